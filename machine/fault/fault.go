@@ -1,0 +1,125 @@
+// Package fault holds the machine's exceptions.
+//
+// Every exception breaks one [Rule], and every rule belongs to one [Kind].
+// Their ids are public names: scripts assert on them. One table gives each
+// rule its id, kind, trap code, explanation and precedence, and the engine,
+// the static checker, help and the docs all read it.
+package fault
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/lxsh/internal/suggest"
+)
+
+// Kind is a class of exceptions.
+type Kind string
+
+// Kinds lists every kind.
+func Kinds() []Kind {
+	return []Kind{IllegalParameter, IllegalInstruction, Bridge, OutOfBounds, MemoryFault, Race, Undefined, Limit}
+}
+
+// Ignorable reports whether a machine can be told to run on past exceptions
+// of this kind, as hardware would.
+func (k Kind) Ignorable() bool { return k == Race || k == Undefined }
+
+// Trap is the architecture's code for an exception.
+type Trap struct{ Class, Cause int }
+
+// Rule is one thing that a program must not do.
+type Rule uint8
+
+// Rules lists every rule in order of precedence.
+func Rules() []Rule {
+	all := make([]Rule, 0, ruleCount)
+	for r := Rule(1); r < ruleCount; r++ {
+		all = append(all, r)
+	}
+	return all
+}
+
+// String returns the rule's id, such as "store-to-input-tile".
+func (r Rule) String() string { return rules[r].id }
+
+// Kind returns the kind of exception that the rule raises.
+func (r Rule) Kind() Kind { return rules[r].kind }
+
+// Explanation says in a sentence what breaks the rule.
+func (r Rule) Explanation() string { return rules[r].explanation }
+
+// Trap returns the code that hardware reports, if it has one.
+func (r Rule) Trap() (Trap, bool) {
+	if t := rules[r].trap; t != nil {
+		return *t, true
+	}
+	return Trap{}, false
+}
+
+// ParseRule finds a rule by its id.
+func ParseRule(id string) (Rule, error) {
+	var ids []string
+	for _, r := range Rules() {
+		if r.String() == id {
+			return r, nil
+		}
+		ids = append(ids, r.String())
+	}
+	return 0, fmt.Errorf("unknown rule %q%s", id, suggest.Hint(id, ids))
+}
+
+// ParseKind finds a kind by its name.
+func ParseKind(name string) (Kind, error) {
+	var names []string
+	for _, k := range Kinds() {
+		names = append(names, string(k))
+	}
+	if slices.Contains(names, name) {
+		return Kind(name), nil
+	}
+	if r, err := ParseRule(name); err == nil {
+		return "", fmt.Errorf("%s is a rule, not a kind; its kind is %s", name, r.Kind())
+	}
+	return "", fmt.Errorf("unknown kind %q%s", name, suggest.Hint(name, names))
+}
+
+// Set is a set of rules.
+type Set uint64
+
+// SetOf returns the set of the given rules.
+func SetOf(rules ...Rule) Set {
+	var s Set
+	for _, r := range rules {
+		s |= 1 << r
+	}
+	return s
+}
+
+// Has reports whether r is in the set.
+func (s Set) Has(r Rule) bool { return s&(1<<r) != 0 }
+
+// ParseIgnore returns the rules that the given kinds and rule ids name. Only
+// what hardware lets pass can be ignored.
+func ParseIgnore(names ...string) (Set, error) {
+	var set Set
+	for _, name := range names {
+		var known []string
+		var named Set
+		for _, r := range Rules() {
+			known = append(known, r.String(), string(r.Kind()))
+			if name != r.String() && name != string(r.Kind()) {
+				continue
+			}
+			if !r.Kind().Ignorable() {
+				return 0, fmt.Errorf("%s cannot be ignored: only the kinds race and undefined, and their rules, can", name)
+			}
+			named |= SetOf(r)
+		}
+		if named == 0 {
+			return 0, fmt.Errorf("unknown kind or rule %q%s", name, suggest.Hint(name, known))
+		}
+		set |= named
+	}
+	return set, nil
+}
