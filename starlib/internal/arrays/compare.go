@@ -1,0 +1,105 @@
+package arrays
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+
+	"go.starlark.net/starlark"
+
+	"example.com/lxsh/starlib/dtype"
+)
+
+// Mismatches calls yield with each index at which two sequences differ, as far
+// as the shorter goes and until yield returns false. They come from
+// [AsSequence], and at least one is an array: got, if both are, sets the type.
+//
+// Against a float array the other numbers are rounded to its type and compared
+// by bits, all NaNs being equal; one that overflows the type is an error. An
+// unwritten element matches only a None in a list.
+func Mismatches(ctx context.Context, got, want starlark.Indexable, yield func(i int) bool) error {
+	if err := cmp.Or(Readable(got), Readable(want)); err != nil {
+		return err
+	}
+	a, ok := got.(*Array)
+	other := want
+	if !ok {
+		a, other = want.(*Array), got
+	}
+	match := func(i int) (bool, error) { return a.matchesValue(i, other.Index(i)) }
+	if b, ok := other.(*Array); ok {
+		if sameBytes(a, b) {
+			return nil
+		}
+		match = func(i int) (bool, error) { return a.matchesElement(i, b) }
+	}
+	for i := range min(a.length, other.Len()) {
+		if err := Interrupted(ctx, i); err != nil {
+			return err
+		}
+		matches, err := match(i)
+		if err != nil {
+			return fmt.Errorf("expected element %d: %w", i, err)
+		}
+		if !matches && !yield(i) {
+			break
+		}
+	}
+	return nil
+}
+
+// sameBytes is the quick way to find two arrays equal.
+func sameBytes(a, b *Array) bool {
+	if a.Spec() != b.Spec() || !a.Contiguous() || !b.Contiguous() {
+		return false
+	}
+	x, errX := a.Packed()
+	y, errY := b.Packed()
+	return errX == nil && errY == nil && bytes.Equal(x, y)
+}
+
+func (a *Array) matchesValue(i int, v starlark.Value) (bool, error) {
+	want, ok, err := expectation(a.dtype, v)
+	bits, written := a.Bits(i)
+	if !written {
+		return v == starlark.None, err
+	}
+	return ok && same(a.dtype, bits, want), err
+}
+
+func (a *Array) matchesElement(i int, b *Array) (bool, error) {
+	other, written := b.Bits(i)
+	if !written {
+		return false, nil
+	}
+	want, fits := a.dtype.Convert(b.dtype, other)
+	if !fits && a.dtype.IsFloat() {
+		return false, a.dtype.Misfit(b.dtype.Text(other))
+	}
+	bits, written := a.Bits(i)
+	return written && fits && same(a.dtype, bits, want), nil
+}
+
+// expectation returns the element of type t that v matches, if there is one.
+func expectation(t dtype.Type, v starlark.Value) (bits uint64, ok bool, err error) {
+	switch v.(type) {
+	case starlark.Int, starlark.Float:
+		if bits, err = Encode(t, v); t.IsFloat() {
+			return bits, err == nil, err
+		}
+		return bits, err == nil, nil
+	}
+	return 0, false, nil
+}
+
+func same(t dtype.Type, x, y uint64) bool { return x == y || t.IsNaN(x) && t.IsNaN(y) }
+
+func (a *Array) equal(ctx context.Context, other starlark.Indexable) (bool, error) {
+	equal := a.length == other.Len()
+	err := Mismatches(ctx, a, other, func(int) bool {
+		equal = false
+		return false
+	})
+	return equal, err
+}

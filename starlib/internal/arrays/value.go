@@ -1,0 +1,130 @@
+package arrays
+
+import (
+	"context"
+	"fmt"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+)
+
+var (
+	_ starlark.Sequence    = (*Array)(nil)
+	_ starlark.Sliceable   = (*Array)(nil)
+	_ starlark.HasSetIndex = (*Array)(nil)
+	_ starlark.Mapping     = (*Array)(nil)
+	_ starlark.Container   = (*Array)(nil)
+	_ starlark.Comparable  = (*Array)(nil)
+	_ starlark.HasAttrs    = (*Array)(nil)
+)
+
+func (*Array) Type() string                               { return "array" }
+func (*Array) Freeze()                                    {} // the bytes may be a live machine's
+func (a *Array) Truth() starlark.Bool                     { return a.length > 0 }
+func (*Array) Hash() (uint32, error)                      { return 0, fmt.Errorf("unhashable type: array") }
+func (a *Array) Attr(name string) (starlark.Value, error) { return arrayClass.Attr(a, name) }
+func (*Array) AttrNames() []string                        { return arrayClass.AttrNames() }
+
+// Index returns element i, or None if it has no value. It cannot fail, so a
+// script's a[i] goes through Get.
+func (a *Array) Index(i int) starlark.Value {
+	if a.storage.Readable() == nil {
+		if bits, written := a.Bits(i); written {
+			return Number(a.dtype, bits)
+		}
+	}
+	return starlark.None
+}
+
+// Get implements a[i], which is an error once the storage is gone.
+func (a *Array) Get(index starlark.Value) (starlark.Value, bool, error) {
+	if err := a.storage.Readable(); err != nil {
+		return nil, false, err
+	}
+	if _, ok := index.(starlark.Int); !ok {
+		return nil, false, fmt.Errorf("array index: got %s, want int (arrays are indexed flat, in row-major order)", index.Type())
+	}
+	i, err := starlark.AsInt32(index)
+	if err != nil || i < -a.length || i >= a.length {
+		return nil, false, fmt.Errorf("index %s out of range for %s", index, a.Spec())
+	}
+	if i < 0 {
+		i += a.length
+	}
+	return a.Index(i), true, nil
+}
+
+// SetIndex implements a[i] = v.
+func (a *Array) SetIndex(i int, v starlark.Value) error {
+	bits, err := Encode(a.dtype, v)
+	if err != nil {
+		return err
+	}
+	data := make([]byte, a.dtype.Size())
+	a.dtype.Store(data, bits)
+	return a.slice(i, 1, 1).write(data)
+}
+
+// Slice implements a[start:end:step], which shares a's bytes.
+func (a *Array) Slice(start, end, step int) starlark.Value {
+	n := (end - start + step - 1) / step
+	if step < 0 {
+		n = (end - start + step + 1) / step
+	}
+	return a.slice(start, max(n, 0), step).wrapped()
+}
+
+// wrapped returns a new window as the kind of value that its storage asks for.
+func (a *Array) wrapped() starlark.Value {
+	if w, ok := a.storage.(Wrapper); ok {
+		return w.Wrap(a)
+	}
+	return a
+}
+
+// Has implements "v in a", matching v as assert.eq would.
+func (a *Array) Has(v starlark.Value) (bool, error) {
+	if err := a.storage.Readable(); err != nil {
+		return false, err
+	}
+	want, ok, _ := expectation(a.dtype, v) // what overflows the type is not there
+	for i := range a.length {
+		bits, written := a.Bits(i)
+		if written && ok && same(a.dtype, bits, want) || !written && v == starlark.None {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// CompareSameType implements == and != between arrays, as equals does.
+func (a *Array) CompareSameType(op syntax.Token, y starlark.Value, _ int) (bool, error) {
+	b, ok := From(y)
+	if !ok || op != syntax.EQL && op != syntax.NEQ {
+		return false, fmt.Errorf("arrays cannot be compared with %s", op)
+	}
+	if a == b { // as "tile in tiles" needs, whatever the tile holds
+		return op == syntax.EQL, nil
+	}
+	equal, err := a.equal(context.Background(), b)
+	return equal == (op == syntax.EQL), err
+}
+
+// Iterate implements [starlark.Iterable].
+func (a *Array) Iterate() starlark.Iterator { return &iterator{array: a} }
+
+type iterator struct {
+	array *Array
+	next  int
+}
+
+func (it *iterator) Next(v *starlark.Value) bool {
+	if it.next == it.array.length {
+		return false
+	}
+	*v = it.array.Index(it.next)
+	it.next++
+	return true
+}
+
+func (*iterator) Done() {}
