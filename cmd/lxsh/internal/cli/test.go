@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/lxsh/cmd/lxsh/internal/console"
+	"example.com/lxsh/cmd/lxsh/internal/testrun"
+)
+
+func testCommand() command {
+	return command{
+		name: "test", operands: "[PATH...]",
+		summary: "Run the tests in *_test.star files.",
+		text: "Each test_* function runs in a fresh copy of its file, with a fresh machine.\n" +
+			"A PATH is a file, or a folder to search; the default is the current one.",
+		setup: func(flags *flag.FlagSet) action {
+			t := &testFlags{}
+			flags.Func("run", "run only the tests whose name matches `REGEX`", func(s string) (err error) {
+				t.config.Match, err = regexp.Compile(s)
+				return err
+			})
+			flags.BoolVar(&t.verbose, "v", false, "show every test, and what it printed")
+			flags.BoolVar(&t.list, "list", false, "list the tests and run none")
+			flags.BoolVar(&t.config.FailFast, "failfast", false, "stop at the first failure")
+			flags.DurationVar(&t.config.Timeout, "timeout", 5*time.Minute, "fail a test after this `TIME`, such as 30s; 0 for never (default 5m)")
+			flags.IntVar(&t.config.Parallel, "parallel", runtime.GOMAXPROCS(0), "run `N` tests at once (default: one for each core)")
+			flags.BoolVar(&t.json, "json", false, "print JSON Lines in place of text")
+			flags.StringVar(&t.junit, "junit", os.Getenv("XML_OUTPUT_FILE"), "also write JUnit XML to `FILE`")
+			flags.Func("shard", "run part `I/N` of the tests, counting from 1", t.setShard)
+			return t.run
+		},
+	}
+}
+
+type testFlags struct {
+	config              testrun.Config
+	verbose, list, json bool
+	junit               string
+}
+
+func (t *testFlags) setShard(s string) error {
+	before, after, _ := strings.Cut(s, "/")
+	i, errI := strconv.Atoi(before)
+	n, errN := strconv.Atoi(after)
+	if errI != nil || errN != nil || i < 1 || i > n {
+		return errors.New("want I/N with I from 1 to N, such as 1/4")
+	}
+	t.config.Shard, t.config.Shards = i-1, n
+	return nil
+}
+
+// shardAsBazelAsks follows Bazel's protocol, unless -shard was given.
+func (t *testFlags) shardAsBazelAsks() error {
+	total, index := os.Getenv("TEST_TOTAL_SHARDS"), os.Getenv("TEST_SHARD_INDEX")
+	if total != "" && t.config.Shards == 0 {
+		i, errI := strconv.Atoi(index)
+		n, errN := strconv.Atoi(total)
+		if errI != nil || errN != nil || i < 0 || i >= n {
+			return usagef("TEST_SHARD_INDEX is %q and TEST_TOTAL_SHARDS is %q: want an index from 0 to one less than the total", index, total)
+		}
+		t.config.Shard, t.config.Shards = i, n
+	}
+	if file := os.Getenv("TEST_SHARD_STATUS_FILE"); file != "" {
+		return os.WriteFile(file, nil, 0o666)
+	}
+	return nil
+}
+
+func (t *testFlags) run(c *console.Console, paths []string) error {
+	if t.config.Parallel < 1 {
+		return usagef("-parallel must be at least 1")
+	}
+	if t.config.Timeout < 0 {
+		return usagef("-timeout cannot be negative")
+	}
+	if err := t.shardAsBazelAsks(); err != nil {
+		return err
+	}
+	var reporter testrun.Reporter = &testrun.Text{Out: c.Out, Verbose: t.verbose}
+	if t.json {
+		reporter = &testrun.JSON{Out: c.Out}
+	}
+	runner := testrun.New(t.config)
+	return c.Watch(runner.Progress, func(ctx context.Context) error {
+		tests, err := runner.Find(ctx, paths)
+		if err != nil {
+			return err
+		}
+		if t.list {
+			return listTests(c, tests, reporter)
+		}
+		results, err := runner.Run(ctx, tests, reporter)
+		if t.junit != "" {
+			err = errors.Join(err, testrun.WriteJUnit(t.junit, results))
+		}
+		if err == nil && testrun.Count(results).Failed > 0 {
+			return errReported
+		}
+		return err
+	})
+}
+
+func listTests(c *console.Console, tests []testrun.Test, reporter testrun.Reporter) (err error) {
+	for _, test := range tests {
+		if test.Name != "" {
+			reporter.List(test)
+		} else if loaded := test.Loaded; loaded.Status == testrun.Failed {
+			fmt.Fprintln(c.Err, c.Err.PaintError(loaded.Report))
+			err = errReported
+		}
+	}
+	return err
+}

@@ -1,0 +1,80 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"time"
+)
+
+// ErrInterrupted is why work stops after Ctrl-C.
+var ErrInterrupted = errors.New("interrupted")
+
+const (
+	progressAfter = time.Second
+	progressEvery = 100 * time.Millisecond
+	stuckAfter    = time.Second // how long work may take to notice Ctrl-C
+)
+
+// Watch runs work under a context that Ctrl-C cancels. Once it has taken a
+// second, a terminal shows the time so far and what status, which another
+// goroutine calls, has to add.
+func (c *Console) Watch(status func() string, work func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+
+	finished := make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		start := time.Now()
+		var progress, stuck <-chan time.Time
+		if c.Err.escapes() {
+			progress = time.After(progressAfter)
+		}
+		for {
+			select {
+			case <-finished:
+				c.showProgress("")
+				return
+			case <-progress:
+				c.showProgress(fmt.Sprintf("running %.1fs  %s", time.Since(start).Seconds(), status()))
+				progress = time.After(progressEvery)
+			case <-interrupts:
+				if ctx.Err() == nil {
+					cancel(ErrInterrupted)
+					stuck = time.After(stuckAfter)
+				}
+			case <-stuck:
+				signal.Reset(os.Interrupt)
+				fmt.Fprintln(c.Err, "\nlxsh: a builtin is busy and cannot be stopped; Ctrl-C again ends lxsh")
+			}
+		}
+	})
+	defer watcher.Wait()
+	defer close(finished)
+	return work(ctx)
+}
+
+// showProgress replaces the progress line; "" removes it.
+func (c *Console) showProgress(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.clearProgress()
+	if width, _, _ := c.Err.Size(); text != "" {
+		fmt.Fprintf(c.Err.w, "%.*s", width-1, text) // a line that wraps could not be cleared
+		c.progressShown = true
+	}
+}
+
+func (c *Console) clearProgress() {
+	if c.progressShown {
+		fmt.Fprint(c.Err.w, "\r\x1b[K")
+		c.progressShown = false
+	}
+}

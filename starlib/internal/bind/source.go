@@ -1,0 +1,68 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"go.starlark.net/starlark"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSource is the size in bytes of the largest source file.
+const MaxSource = 16 << 20
+
+// ReadSource returns the text of the script or assembly file that r holds, in
+// UTF-8 or, after a byte-order mark, UTF-16. Errors start with name.
+func ReadSource(name string, r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxSource+1))
+	if err != nil {
+		return "", fileError(name, err)
+	}
+	if len(data) > MaxSource {
+		return "", fmt.Errorf("%s: larger than the limit of %d MB for a source file", name, MaxSource>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return string(text), err
+}
+
+// ReadSource is [ReadSource] of a file that a script names.
+func (h *Host) ReadSource(name string) (string, error) {
+	path, err := h.Path(name)
+	if err != nil {
+		return "", err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", fileError(name, err)
+	}
+	defer f.Close()
+	return ReadSource(name, f)
+}
+
+// fileError words err with the name that the user gave, and no system call.
+func fileError(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+const sourcesKey = "lxsh.sources"
+
+// SetSources tells thread the text of the scripts that it runs, by the file
+// name in their positions. The caller may add to the map as it loads more.
+func SetSources(thread *starlark.Thread, sources map[string]string) {
+	thread.SetLocal(sourcesKey, sources)
+}
+
+// Source returns the text of a script, module or REPL entry that thread has
+// run, given the file name in one of its positions.
+func Source(thread *starlark.Thread, file string) (text string, ok bool) {
+	sources, _ := thread.Local(sourcesKey).(map[string]string)
+	text, ok = sources[file]
+	return text, ok
+}

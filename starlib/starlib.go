@@ -1,0 +1,89 @@
+// Package starlib runs Starlark scripts that drive a LinxISA machine.
+//
+// [New] returns a ready [Interpreter]: one set of global variables in which
+// files, source text and REPL entries run in turn, each under a context that
+// can stop it. A host that has its own Starlark thread takes [Builtins] and
+// [Loader] instead.
+//
+// Nothing is shared between interpreters but an optional [Cache] of compiled
+// code, so any number can run at once. Scripts are trusted code: a host can
+// withhold files and set a deadline, but cannot bound Starlark's own memory.
+package starlib
+
+import (
+	"context"
+	"io"
+	"maps"
+
+	"go.starlark.net/starlark"
+
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+// The limits on a script. Past one, it fails with an error that names it.
+const (
+	MaxSource    = bind.MaxSource // bytes in one file
+	MaxNesting   = 10_000         // levels of syntax, such as the terms of one sum
+	MaxLoadDepth = 100            // modules that are loading one another
+	MaxCallDepth = 10_000         // calls that have not returned
+)
+
+// Options says what scripts can see and do. The zero value is ready to use.
+type Options struct {
+	// Output receives what scripts print; nil means standard output. A failed
+	// write stops the script.
+	Output io.Writer
+
+	// Args is the scripts' argv.
+	Args []string
+
+	// Builtins are predeclared in every script and module, over any of ours
+	// with the same name.
+	Builtins starlark.StringDict
+
+	// Load, if set, supplies scripts and modules in place of the file system.
+	// The name has already been made relative to the loading file. The
+	// @lxsh// library does not go through it.
+	Load func(name string) ([]byte, error)
+
+	// NoFiles makes every use of the file system an error.
+	NoFiles bool
+
+	// Dir is where relative file names start; "" is the working directory.
+	Dir string
+
+	// Cache, if set, saves compiling a file that another interpreter has run.
+	Cache *Cache
+}
+
+func (o *Options) host() *bind.Host { return &bind.Host{NoFiles: o.NoFiles, Dir: o.Dir} }
+
+// predeclared returns the names that a loaded module sees, and those that a
+// script sees.
+func (o *Options) predeclared() (module, script starlark.StringDict) {
+	module = starlark.StringDict{}
+	bind.Declare(module, moduleGlobals(o))
+	script = maps.Clone(module)
+	bind.Declare(script, scriptGlobals(o))
+	maps.Copy(module, o.Builtins)
+	maps.Copy(script, o.Builtins)
+	return module, script
+}
+
+// Builtins returns the names that lxsh predeclares in a script, for a host
+// that runs its own thread. Printing goes through that thread's Print.
+func Builtins(options Options) starlark.StringDict {
+	_, script := options.predeclared()
+	return script
+}
+
+// Loader returns a function for the Load field of one host thread, which
+// finds modules as lxsh does.
+func Loader(options Options) func(*starlark.Thread, string) (starlark.StringDict, error) {
+	module, _ := options.predeclared()
+	return newLoader(&options, module).load
+}
+
+// SetContext makes ctx stop the builtins that a host's thread calls, such as a
+// running block, which the thread's own Cancel does not reach.
+func SetContext(thread *starlark.Thread, ctx context.Context) { bind.SetContext(thread, ctx) }
