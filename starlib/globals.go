@@ -3,6 +3,7 @@ package starlib
 import (
 	"slices"
 
+	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -10,6 +11,7 @@ import (
 func moduleGlobals(o *Options) []bind.Global {
 	return slices.Concat(
 		languageGlobals(o),
+		arrays.Globals(),
 		[]bind.Global{casesGlobal()},
 	)
 }
