@@ -1,0 +1,198 @@
+// Package arrayfile gives scripts read_array and write_array.
+//
+// A file's extension picks its format: NumPy's .npy, .csv, or .bin for bare
+// little-endian elements. Readers check sizes before they allocate, and refuse
+// what they could only guess at. A file is replaced whole or not at all.
+package arrayfile
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"example.com/lxsh/starlib/dtype"
+	"example.com/lxsh/starlib/internal/arrays"
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+// Globals returns read_array and write_array, which reach files through host.
+func Globals(host *bind.Host) []bind.Global {
+	return []bind.Global{{
+		Doc: bind.Doc{
+			Name: "read_array", Params: "(path, dtype=None, decimal=None)",
+			Text: "Reads an array from a `.npy`, `.csv` or `.bin` file, and keeps its dimensions in `.shape`. " +
+				"A `.csv` or `.bin` needs `dtype`; for a `.npy` it converts the values. " +
+				"A CSV file may have a header row, `#` comments and empty rows, and commas, semicolons, tabs or spaces between values. " +
+				"`decimal` is `\".\"` or `\",\"`, for a file that leaves its decimal mark in doubt.",
+			Example: "write_array(\"x.csv\", arange(6, i32).reshape(2, 3))\nx = read_array(\"x.csv\", f32)\nassert.eq((x.shape, x[5]), ((2, 3), 5.0))",
+		},
+		Call: func(c *bind.Call) (starlark.Value, error) { return callRead(host, c) },
+	}, {
+		Doc: bind.Doc{
+			Name: "write_array", Params: "(path, array)",
+			Text: "Writes an array, a region or a tile to a `.npy`, `.csv` or `.bin` file. " +
+				"Floats read back as the same values. An unwritten element is an error, and a write that fails leaves the old file whole.",
+			Example: "y = random(8, f16)\nwrite_array(\"y.npy\", y)\nassert.eq(read_array(\"y.npy\"), y)",
+		},
+		Call: func(c *bind.Call) (starlark.Value, error) { return callWrite(host, c) },
+	}}
+}
+
+// Types returns nothing: the package has no values of its own.
+func Types() []bind.TypeDoc { return nil }
+
+// source is an open file and how the script asked to read it.
+type source struct {
+	io.Reader
+	size    int64
+	dtype   dtype.Type // zero if not given
+	decimal string     // "" if not given
+}
+
+// format is one kind of file. A writer gets the array's packed bytes, and leaves
+// w's errors to whoever flushes it.
+type format struct {
+	read      func(context.Context, source) (*arrays.Array, error)
+	write     func(ctx context.Context, w *bufio.Writer, a *arrays.Array, data []byte) error
+	needsType bool
+}
+
+func formatOf(name string) (format, error) {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".npy":
+		return format{readNPY, writeNPY, false}, nil
+	case ".csv", ".tsv":
+		return format{readCSV, csvWriter(name), true}, nil
+	case ".bin":
+		return format{readBin, writeBin, true}, nil
+	}
+	return format{}, errors.New("the name must end in .npy, .csv, .tsv or .bin, which picks the format")
+}
+
+func callRead(host *bind.Host, c *bind.Call) (starlark.Value, error) {
+	var name, decimal string
+	var t arrays.DType
+	if err := c.Unpack("path", &name, "dtype??", &t, "decimal??", &decimal); err != nil {
+		return nil, err
+	}
+	if decimal != "" && decimal != "." && decimal != "," {
+		return nil, c.Errorf(`decimal is %q, want "." or ","`, decimal)
+	}
+	path, err := host.Path(name)
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	a, err := readFile(c.Context(), path, source{dtype: t.Elem, decimal: decimal})
+	if err != nil {
+		return nil, fileError(c, name, err)
+	}
+	return a, nil
+}
+
+func readFile(ctx context.Context, path string, src source) (*arrays.Array, error) {
+	info, err := statFile(path)
+	if err != nil {
+		return nil, err
+	}
+	format, err := formatOf(path)
+	if err != nil {
+		return nil, err
+	}
+	if format.needsType && src.dtype == 0 {
+		return nil, errors.New("this format does not record a type: give one, as in read_array(path, f32)")
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	src.Reader, src.size = f, info.Size()
+	return format.read(ctx, src)
+}
+
+// statFile refuses all but a regular file, before opening a pipe can block.
+func statFile(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("is a directory, not a file")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("is not a regular file")
+	}
+	return info, nil
+}
+
+func callWrite(host *bind.Host, c *bind.Call) (starlark.Value, error) {
+	var name string
+	var a arrays.Arg
+	if err := c.Unpack("path", &name, "array", &a); err != nil {
+		return nil, err
+	}
+	path, err := host.Path(name)
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	if err := writeFile(c.Context(), path, a.Array); err != nil {
+		return nil, fileError(c, name, err)
+	}
+	return starlark.None, nil
+}
+
+func writeFile(ctx context.Context, path string, a *arrays.Array) error {
+	format, err := formatOf(path)
+	if err != nil {
+		return err
+	}
+	data, err := a.Packed()
+	if err != nil {
+		return err
+	}
+	return replaceFile(path, func(w *bufio.Writer) error { return format.write(ctx, w, a, data) })
+}
+
+// fileError names the file once, as the script did.
+func fileError(c *bind.Call, name string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	if _, ok := errors.AsType[*positionError](err); ok {
+		return c.Errorf("%s:%w", name, err)
+	}
+	return c.Errorf("%s: %w", name, err)
+}
+
+func readBin(_ context.Context, src source) (*arrays.Array, error) {
+	size := int64(src.dtype.Size())
+	if src.size%size != 0 {
+		return nil, fmt.Errorf("%d bytes are not a whole number of %s elements", src.size, src.dtype)
+	}
+	data, err := readElements(src, src.dtype, int(src.size/size))
+	if err != nil {
+		return nil, err
+	}
+	return arrays.FromBytes(src.dtype, data), nil
+}
+
+func readElements(r io.Reader, t dtype.Type, n int) ([]byte, error) {
+	if err := arrays.CheckLen(t, n); err != nil {
+		return nil, err
+	}
+	data := make([]byte, n*t.Size())
+	_, err := io.ReadFull(r, data)
+	return data, err
+}
+
+func writeBin(_ context.Context, w *bufio.Writer, _ *arrays.Array, data []byte) error {
+	_, err := w.Write(data)
+	return err
+}

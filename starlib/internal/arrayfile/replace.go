@@ -1,0 +1,66 @@
+package arrayfile
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// replaceFile writes a new file beside path and renames it into place, so that a
+// failure leaves the old one whole. As with an ordinary write, a link is
+// followed, an old file keeps its permissions and a new one obeys the umask.
+func replaceFile(path string, write func(*bufio.Writer) error) error {
+	path, old, err := writeTarget(path)
+	if err != nil {
+		return err
+	}
+	temp := filepath.Join(filepath.Dir(path), ".lxsh-"+rand.Text()+".tmp")
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if err = cmp.Or(fill(f, old, write), f.Close()); err == nil {
+		err = os.Rename(temp, path)
+	}
+	if err != nil {
+		os.Remove(temp)
+	}
+	return err
+}
+
+// writeTarget returns the file that a write to path replaces, and what is there
+// now, if anything.
+func writeTarget(path string) (string, fs.FileInfo, error) {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return path, nil, nil
+	}
+	old, err := statFile(path)
+	if err != nil {
+		return "", nil, err
+	}
+	// A rename would replace even a read-only file.
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return "", nil, err
+	}
+	f.Close()
+	path, err = filepath.EvalSymlinks(path)
+	return path, old, err
+}
+
+func fill(f *os.File, old fs.FileInfo, write func(*bufio.Writer) error) error {
+	if old != nil {
+		if err := f.Chmod(old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	w := bufio.NewWriterSize(f, 1<<16)
+	if err := write(w); err != nil {
+		return err
+	}
+	return cmp.Or(w.Flush(), f.Sync())
+}
