@@ -19,16 +19,6 @@ type float interface{ float32 | float64 }
 // inexact lanes unreported.
 type kernel func(op FloatOp, dst, a, b, c Ptr, needNX bool) (inexact, hard uint64)
 
-func floatGo(op FloatOp, f *floats.Format) FloatLoop {
-	switch f {
-	case floats.FP32:
-		return hostLoop[uint32](op, f, addKernel[float32], mulKernel32, fusedKernel32)
-	case floats.FP64:
-		return hostLoop[uint64](op, f, addKernel[float64], mulKernel64, fusedKernel64)
-	}
-	return nil
-}
-
 // hostLoop wraps the kernel for op as a loop that never declines.
 func hostLoop[T unsigned](op FloatOp, f *floats.Format, add, mul, fused kernel) FloatLoop {
 	run := [floatOps]kernel{

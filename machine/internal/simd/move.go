@@ -33,12 +33,34 @@ func Keep(dst, src Ptr, mask uint64, size int) { blend(dst, src, Ptr(&zeros), ma
 var zeros [lanes]uint64
 
 // Permute sets lane i to lane from[i] of src. Each from[i] is below 64.
-func Permute(dst, src Ptr, from *[64]uint8, size int) { permute(dst, src, from, size) }
+func Permute(dst, src Ptr, from *[64]uint8, size int) {
+	switch size {
+	case 1:
+		permuteLanes[uint8](dst, src, from)
+	case 2:
+		permuteLanes[uint16](dst, src, from)
+	case 4:
+		permuteLanes[uint32](dst, src, from)
+	default:
+		permuteLanes[uint64](dst, src, from)
+	}
+}
+
+// repeat fills 8 bytes with lanes that hold v, truncated.
+func repeat(v uint64, size int) uint64 {
+	switch size {
+	case 1:
+		return uint64(uint8(v)) * 0x0101_0101_0101_0101
+	case 2:
+		return uint64(uint16(v)) * 0x0001_0001_0001_0001
+	case 4:
+		return uint64(uint32(v)) | v<<32
+	}
+	return v
+}
 
 func broadcastGo(dst Ptr, v uint64, size int) {
-	for width := 8 * size; width < 64; width *= 2 {
-		v = v&(1<<width-1) | v<<width
-	}
+	v = repeat(v, size)
 	for i := range size {
 		d := (*[8]uint64)(unsafe.Add(dst, lanes*i))
 		d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = v, v, v, v, v, v, v, v
@@ -127,19 +149,6 @@ func blendLanes[T unsigned](dst, a, b Ptr, mask uint64) {
 	for off := ^mask; off != 0; off &= off - 1 {
 		i := bits.TrailingZeros64(off)
 		d[i] = other[i]
-	}
-}
-
-func permuteGo(dst, src Ptr, from *[lanes]uint8, size int) {
-	switch size {
-	case 1:
-		permuteLanes[uint8](dst, src, from)
-	case 2:
-		permuteLanes[uint16](dst, src, from)
-	case 4:
-		permuteLanes[uint32](dst, src, from)
-	default:
-		permuteLanes[uint64](dst, src, from)
 	}
 }
 

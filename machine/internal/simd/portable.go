@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package simd
 
 import "example.com/lxsh/machine/floats"
@@ -21,8 +23,6 @@ func resize(dst Ptr, dstSize int, src Ptr, srcSize int, signed bool) {
 }
 
 func blend(dst, a, b Ptr, mask uint64, size int) { blendGo(dst, a, b, mask, size) }
-
-func permute(dst, src Ptr, from *[lanes]uint8, size int) { permuteGo(dst, src, from, size) }
 
 func sum(src Ptr, size int, signed bool) uint64 { return sumGo(src, size, signed) }
 

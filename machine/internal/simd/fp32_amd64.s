@@ -1,0 +1,57 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "macros_amd64.h"
+#include "single_amd64.h"
+
+#define STRIDE       32
+#define LOAD(mem, y) VMOVUPS mem, y
+#define STORE(mem)   VMOVUPS Y0, mem
+#define FMADD        VFMADD213PS Y2, Y1, Y0
+#define FMSUB        VFMSUB213PS Y2, Y1, Y0
+#define BEGIN
+#define END
+
+#include "float_amd64.h"
+
+TEXT ·addFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(ADD)
+
+TEXT ·subFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(SUB)
+
+TEXT ·mulFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MUL)
+
+TEXT ·divFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(DIV)
+
+TEXT ·mulAddFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MUL_ADD)
+
+TEXT ·mulSubFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MUL_SUB)
+
+TEXT ·negMulAddFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(NEG_MUL_ADD)
+
+TEXT ·negMulSubFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(NEG_MUL_SUB)
+
+TEXT ·sqrtFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(SQRT)
+
+TEXT ·recipFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(RECIP)
+
+TEXT ·absFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(ABS)
+
+TEXT ·maxFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MAX)
+
+TEXT ·minFP32(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MIN)
+
+TEXT ·orderFP32(SB), NOSPLIT, $0-33
+	ORDER_LOOP

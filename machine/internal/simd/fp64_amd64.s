@@ -1,0 +1,72 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "macros_amd64.h"
+
+#define LANES        4
+#define STRIDE       32
+#define LOAD(mem, y) VMOVUPD mem, y
+#define STORE(mem)   VMOVUPD Y0, mem
+#define FMADD        VFMADD213PD Y2, Y1, Y0
+#define FMSUB        VFMSUB213PD Y2, Y1, Y0
+#define BEGIN
+#define END
+
+#define ADDP    VADDPD
+#define SUBP    VSUBPD
+#define MULP    VMULPD
+#define DIVP    VDIVPD
+#define SQRTP   VSQRTPD
+#define MAXP    VMAXPD
+#define MINP    VMINPD
+#define CMPP    VCMPPD
+#define BLENDP  VBLENDVPD
+#define MOVMSKP VMOVMSKPD
+
+CONST(one, 0x3FF0000000000000)
+CONST(sign, 0x8000000000000000)
+VECTOR(laneBits, 0x0100000001, 0x0200000002, 0x0400000004, 0x0800000008)
+
+#include "float_amd64.h"
+
+TEXT ·addFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(ADD)
+
+TEXT ·subFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(SUB)
+
+TEXT ·mulFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MUL)
+
+TEXT ·divFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(DIV)
+
+TEXT ·mulAddFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MUL_ADD)
+
+TEXT ·mulSubFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MUL_SUB)
+
+TEXT ·negMulAddFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(NEG_MUL_ADD)
+
+TEXT ·negMulSubFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(NEG_MUL_SUB)
+
+TEXT ·sqrtFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(SQRT)
+
+TEXT ·recipFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(RECIP)
+
+TEXT ·absFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(ABS)
+
+TEXT ·maxFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MAX)
+
+TEXT ·minFP64(SB), NOSPLIT, $8-50
+	FLOAT_LOOP(MIN)
+
+TEXT ·orderFP64(SB), NOSPLIT, $0-33
+	ORDER_LOOP
