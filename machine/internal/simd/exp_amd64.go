@@ -14,21 +14,14 @@ var expPolynomial = [9]float64{
 }
 
 // expFP32 is the loop for FExp. It never declines: it leaves to package floats
-// the lanes that are NaN, may overflow, or lie too near a rounding boundary. The
-// last is one lane in 8192.
+// the lanes that are NaN, and the one in 8192 too near a rounding boundary.
 func expFP32(dst, a, _, _ Ptr, mask uint64, _ floats.Flags) (raised floats.Flags, ok bool) {
 	src := a
 	if mask != allLanes {
 		Keep(dst, a, mask, 4) // e^0 is neither hard nor inexact
 		src = dst
 	}
-	hard, inexact, tiny := estimateExp(dst, src)
-	if inexact {
-		raised |= floats.Inexact
-	}
-	if tiny {
-		raised |= floats.Underflow
-	}
+	hard, raised := estimateExp(dst, src)
 	if hard != 0 {
 		raised |= finish[uint32](FExp, floats.FP32, dst, a, nil, nil, hard)
 	}
@@ -38,8 +31,8 @@ func expFP32(dst, a, _, _ Ptr, mask uint64, _ floats.Flags) (raised floats.Flags
 	return raised, true
 }
 
-// estimateExp gives e^x in all lanes but the hard ones, and says whether a
-// finite source makes an inexact result, or a tiny one. dst may be src.
+// estimateExp gives e^x in all lanes but the hard ones, and the flags of all
+// but the NaNs. dst may be src.
 //
 //go:noescape
-func estimateExp(dst, src Ptr) (hard uint64, inexact, tiny bool)
+func estimateExp(dst, src Ptr) (hard uint64, raised floats.Flags)

@@ -14,98 +14,113 @@ CONST(log2e, 0x3FF71547652B82FE)
 CONST(shifter, 0x4338000000000000) // 1.5 × 2^52: adding it leaves an integer in the low bits
 CONST(margin, 0x8000)
 
-CONST(magnitude, 0x7FFFFFFF7FFFFFFF)
-CONST(infinity, 0x7F8000007F800000)
-CONST(vanishing, 0xC2D00000C2D00000) // -104: from here down, e^x rounds to 0
-CONST(firstTiny, 0xC2AEAC50C2AEAC50) // -87.33655: from here down, e^x is tiny
-CONST(huge, 0x42B1000042B10000)      // 88.5: soon after this, e^x overflows
+// Past these e^x rounds to 0 and to infinity, so sources are clamped to them.
+CONST(lowest, 0xC2D00000C2D00000)  // -104
+CONST(highest, 0x42B2000042B20000) // 89
 
-// REDUCE turns x into f, and leaves k in the exponent field of scale.
-#define REDUCE(x, scale, t) \
-	VMOVAPD     Y14, scale; \
-	VFMADD231PD Y15, x, scale; \
-	VSUBPD      Y14, scale, t; \
-	VFMSUB213PD t, Y15, x; \
-	VPSLLQ      $52, scale, scale
+// The flags depend only on the largest finite source of each sign. Adding wrap
+// to the bits of x carries infinities and NaNs round to the bottom of the other
+// sign's range. The signed maximum, Y14, is then that of the positive sources
+// and the unsigned maximum, Y15, that of the negative. These include wrap:
+CONST(wrap, 0x0080000000800000)       // also +0
+CONST(lastFinite, 0x4331721743317217) // 88.72283: above it, e^x overflows
+CONST(minusZero, 0x8080000080800000)
+CONST(lastNormal, 0xC32EAC4FC32EAC4F) // -87.33654: below it, e^x is tiny
 
-// HORNER takes in coefficient n, for f in Y0 and Y1 and sums in Y4 and Y5.
-#define HORNER(n) \
-	VBROADCASTSD ·expPolynomial+(8*n)(SB), Y6; \
-	VFMADD213PD  Y6, Y0, Y4; \
-	VFMADD213PD  Y6, Y1, Y5
+#define RAISE_IF_ABOVE(max, y, limit, flag) \
+	SPLAT(limit, Y0); \
+	max   y, Y0, Y1; \
+	VPXOR Y0, Y1, Y1; \
+	RAISE_IF_ANY(Y1, flag)
 
-// ROUND moves Y4 and Y5 by the margin and rounds them into the eight lanes of y.
-#define ROUND(move, x, y) \
-	move        Y13, Y4, y; \
-	move        Y13, Y5, Y6; \
+// To hide the latency of the polynomial, four vectors of fp64 go side by side.
+// Each has registers for f, for k and for the sum. Y12 and Y13 are temporaries.
+#define FOUR(STEP) \
+	STEP(Y0, Y4, Y8); \
+	STEP(Y1, Y5, Y9); \
+	STEP(Y2, Y6, Y10); \
+	STEP(Y3, Y7, Y11)
+
+// WIDEN reads eight sources into two vectors. A NaN passes the clamps.
+#define WIDEN(at, xLow, low, xHigh, high) \
+	VMOVUPS      at(SI)(AX*1), low; \
+	SPLAT(wrap, Y12); \
+	VPADDD       low, Y12, Y12; \
+	VPMAXSD      Y12, Y14, Y14; \
+	VPMAXUD      Y12, Y15, Y15; \
+	SPLAT(lowest, Y12); \
+	VMAXPS       low, Y12, low; \
+	SPLAT(highest, Y12); \
+	VMINPS       low, Y12, low; \
+	VEXTRACTF128 $1, low, xHigh; \
+	VCVTPS2PD    xLow, low; \
+	VCVTPS2PD    xHigh, high
+
+// REDUCE turns x into f. It takes log2e in Y12 and shifter in Y13.
+#define REDUCE(x, k, t) \
+	VMOVAPD     Y13, k; \
+	VFMADD231PD Y12, x, k; \
+	VSUBPD      Y13, k, t; \
+	VFMSUB213PD t, Y12, x
+
+#define COEFFICIENT(n)     VBROADCASTSD ·expPolynomial+(8*n)(SB), Y12
+#define START(f, k, sum)   VMOVAPD Y12, sum
+#define HORNER(f, k, sum)  VFMADD213PD Y12, f, sum
+#define SCALE(f, k, sum)   VPSLLQ $52, k, k; VPADDQ k, sum, sum
+
+// ROUND moves two sums by the margin in Y12 and rounds them into y.
+#define ROUND(move, low, high, x, y) \
+	move        Y12, low, y; \
+	move        Y12, high, Y2; \
 	VCVTPD2PSY  y, x; \
-	VCVTPD2PSY  Y6, X6; \
-	VINSERTF128 $1, X6, y, y
+	VCVTPD2PSY  Y2, X2; \
+	VINSERTF128 $1, X2, y, y
 
-// Y7 marks the lanes that do not vanish and Y8 those that are not huge. Y9 is
-// the OR of the finite sources and Y10 the least of them.
-TEXT ·estimateExp(SB), NOSPLIT, $0-26
+// SETTLE writes eight results, and shifts into BX which of them are sure.
+#define SETTLE(at, low, high) \
+	ROUND(VPSUBQ, low, high, X0, Y0); \
+	ROUND(VPADDQ, low, high, X1, Y1); \
+	VMOVUPS   Y0, at(DI)(AX*1); \
+	VCMPPS    EQUAL, Y0, Y1, Y1; \
+	VMOVMSKPS Y1, CX; \
+	SHLQ      $8, BX; \
+	ORQ       CX, BX
+
+TEXT ·estimateExp(SB), NOSPLIT, $0-25
 	MOVQ  dst+0(FP), DI
 	MOVQ  src+8(FP), SI
-	MOVQ  $224, AX
-	VPXOR Y9, Y9, Y9
-	VPXOR Y10, Y10, Y10
-	SPLAT(infinity, Y11)
-	SPLAT(magnitude, Y12)
-	SPLAT(margin, Y13)
-	SPLAT(shifter, Y14)
-	SPLAT(log2e, Y15)
+	MOVQ  $192, AX
+	VPXOR Y14, Y14, Y14
+	VPXOR Y15, Y15, Y15
 
 next:
-	VMOVUPS  (SI)(AX*1), Y0
-	VPAND    Y12, Y0, Y1
-	VPCMPGTD Y1, Y11, Y1
-	VPAND    Y0, Y1, Y1
-	VPOR     Y1, Y9, Y9
-	VPMAXUD  Y1, Y10, Y10 // the lower a negative number, the higher its bits
-	SPLAT(huge, Y8)
-	VCMPPS   LESS, Y8, Y0, Y8
-	SPLAT(vanishing, Y7)
-	VCMPPS   GREATER, Y7, Y0, Y7
-	VPAND    Y7, Y0, Y0
+	WIDEN(0, X0, Y0, X1, Y1)
+	WIDEN(32, X2, Y2, X3, Y3)
+	SPLAT(log2e, Y12)
+	SPLAT(shifter, Y13)
+	FOUR(REDUCE)
+	COEFFICIENT(8); FOUR(START)
+	COEFFICIENT(7); FOUR(HORNER)
+	COEFFICIENT(6); FOUR(HORNER)
+	COEFFICIENT(5); FOUR(HORNER)
+	COEFFICIENT(4); FOUR(HORNER)
+	COEFFICIENT(3); FOUR(HORNER)
+	COEFFICIENT(2); FOUR(HORNER)
+	COEFFICIENT(1); FOUR(HORNER)
+	COEFFICIENT(0); FOUR(HORNER)
+	FOUR(SCALE)
+	SPLAT(margin, Y12)
+	SETTLE(32, Y10, Y11)
+	SETTLE(0, Y8, Y9)
+	SUBQ $64, AX
+	JGE  next
 
-	VEXTRACTF128 $1, Y0, X1
-	VCVTPS2PD    X0, Y0
-	VCVTPS2PD    X1, Y1
-	REDUCE(Y0, Y2, Y4)
-	REDUCE(Y1, Y3, Y5)
-	VBROADCASTSD ·expPolynomial+64(SB), Y4
-	VMOVAPD      Y4, Y5
-	HORNER(7)
-	HORNER(6)
-	HORNER(5)
-	HORNER(4)
-	HORNER(3)
-	HORNER(2)
-	HORNER(1)
-	HORNER(0)
-	VPADDQ       Y2, Y4, Y4
-	VPADDQ       Y3, Y5, Y5
-
-	ROUND(VPSUBQ, X0, Y0)
-	ROUND(VPADDQ, X1, Y1)
-	VPCMPEQD  Y0, Y1, Y1
-	VPAND     Y8, Y1, Y1
-	VMOVMSKPS Y1, CX // the lanes that are sure
-	SHLQ      $8, BX
-	ORQ       CX, BX
-	VPAND     Y7, Y0, Y0
-	VMOVUPS   Y0, (DI)(AX*1)
-	SUBQ      $32, AX
-	JGE       next
-
-	NOTQ     BX
-	MOVQ     BX, hard+16(FP)
-	VPTEST   Y12, Y9
-	SETNE    inexact+24(FP)
-	SPLAT(firstTiny, Y0)
-	VPMAXUD  Y10, Y0, Y0
-	VPCMPEQD Y10, Y0, Y0
-	VPTEST   Y0, Y0
-	SETNE    tiny+25(FP)
+	NOTQ BX
+	MOVQ BX, hard+16(FP)
+	XORL AX, AX
+	RAISE_IF_ABOVE(VPMAXSD, Y14, wrap, NX)
+	RAISE_IF_ABOVE(VPMAXSD, Y14, lastFinite, OF)
+	RAISE_IF_ABOVE(VPMAXUD, Y15, minusZero, NX)
+	RAISE_IF_ABOVE(VPMAXUD, Y15, lastNormal, UF)
+	MOVB AX, raised+24(FP)
 	LEAVE

@@ -44,7 +44,7 @@ func TestExpSweep(t *testing.T) {
 
 func TestExpThresholds(t *testing.T) {
 	s := expSubject(t)
-	for _, x := range []float64{-104, -150 * math.Ln2, -126 * math.Ln2, -0x1p-25, 0x1p-24, 88.5, 128 * math.Ln2} {
+	for _, x := range []float64{-104, -150 * math.Ln2, -126 * math.Ln2, -0x1p-25, 0x1p-24, 128 * math.Ln2, 89} {
 		a := newRegister(4, func(i int) uint64 { return s.f.of(x) + uint64(i) - lanes/2 })
 		for i := range lanes {
 			s.check(t, a, a, a, 1<<i, 0)
@@ -61,7 +61,7 @@ func TestExpSeldomHard(t *testing.T) {
 		a := newRegister(4, func(int) uint64 {
 			return s.f.of([]float64{0, math.Inf(-1), -1e9, -120 * rng.Float64(), -10 * rng.Float64()}[rng.IntN(5)])
 		})
-		if hard, _, _ := estimateExp(blank(4).ptr(), a.ptr()); hard != 0 {
+		if hard, _ := estimateExp(blank(4).ptr(), a.ptr()); hard != 0 {
 			hardLanes += bits.OnesCount64(hard)
 			s.check(t, a, a, a, allLanes, floats.Inexact)
 		}

@@ -6,14 +6,16 @@
 //	BEGIN, END     start any flags kept in software, and OR them into AX
 //	ADDP, ...      the instructions of the working format
 //	FMADD, FMSUB   Y0 = Y0*Y1 ± Y2, fused
-//	one, sign      constants of the working format
+//	one, sign      constants of the working format, as is infinity
+//	safeLow        a magnitude from which up nothing has underflowed
+//	safeHigh       and one from which down nothing has overflowed
 //	laneBits       a vector with bit i in each doubleword of lane i
 //
 // An operation reads its sources with GET and leaves its result in Y0.
 //
 //	Y0 to Y5  temporaries
 //	Y6 to Y9  the format's own
-//	Y10, Y11  all ones in a lane that has had a NaN
+//	Y10, Y11  the largest and the smallest magnitude of a result
 //	Y12       all ones in the lanes that are on
 //	Y13       laneBits
 //	Y14       one
@@ -49,16 +51,18 @@
 #define GET_ALL(p, at, y) LOAD((at)(p)(AX*1), y)
 #define GET_ON(p, at, y)  GET_ALL(p, at, y); BLENDP Y12, y, Y14, y
 
-// PUT notes NaNs in one instruction, as all ones are themselves a NaN.
-#define PUT(at, nans) CMPP UNORDERED, Y0, nans, nans; STORE((at)(DI)(AX*1))
+// Magnitudes are in the order of their bits, with the NaNs on top.
+#define NOTE_RANGE VPANDN Y0, Y15, Y1; VPMAXSD Y1, Y10, Y10; VPMINSD Y1, Y11, Y11
+
+#define PUT(at) STORE((at)(DI)(AX*1))
 
 // ALL_LANES and MASKED_LANES each make one pass over the register.
 #define ALL_LANES(OP) \
 all: \
-	OP(GET_ALL, 0*STRIDE); PUT(0*STRIDE, Y10); \
-	OP(GET_ALL, 1*STRIDE); PUT(1*STRIDE, Y11); \
-	OP(GET_ALL, 2*STRIDE); PUT(2*STRIDE, Y10); \
-	OP(GET_ALL, 3*STRIDE); PUT(3*STRIDE, Y11); \
+	OP(GET_ALL, 0*STRIDE); NOTE_RANGE; PUT(0*STRIDE); \
+	OP(GET_ALL, 1*STRIDE); NOTE_RANGE; PUT(1*STRIDE); \
+	OP(GET_ALL, 2*STRIDE); NOTE_RANGE; PUT(2*STRIDE); \
+	OP(GET_ALL, 3*STRIDE); NOTE_RANGE; PUT(3*STRIDE); \
 	ADDQ $(4*STRIDE), AX; \
 	CMPQ AX, $(64/LANES*STRIDE); \
 	JB   all
@@ -71,77 +75,97 @@ some: \
 	VPAND        Y13, Y12, Y12; \
 	VPCMPEQD     Y13, Y12, Y12; \
 	OP(GET_ON, 0); \
+	NOTE_RANGE; \
 	VPAND        Y12, Y0, Y0; \
-	PUT(0, Y10); \
+	PUT(0); \
 	SHRQ         $LANES, BX; \
 	ADDQ         $STRIDE, AX; \
 	CMPQ         AX, $(64/LANES*STRIDE); \
 	JB           some
 
-// The bits of floats.Flags. MXCSR has these four one place higher. Invalid is
-// never needed: it comes with a NaN, and the loop then declines.
-#define DZ 0x02
-#define OF 0x04
-#define UF 0x08
-#define NX 0x10
+// BEYOND tests for a lane where x > y, judged by its top doubleword.
+#define BEYOND(x, y) VPCMPGTD y, x, Y0; MOVMSKP Y0, BX; TESTL BX, BX
 
-// FLOAT_LOOP_UNLESS is the body of a FloatLoop, with a frame of 8 bytes. It
-// declines if a result is a NaN or the hardware raises a flag in fatal.
+// FLOAT_LOOP_UNLESS is the body of a FloatLoop, with a frame of 8 bytes. The hardware
+// can raise the flags in can, and the loop declines on those in fatal or a NaN.
+// R8 holds the flags that matter: those that are not known, and the fatal ones.
 //
-// The flags of MXCSR are sticky, other code on the thread sets them too, and
-// clearing them is slow. So the loop runs first. Only if MXCSR then shows a flag
-// that matters (R8) is that cleared and the loop run again; R9 is R8 on the
-// first pass and 0 on the second. Go itself neither reads the flags nor changes
-// the control bits, and it does not preempt assembly.
-#define FLOAT_LOOP_UNLESS(OP, fatal) \
-	MOVQ      dst+0(FP), DI; \
-	MOVQ      a+8(FP), SI; \
-	MOVQ      b+16(FP), DX; \
-	MOVQ      c+24(FP), CX; \
-	MOVBLZX   known+40(FP), R8; \
-	NOTL      R8; \
-	ORL       $(fatal), R8; \
-	ANDL      $(DZ|OF|UF|NX), R8; \
-	ADDL      R8, R8; \
-	MOVL      R8, R9; \
+// Reading MXCSR costs more than the arithmetic. So it is left alone if NX does
+// not matter and the results are too far from the ends of the range to have
+// raised anything else.
+//
+// Clearing MXCSR costs more still, but its flags are sticky and other code on
+// the thread sets them too. So only if it shows a flag that matters is that
+// cleared and the loop run again; R9 is all ones on the first pass and 0 on the
+// second. Go neither reads the flags nor changes the control bits, and it does
+// not preempt assembly.
+#define FLOAT_LOOP_UNLESS(OP, can, fatal) \
+	MOVQ     dst+0(FP), DI; \
+	MOVQ     a+8(FP), SI; \
+	MOVQ     b+16(FP), DX; \
+	MOVQ     c+24(FP), CX; \
+	MOVBLZX  known+40(FP), R8; \
+	NOTL     R8; \
+	ANDL     $(can), R8; \
+	ORL      $(fatal), R8; \
+	MOVL     $-1, R9; \
 	SPLAT(one, Y14); \
 	SPLAT(sign, Y15); \
 pass: \
 	BEGIN; \
-	VPXOR     Y10, Y10, Y10; \
-	VPXOR     Y11, Y11, Y11; \
-	XORL      AX, AX; \
-	MOVQ      mask+32(FP), BX; \
-	CMPQ      BX, $-1; \
-	JNE       masked; \
+	VPXOR    Y10, Y10, Y10; \
+	VMOVDQA  Y14, Y11; \
+	XORL     AX, AX; \
+	MOVQ     mask+32(FP), BX; \
+	CMPQ     BX, $-1; \
+	JNE      masked; \
 	ALL_LANES(OP); \
-status: \
-	VSTMXCSR  (SP); \
-	MOVL      (SP), AX; \
-	TESTL     R9, AX; \
-	JNE       again; \
-	ANDL      R8, AX; \
-	SHRL      $1, AX; \
-	VPOR      Y10, Y11, Y10; \
-	VPMOVMSKB Y10, BX; \
-	MOVL      AX, CX; \
-	ANDL      $(fatal), CX; \
-	ORL       CX, BX; \
-	SETEQ     ok+49(FP); \
+range: \
+	XORL     AX, AX; \
+	TESTL    $(NX|fatal), R8; \
+	JNE      status; \
+	SPLAT(safeHigh, Y1); \
+	BEYOND(Y10, Y1); \
+	JNE      status; \
+	TESTL    $UF, R8; \
+	JEQ      accept; \
+	SPLAT(safeLow, Y1); \
+	BEYOND(Y1, Y11); \
+	JNE      status; \
+accept: \
 	END; \
-	MOVB      AX, raised+48(FP); \
+	MOVB     AX, raised+48(FP); \
+	MOVB     $1, ok+49(FP); \
 	LEAVE; \
 masked: \
 	MASKED_LANES(OP); \
-	JMP       status; \
+	JMP      range; \
+status: \
+	SPLAT(infinity, Y1); \
+	BEYOND(Y10, Y1); \
+	JNE      decline; \
+	VSTMXCSR (SP); \
+	MOVL     (SP), BX; \
+	SHRL     $1, BX; \
+	ANDL     R8, BX; \
+	JEQ      accept; \
+	TESTL    R9, R9; \
+	JNE      again; \
+	MOVL     BX, AX; \
+	TESTL    $(fatal), AX; \
+	JEQ      accept; \
+decline: \
+	MOVB     $0, raised+48(FP); \
+	MOVB     $0, ok+49(FP); \
+	LEAVE; \
 again: \
-	ANDL      AX, R9; \
-	XORL      R9, (SP); \
-	VLDMXCSR  (SP); \
-	XORL      R9, R9; \
-	JMP       pass
+	ADDL     BX, BX; \
+	XORL     BX, (SP); \
+	VLDMXCSR (SP); \
+	XORL     R9, R9; \
+	JMP      pass
 
-#define FLOAT_LOOP(OP) FLOAT_LOOP_UNLESS(OP, 0)
+#define FLOAT_LOOP(OP, can) FLOAT_LOOP_UNLESS(OP, can, 0)
 
 // ORDER_LOOP compares a with b, from the last vector down.
 #define ORDER_LOOP \

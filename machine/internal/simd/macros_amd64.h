@@ -37,5 +37,19 @@
 #define LESS      $0x11
 #define GREATER   $0x1E
 
+// The bits of floats.Flags. MXCSR has these four one place higher. Invalid is
+// never needed: it comes with a NaN, and NaNs are left to package floats.
+#define DZ 0x02
+#define OF 0x04
+#define UF 0x08
+#define NX 0x10
+
+// RAISE_IF_ANY sets flag in AX if y has a bit set. It overwrites BX.
+#define RAISE_IF_ANY(y, flag) \
+	MOVL    AX, BX; \
+	ORL     $flag, BX; \
+	VPTEST  y, y; \
+	CMOVLNE BX, AX
+
 // LEAVE spares the SSE code that Go compiles the cost of dirty upper halves.
 #define LEAVE VZEROUPPER; RET
