@@ -35,7 +35,7 @@ def test_floats_round_once_to_nearest_even():
     assert.eq(array([0x3ff0020000400000], u64).view(f64).to(f16).view(u16), [0x3c01])
 
 def test_float_overflow_is_an_error():
-    for value, t in [(65520, f16), (1e39, f32), (1 << 1024, f64), (465, e4m3), (INF, e4m3)]:
+    for value, t in [(65520, f16), (1e39, f32), (int("1" + "0" * 309), f64), (465, e4m3), (INF, e4m3)]:
         assert.fails(lambda: array([value], t), "does not fit " + t.name)
     assert.eq(list(array([-INF], e5m2)), [-INF])
     assert.fails(lambda: array([1e6], f32).to(f16), "65504")

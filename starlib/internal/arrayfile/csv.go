@@ -3,6 +3,7 @@ package arrayfile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -24,10 +25,12 @@ type table struct {
 	rows    int
 	header  extent // of the last row before the numbers
 	first   extent // of the first row of numbers
+	missing int    // a line that is just "", which in one column is a missing value
 }
 
-// extent says where a row is and how many cells it has.
-type extent struct{ line, cells int }
+// extent says where a row is and how many cells it has, without and with the
+// empty ones at its end.
+type extent struct{ line, cells, padded int }
 
 func readCSV(ctx context.Context, src source) (*arrays.Array, error) {
 	text, err := csvText(src)
@@ -47,7 +50,7 @@ func readCSV(ctx context.Context, src source) (*arrays.Array, error) {
 			return nil, err
 		}
 		line, _ := r.FieldPos(0)
-		if err := t.add(ctx, line, trimCells(cells)); err != nil {
+		if err := t.add(ctx, line, cells); err != nil {
 			return nil, err
 		}
 	}
@@ -68,12 +71,16 @@ func trimCells(cells []string) []string {
 	return cells[:end]
 }
 
-func (t *table) add(ctx context.Context, line int, cells []string) error {
-	row := extent{line, len(cells)}
+func (t *table) add(ctx context.Context, line int, record []string) error {
+	cells := trimCells(record)
+	row := extent{line, len(cells), len(record)}
 	switch {
 	case len(cells) == 0:
+		if len(record) == 1 { // blank lines never get here
+			t.missing = cmp.Or(t.missing, line)
+		}
 		return nil
-	case t.rows == 0 && !slices.ContainsFunc(cells, isValue):
+	case t.rows == 0 && t.isHeading(cells):
 		t.header = row
 		return nil
 	case t.rows == 0:
@@ -94,9 +101,20 @@ func (t *table) add(ctx context.Context, line int, cells []string) error {
 	return t.checkWidth(row)
 }
 
+// isHeading reports whether a row above the numbers can be skipped. In one
+// column, only its digits tell a spoilt first value from a second heading.
+func (t *table) isHeading(cells []string) bool {
+	if t.header.cells == 1 && len(cells) == 1 && strings.ContainsFunc(cells[0], isDigit) {
+		return false
+	}
+	return !slices.ContainsFunc(cells, isValue)
+}
+
+var errEmptyCell = errors.New("the cell is empty; every row needs a number in every column")
+
 func (t *table) addCell(cell string, at position) error {
 	if cell == "" {
-		return at.errorf("the cell is empty; every row needs a number in every column")
+		return at.errorf("%w", errEmptyCell)
 	}
 	cell, err := t.decimal.normalize(cell, at)
 	if err != nil {
@@ -104,6 +122,8 @@ func (t *table) addCell(cell string, at position) error {
 	}
 	bits, err := t.dtype.Parse(cell)
 	switch {
+	case errors.Is(err, dtype.ErrSyntax) && t.rows == 1 && t.header.line != 0:
+		return at.errorf("%w; below the header, every cell must be one", err)
 	case errors.Is(err, dtype.ErrSyntax) && t.rows == 1:
 		return at.errorf("%w; if this row is a header, start it with #, since it is partly numbers", err)
 	case err != nil:
@@ -118,9 +138,12 @@ func (t *table) addCell(cell string, at position) error {
 func (t *table) checkWidth(row extent) error {
 	want, what, hint := t.first, "the first row", ""
 	if t.rows == 1 && t.header.line != 0 {
-		want, what, hint = t.header, "the header", "; if that is a title, start it with #"
+		want, what = t.header, "the header"
+		if want.cells < row.cells {
+			hint = "; if that is a title, start it with #"
+		}
 	}
-	if row.cells == want.cells {
+	if row.cells == want.cells || t.rows == 1 && row.cells == want.padded {
 		return nil
 	}
 	if row.cells+want.cells == 3 && t.decimal.mark == "" {
@@ -133,6 +156,9 @@ func (t *table) checkWidth(row extent) error {
 func (t *table) array() (*arrays.Array, error) {
 	if t.rows == 0 && t.header.line != 0 {
 		return nil, errors.New("the file has text but no row of numbers")
+	}
+	if t.missing != 0 && t.first.cells <= 1 {
+		return nil, position{t.missing, 1}.errorf("%w", errEmptyCell)
 	}
 	a := arrays.FromBytes(t.dtype, t.data)
 	if t.first.cells <= 1 {
@@ -154,6 +180,9 @@ func csvWriter(name string) func(context.Context, *bufio.Writer, *arrays.Array, 
 			return fmt.Errorf("rows and columns cannot keep the shape %s: reshape the array, or use .npy", arrays.ShapeText(shape))
 		} else if len(shape) == 2 {
 			columns = shape[1]
+		}
+		if a.Len() == 0 {
+			w.WriteString("# no elements\n") // an empty file looks like a failed export
 		}
 		for i := range a.Len() {
 			if err := arrays.Interrupted(ctx, i); err != nil {

@@ -21,6 +21,8 @@ var savedTables = map[string]string{
 	"quoted commas":    "\"1,5\",2\n-3,4\n",
 	"quotes":           "\"x\",\"two\nlines\"\n\"1.5\",\"2\"\n\"-3\",\"4\"\n",
 	"title and header": "Results; final\n\nx1,Item #\n1.5,2\n-3,4\n",
+	"padded title":     "Results,\n,\n1.5,2\n-3,4\n",
+	"minus sign":       "1.5,2\n\u22123,4\n",
 	"empty rows":       "\n,\n1.5,2,\n  \n,,\n-3,4,\n\n",
 	"comments":         "# 权重, \"第1层\n1.5,2 # 注释\n  # 3,4\n-3,4\n",
 	"Chinese header":   "第1列，第2列\n1.5，2\n-3，4\n",
@@ -37,7 +39,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 
 func TestCSV(t *testing.T) {
 	for _, c := range []struct{ text, args, want string }{
-		{"", "u8", "array([], u8)"},
+		{"# no elements\n", "u8", "array([], u8)"},
 		{"my values\n1\n0xff\n", "u8", "array([1, 255], u8)"},
 		{"1,2,3\n", "u8", "array([1, 2, 3], u8).reshape(1, 3)"},
 		{"nan\n-inf\n", "f16", "array([nan, -inf], f16)"},
@@ -46,6 +48,7 @@ func TestCSV(t *testing.T) {
 		{"1.125;2\n", `f32, decimal = "."`, "array([1.125, 2.0], f32).reshape(1, 2)"},
 		{"1.125,2\n", "f32", "array([1.125, 2.0], f32).reshape(1, 2)"},
 
+		{"\ufeff\r\n", "u8", "error: x.csv: the file is empty"},
 		{"a,b\n", "u8", "error: no row of numbers"},
 		{"1\x00,\x002\x00", "u8", "error: UTF-16 without a byte-order mark"},
 		{"1,2\n\n3,256\n", "u8", "error: x.csv:3:2: 256 does not fit u8"},
@@ -58,6 +61,8 @@ func TestCSV(t *testing.T) {
 		// None of these may lose a row, or change a number, in silence.
 		{"x,2\n3,4\n", "u8", "error: partly numbers"},
 		{"NA\n1\n", "u8", `error: x.csv:1:1: "NA" is not a number`},
+		{"x\nabout 2\n1\n", "u8", `error: x.csv:2:1: "about 2" is not a number`},
+		{"x\n\"\"\n1\n", "u8", "error: x.csv:2:1: the cell is empty"},
 		{"$5\n1\n", "u8", `error: x.csv:1:1: "$5" is not a number`},
 		{"1,2\n#N/A,4\n", "u8", `error: x.csv:2:1: "#N/A" is not a number`},
 		{"1\n#DIV/0!\n", "u8", `error: x.csv:2:1: "#DIV/0!" is not a number`},

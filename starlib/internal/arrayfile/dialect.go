@@ -37,8 +37,8 @@ func (p position) errorf(format string, args ...any) error {
 
 func (e *positionError) Error() string { return fmt.Sprintf("%d:%d: %v", e.line, e.column, e.err) }
 
-// csvText returns a file as UTF-8 with "\n" line ends, no comments and no
-// spaces at the ends of lines. Every line keeps its number.
+// csvText returns a file as UTF-8 with "\n" line ends, plain minus signs, no
+// comments and no spaces at the ends of lines. Every line keeps its number.
 func csvText(src source) ([]byte, error) {
 	if src.size > maxCSVBytes {
 		return nil, fmt.Errorf("%d bytes are past the limit of %d MiB for a CSV file; use .npy", src.size, maxCSVBytes>>20)
@@ -50,7 +50,10 @@ func csvText(src source) ([]byte, error) {
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, errors.New("the file is binary, or UTF-16 without a byte-order mark; save it as CSV in UTF-8")
 	}
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2212", "-").Replace(string(text)))
 	clean, number := text[:0], 0
 	for line := range bytes.Lines(text) {
 		if number++; len(line) > maxCSVLine {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
@@ -63,8 +62,8 @@ func (e *equality) compare(at *path, got, want starlark.Value) error {
 		if w, ok := want.(*starlark.Dict); ok {
 			return e.dicts(at, g, w)
 		}
-	case *starlarkstruct.Struct:
-		if w, ok := want.(*starlarkstruct.Struct); ok && slices.Equal(g.AttrNames(), w.AttrNames()) {
+	case starlark.HasAttrs:
+		if w, ok := want.(starlark.HasAttrs); ok && g.Type() == "struct" && w.Type() == "struct" && slices.Equal(g.AttrNames(), w.AttrNames()) {
 			return e.structs(at, g, w)
 		}
 	}
@@ -115,7 +114,7 @@ func (e *equality) dicts(at *path, got, want *starlark.Dict) error {
 }
 
 // structs compares two structs that have the same fields.
-func (e *equality) structs(at *path, got, want *starlarkstruct.Struct) error {
+func (e *equality) structs(at *path, got, want starlark.HasAttrs) error {
 	for _, name := range got.AttrNames() {
 		g, _ := got.Attr(name)
 		w, _ := want.Attr(name)
