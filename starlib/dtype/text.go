@@ -112,8 +112,9 @@ func (t Type) parse(text string) (bits uint64, isNumber, fits bool) {
 func (t Type) fromDecimal(text string, near float64) (uint64, bool) {
 	// Only a float64 with one bit more than the type holds can be a tie.
 	mayTie := t != F64 && math.Float64bits(near)<<(64-52+t.Precision()) == 0
-	if !mayTie || near == 0 || math.IsInf(near, 0) || math.IsNaN(near) {
-		return t.FromFloat64(near)
+	bits, fits := t.FromFloat64(near)
+	if !mayTie || t.Float64(bits) == near || math.IsInf(near, 0) || math.IsNaN(near) {
+		return bits, fits
 	}
 	exact, ok := new(big.Rat).SetString(text)
 	if !ok {
@@ -125,12 +126,15 @@ func (t Type) fromDecimal(text string, near float64) (uint64, bool) {
 // wholeFromDecimal takes a decimal for an integer type if it is exactly whole,
 // like the 3.000000e+00 that NumPy writes.
 func (t Type) wholeFromDecimal(text string, near float64) (uint64, bool) {
-	if v, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return t.FromInt64(v)
+	digits := text
+	if exponent := strings.IndexAny(text, "eE"); exponent >= 0 {
+		digits = text[:exponent]
 	}
-	if near == 0 { // decided without expanding an exponent like e-999999
-		digits, _, _ := strings.Cut(strings.ToLower(text), "e")
-		return 0, !strings.ContainsAny(digits, "123456789")
+	switch digits = strings.Trim(digits, "+-.0"); {
+	case near == 0: // decided without expanding an exponent like e-999999
+		return 0, digits == ""
+	case len(digits) <= 15 && math.Abs(near) < 1e15: // no two such decimals share a float64
+		return t.FromFloat64(near)
 	}
 	exact, ok := new(big.Rat).SetString(text)
 	if !ok || !exact.IsInt() {
