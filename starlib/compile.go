@@ -54,8 +54,8 @@ func (c *Cache) compile(name, text string, defined func(string) bool) (*compiled
 
 // parse also refuses a tree so deep that walking it could overflow the stack.
 // The parser bounds brackets and blocks, but not chains such as 1+1+1+...
-func parse(name, text string) (*syntax.File, error) {
-	file, err := FileOptions().Parse(name, text, 0)
+func parse(name string, src any) (*syntax.File, error) {
+	file, err := FileOptions().Parse(name, src, 0)
 	if err != nil {
 		return nil, err
 	}

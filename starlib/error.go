@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"example.com/lxsh/internal/suggest"
+	"example.com/lxsh/starlib/internal/asserts"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -140,6 +141,12 @@ func (in *Interpreter) staticError(fault resolve.Error) *Error {
 		e.Column = len([]rune(line)) + 1
 	}
 	e.Details = quote(line, e.Column)
+	// It also blames the end of a long string, and an f before one is at its start.
+	lines := strings.SplitAfterN(in.loader.sources[e.File], "\n", e.Line)
+	before := strings.Join(lines[:max(len(lines)-1, 0)], "")
+	if start, open := openString(before); open {
+		line = before[strings.LastIndex(before[:start], "\n")+1:start] + line
+	}
 	in.addHint(e, line)
 	return e
 }
@@ -161,8 +168,8 @@ func explainedError(explainer bind.Explainer, stack starlark.CallStack) *Error {
 
 func (in *Interpreter) runtimeError(err, stopped error, stack starlark.CallStack) *Error {
 	e := &Error{Message: strings.Replace(err.Error(), "Starlark computation cancelled: ", "", 1)}
-	if reason, ok := skipReason(err); ok {
-		e.Skipped, e.Message = true, reason
+	if skip, ok := errors.AsType[*asserts.Skip](err); ok {
+		e.Skipped, e.Message = true, skip.Reason
 	} else if stopped != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
 		e.Message = stopped.Error()
 	} else if name, ok := strings.CutPrefix(e.Message, "internal error: predeclared variable "+slotPrefix); ok {
@@ -170,7 +177,7 @@ func (in *Interpreter) runtimeError(err, stopped error, stack starlark.CallStack
 	}
 
 	// When the library refuses its arguments, the line to mend is the user's.
-	if i := slices.IndexFunc(stack, func(f starlark.CallFrame) bool { return !strings.HasPrefix(f.Pos.Filename(), libraryPrefix) }); i >= 0 {
+	if i := slices.IndexFunc(stack, func(f starlark.CallFrame) bool { return !inLibrary(f.Pos.Filename()) }); i >= 0 {
 		stack = stack[i:]
 	}
 	if len(stack) > 0 {

@@ -1,18 +1,27 @@
 package starlib
 
 import (
+	"errors"
 	"slices"
 
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"example.com/lxsh/starlib/internal/arrayfile"
 	"example.com/lxsh/starlib/internal/arrays"
+	"example.com/lxsh/starlib/internal/asserts"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
-// moduleGlobals lists the names that every file sees.
+// moduleGlobals lists the names that every file sees, in the order of the
+// reference page.
 func moduleGlobals(o *Options) []bind.Global {
 	return slices.Concat(
-		languageGlobals(o),
 		arrays.Globals(),
-		[]bind.Global{casesGlobal()},
+		arrayfile.Globals(o.host()),
+		asserts.Globals(exceptionValue),
+		[]bind.Global{casesGlobal(), helpGlobal(o)},
+		languageGlobals(o),
 	)
 }
 
@@ -22,7 +31,17 @@ func scriptGlobals(*Options) []bind.Global {
 	return nil
 }
 
-// skipReason reports whether err comes from a call of skip.
-func skipReason(err error) (reason string, ok bool) {
-	return "", false
+// typeDocs documents the values that the globals are and make.
+func typeDocs() []bind.TypeDoc {
+	return slices.Concat(arrays.Types(), asserts.Types())
+}
+
+// exceptionValue returns the script's object for an exception that it caught.
+func exceptionValue(err error) starlark.Value {
+	if explainer, ok := errors.AsType[bind.Explainer](err); ok {
+		if value := explainer.Explain(syntax.Position{}).Value; value != nil {
+			return value
+		}
+	}
+	return starlark.String(err.Error()) // one that a host's own builtin returned
 }

@@ -49,7 +49,6 @@ var messageHabits = sync.OnceValue(func() []habit {
 		{regexp.MustCompile(`^undefined: __name__\b`), "there is no __name__: call main() at the top level"},
 		{regexp.MustCompile(`^unknown conversion %[-.\d#]|format spec features not supported`), "formats take no width or precision: use hex(x, digits), round(x, digits) or %x"},
 		{regexp.MustCompile(`^can't assign to sliceexpr`), "a slice cannot be assigned: for an array, write a[2:6].set(values)"},
-		{regexp.MustCompile(`^invalid call of non-function \(assert`), "write assert.eq(x, y) or assert.true(x)"},
 		{regexp.MustCompile(`^string value is not iterable`), "write s.elems() to loop over a string"},
 	}
 })
@@ -64,13 +63,14 @@ func pythonHint(message, line string) string {
 	if hint := firstMatch(messageHabits(), message); hint != "" || strings.HasPrefix(message, "undefined: ") {
 		return hint
 	}
+	line = strings.NewReplacer(`"""`, `"`, `'''`, `'`).Replace(line)
 	code := stringOrComment().ReplaceAllStringFunc(line, func(s string) string {
 		if s[0] == '#' {
 			return ""
 		}
 		return `""`
 	})
-	return firstMatch(syntaxHabits(), strings.ReplaceAll(code, `"""`, `"`))
+	return firstMatch(syntaxHabits(), code)
 }
 
 func firstMatch(habits []habit, text string) string {

@@ -21,7 +21,8 @@ type Interpreter struct {
 	globals  *namespace
 	loader   *loader
 	progress bind.Progress
-	entries  int // REPL entries so far
+	entries  int                 // REPL entries so far
+	offered  starlark.StringDict // the variables that Offer has set
 }
 
 // New returns an interpreter with a fresh machine as m.
@@ -30,7 +31,7 @@ func New(options Options) *Interpreter {
 		options.Output = os.Stdout
 	}
 	module, script := options.predeclared()
-	return &Interpreter{output: options.Output, globals: newNamespace(script), loader: newLoader(&options, module)}
+	return &Interpreter{output: options.Output, globals: newNamespace(script), loader: newLoader(&options, module), offered: starlark.StringDict{}}
 }
 
 // RunFile runs a script.

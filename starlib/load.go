@@ -3,7 +3,6 @@ package starlib
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,9 +14,6 @@ import (
 	"example.com/lxsh/scripts"
 	"example.com/lxsh/starlib/internal/bind"
 )
-
-// libraryPrefix starts the name of a module that is built into the binary.
-const libraryPrefix = "@lxsh//"
 
 // loader finds, compiles and runs the files of one interpreter.
 type loader struct {
@@ -89,8 +85,8 @@ func relativeTo(from, name string) string {
 	switch {
 	case strings.HasPrefix(name, "@"), filepath.IsAbs(name):
 		return name
-	case strings.HasPrefix(from, libraryPrefix):
-		return libraryPrefix + path.Clean(name)
+	case inLibrary(from):
+		return scripts.LibraryPrefix + path.Clean(name)
 	}
 	return filepath.Join(filepath.Dir(from), name)
 }
@@ -114,9 +110,9 @@ func (l *loader) identity(name string) string {
 }
 
 func (l *loader) read(name string) (string, error) {
-	if file, ok := strings.CutPrefix(name, libraryPrefix); ok {
-		if data, err := scripts.FS.ReadFile("lib/" + file); err == nil {
-			return string(data), nil
+	if inLibrary(name) {
+		if text, ok := scripts.Module(name); ok {
+			return text, nil
 		}
 		return "", fmt.Errorf("the library has no such module%s", libraryHint(name))
 	}
@@ -134,27 +130,20 @@ func (l *loader) read(name string) (string, error) {
 	return text, nil
 }
 
-// libraryFiles returns the file names of the built-in modules.
-func libraryFiles() []string {
-	files, _ := fs.Glob(scripts.FS, "lib/*.star") // fails only for a bad pattern
-	for i, file := range files {
-		files[i] = path.Base(file)
-	}
-	return files
-}
+func inLibrary(name string) bool { return strings.HasPrefix(name, scripts.LibraryPrefix) }
 
 // libraryHint names the built-in module that a missing file may have meant.
 func libraryHint(name string) string {
+	stem := func(name string) string { return strings.TrimSuffix(path.Base(name), ".star") }
 	var stems []string
-	for _, file := range libraryFiles() {
-		stems = append(stems, strings.TrimSuffix(file, ".star"))
+	for _, module := range scripts.Modules() {
+		stems = append(stems, stem(module))
 	}
-	near := suggest.Nearest(strings.TrimSuffix(filepath.Base(name), ".star"), stems)
-	switch {
+	switch near := suggest.Nearest(stem(name), stems); {
 	case near != "":
-		return fmt.Sprintf(" (did you mean %s%s.star?)", libraryPrefix, near)
+		return fmt.Sprintf(" (did you mean %s%s.star?)", scripts.LibraryPrefix, near)
 	case strings.HasPrefix(name, "@"):
-		return "; it has " + strings.Join(libraryFiles(), ", ")
+		return " (lxsh help library lists the modules)"
 	}
 	return ""
 }

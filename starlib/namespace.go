@@ -17,7 +17,7 @@ import (
 const (
 	slotPrefix = "$"
 	selfSlot   = "$$namespace"
-	resultSlot = "$$result" // the value of a REPL entry's last expression
+	showName   = "$show" // the function that a REPL entry passes its values to
 )
 
 // namespace holds the global variables of a script or module.
@@ -52,8 +52,8 @@ func (n *namespace) set(name string, value starlark.Value) { n.slots[slotPrefix+
 func (n *namespace) names() []string {
 	var names []string
 	for _, slot := range n.slots.Keys() {
-		if slot != selfSlot && slot != resultSlot {
-			names = append(names, strings.TrimPrefix(slot, slotPrefix))
+		if name := strings.TrimPrefix(slot, slotPrefix); !strings.HasPrefix(name, slotPrefix) {
+			names = append(names, name)
 		}
 	}
 	return names

@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
+	"example.com/lxsh/cmd/lxsh/internal/repl"
 	"example.com/lxsh/internal/suggest"
 	"example.com/lxsh/starlib"
 )
@@ -36,7 +37,7 @@ type command struct {
 type action func(c *console.Console, operands []string) error
 
 func commands() []command {
-	return []command{runCommand(), testCommand(), demoCommand(), versionCommand()}
+	return []command{runCommand(), testCommand(), demoCommand(), helpCommand(), versionCommand()}
 }
 
 func findCommand(name string) (command, bool) {
@@ -60,6 +61,8 @@ var errReported = errors.New("failed")
 
 // usageError is a command line that makes no sense.
 type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
@@ -122,6 +125,12 @@ func dispatch(c *console.Console, args []string) error {
 		}
 	}
 	if flags.NArg() == 0 && !isSet(flags, "c") {
+		if c.Interactive() {
+			return repl.Run(c, starlib.New(starlib.Options{Output: c.Out}))
+		}
+		if isSet(flags, "i") {
+			return run.execute(c, slices.Concat([]string{"-c", ""}, args))
+		}
 		args = append(slices.Clip(args), "-")
 	}
 	return run.execute(c, args)

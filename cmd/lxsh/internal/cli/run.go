@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"flag"
-	"strings"
+	"fmt"
+	"io"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
+	"example.com/lxsh/cmd/lxsh/internal/repl"
 	"example.com/lxsh/starlib"
 )
 
@@ -15,29 +19,54 @@ func runCommand() command {
 		summary: "Run a script. lxsh FILE.star does the same.",
 		text:    "Flags go before the file; what follows it is the script's argv.\nThe file - is standard input.",
 		setup: func(flags *flag.FlagSet) action {
-			code := flags.String("c", "", "run `CODE` in place of a file")
-			return func(c *console.Console, args []string) error {
-				var script func(context.Context, *starlib.Interpreter) error
-				switch {
-				case isSet(flags, "c"):
-					script = func(ctx context.Context, in *starlib.Interpreter) error {
-						return in.RunSource(ctx, "<code>", strings.NewReader(*code))
-					}
-				case len(args) == 0:
-					return usagef("run needs a file")
-				default:
-					file := args[0]
-					args = args[1:]
-					script = func(ctx context.Context, in *starlib.Interpreter) error {
-						if file == "-" {
-							return in.RunSource(ctx, "<stdin>", c.In)
-						}
-						return in.RunFile(ctx, file)
-					}
-				}
-				in := starlib.New(starlib.Options{Output: c.Out, Args: args})
-				return c.Watch(in.Progress, func(ctx context.Context) error { return script(ctx, in) })
-			}
+			r := &runFlags{}
+			flags.Func("c", "run `CODE` in place of a file", func(code string) error {
+				r.name, r.source = "<code>", []byte(code)
+				return nil
+			})
+			flags.BoolVar(&r.inspect, "i", false, "open the REPL afterwards, or at the failure")
+			return r.run
 		},
 	}
+}
+
+type runFlags struct {
+	name    string
+	source  []byte // nil if name is a file to read
+	inspect bool
+}
+
+func (r *runFlags) run(c *console.Console, args []string) (err error) {
+	if r.name == "" {
+		if len(args) == 0 {
+			return usagef("run needs a file")
+		}
+		r.name, args = args[0], args[1:]
+	}
+	if r.name == "-" { // read now: waiting for input is not a slow run
+		r.name = "<stdin>"
+		if r.source, err = io.ReadAll(io.LimitReader(c.In, starlib.MaxSource+1)); err != nil {
+			return err
+		}
+	}
+
+	in := starlib.New(starlib.Options{Output: c.Out, Args: args})
+	err = c.Watch(in.Progress, func(ctx context.Context) error {
+		if r.source == nil {
+			return in.RunFile(ctx, r.name)
+		}
+		return in.RunSource(ctx, r.name, bytes.NewReader(r.source))
+	})
+	failure, ran := errors.AsType[*starlib.Error](err)
+	if ran && failure.Skipped {
+		fmt.Fprintln(c.Err, "skipped:", failure.Message)
+		failure, err = nil, nil
+	}
+	if !r.inspect || err != nil && !ran {
+		return err
+	}
+	if err := repl.Inspect(c, in, failure); err != nil || failure == nil {
+		return err
+	}
+	return errReported
 }

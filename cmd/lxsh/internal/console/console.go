@@ -102,13 +102,13 @@ func (s *Stream) Size() (width, height int, ok bool) {
 	return width, height, true
 }
 
-// escapes reports whether the stream understands terminal escape codes.
-func (s *Stream) escapes() bool { return s.terminal && os.Getenv("TERM") != "dumb" }
+// Escapes reports whether the stream understands terminal escape codes.
+func (s *Stream) Escapes() bool { return s.terminal && os.Getenv("TERM") != "dumb" }
 
 // Paint returns text in the given style, if this stream is to be coloured.
 func (s *Stream) Paint(text string, style ...color.Attribute) string {
 	mode := s.console.Color
-	if mode == Never || mode == Auto && (!s.escapes() || os.Getenv("NO_COLOR") != "") {
+	if mode == Never || mode == Auto && (!s.Escapes() || os.Getenv("NO_COLOR") != "") {
 		return text
 	}
 	c := color.New(style...)

@@ -33,10 +33,9 @@ func (c *Console) Watch(status func() string, work func(context.Context) error) 
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
 		start := time.Now()
-		var progress, stuck <-chan time.Time
-		if c.Err.escapes() {
-			progress = time.After(progressAfter)
-		}
+		progress := time.After(progressAfter)
+		var stuck <-chan time.Time
+		warned := false
 		for {
 			select {
 			case <-finished:
@@ -46,12 +45,17 @@ func (c *Console) Watch(status func() string, work func(context.Context) error) 
 				c.showProgress(fmt.Sprintf("running %.1fs  %s", time.Since(start).Seconds(), status()))
 				progress = time.After(progressEvery)
 			case <-interrupts:
+				if warned {
+					fmt.Fprintln(c.Err, "\nlxsh:", ErrInterrupted)
+					os.Exit(1)
+				}
 				if ctx.Err() == nil {
+					c.showProgress("^C") // so that the terminal's own echo of it is cleared
 					cancel(ErrInterrupted)
 					stuck = time.After(stuckAfter)
 				}
 			case <-stuck:
-				signal.Reset(os.Interrupt)
+				warned = true
 				fmt.Fprintln(c.Err, "\nlxsh: a builtin is busy and cannot be stopped; Ctrl-C again ends lxsh")
 			}
 		}
@@ -66,7 +70,7 @@ func (c *Console) showProgress(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.clearProgress()
-	if width, _, _ := c.Err.Size(); text != "" {
+	if width, _, _ := c.Err.Size(); text != "" && c.Err.Escapes() {
 		fmt.Fprintf(c.Err.w, "%.*s", width-1, text) // a line that wraps could not be cleared
 		c.progressShown = true
 	}

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"flag"
+	"fmt"
+
+	"example.com/lxsh/cmd/lxsh/internal/console"
+	"example.com/lxsh/starlib"
+)
+
+func helpCommand() command {
+	return command{
+		name: "help", operands: "[TOPIC]",
+		summary: "Describe a command, builtin, mnemonic or rule.",
+		text: "A TOPIC may also be a type, a member such as m.vpar, a library module or\n" +
+			"function, or a list: builtins, types, library, instructions, exceptions.",
+		setup: func(*flag.FlagSet) action { return help },
+	}
+}
+
+func help(c *console.Console, topics []string) (err error) {
+	text := overview()
+	if len(topics) > 1 {
+		return usagef("help takes one topic")
+	} else if len(topics) == 1 {
+		if cmd, ok := findCommand(topics[0]); ok {
+			text = cmd.help()
+		} else if text, err = starlib.Help(topics[0], commandNames()...); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprint(c.Out, text)
+	return err
+}
