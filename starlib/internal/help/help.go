@@ -65,7 +65,7 @@ func (x *Index) Topics() []string {
 func (x *Index) Topic(name string, others ...string) (string, error) {
 	name = strings.TrimSuffix(strings.TrimSpace(name), "()")
 	all := flatten(x.sections())
-	found := named(all, func(n string) bool { return n == name })
+	found := x.withAttributes(name, named(all, func(n string) bool { return n == name }))
 	if len(found) == 0 {
 		found = x.byPath(name)
 	}

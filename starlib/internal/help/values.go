@@ -2,6 +2,7 @@ package help
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -60,12 +61,31 @@ func (x *Index) Value(v starlark.Value) (string, error) {
 		if v.Receiver() != nil {
 			return render(x.member(v.Receiver(), v.Name())), nil
 		}
-		if found := named(x.builtins().members, func(n string) bool { return n == v.Name() }); len(found) > 0 {
-			return render(found...), nil
+		if slices.ContainsFunc(x.Globals, func(g bind.Global) bool { return g.Name == v.Name() }) {
+			return x.Topic(v.Name()) // with the type that it makes, if that has its name
 		}
 		return render(starlarkTopic(v.Name())), nil
 	}
+	for _, g := range x.Globals {
+		if reflect.ValueOf(v).Comparable() && g.Value == v {
+			return x.Topic(g.Name)
+		}
+	}
 	return render(x.describe(v)), nil
+}
+
+// withAttributes adds to the topic of a predeclared value, such as m, what can
+// be done with it.
+func (x *Index) withAttributes(name string, found []topic) []topic {
+	for _, g := range x.Globals {
+		if g.Name == name && g.Value != nil {
+			if g.Value.Type() == name {
+				return []topic{x.describe(g.Value)}
+			}
+			return append(found, x.describe(g.Value))
+		}
+	}
+	return found
 }
 
 // describe returns the topic of a value's type.
