@@ -8,6 +8,7 @@ package fault
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"example.com/lxsh/internal/suggest"
@@ -98,6 +99,9 @@ func SetOf(rules ...Rule) Set {
 
 // Has reports whether r is in the set.
 func (s Set) Has(r Rule) bool { return s&(1<<r) != 0 }
+
+// First returns the rule of the set that takes precedence, or 0 if it is empty.
+func (s Set) First() Rule { return Rule(bits.TrailingZeros64(uint64(s)) % 64) }
 
 // ParseIgnore returns the rules that the given kinds and rule ids name. Only
 // what hardware lets pass can be ignored.

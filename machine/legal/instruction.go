@@ -1,0 +1,134 @@
+package legal
+
+import (
+	"strings"
+
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+)
+
+// Instruction returns the first exception that an instruction raises under a
+// header whenever it runs, or nil.
+func (s *Signature) Instruction(in *isa.Instruction) *fault.Exception {
+	var room [5]isa.Operand
+	first := fault.First(s.checkBlock(in), s.checkDest(in))
+	for _, o := range in.AppendSources(room[:0]) {
+		first = fault.First(first, s.checkSource(o.Reg))
+	}
+	if in.Contiguous && (s.PerLane(in.Base.Reg) || s.PerLane(in.Offset.Reg)) {
+		first = fault.First(first, s.notContiguous(in))
+	}
+	if why := s.badOperand(in); why != "" {
+		first = fault.First(first, fault.New(fault.BadOperand, "%s", why))
+	}
+	return fault.First(first, checkSSR(in))
+}
+
+// TouchesGlobal reports whether an instruction reaches global memory.
+func TouchesGlobal(in *isa.Instruction) bool {
+	return in.Op.Class >= isa.Load && in.Op.Class <= isa.QueuePop && !in.Local
+}
+
+func (s *Signature) checkBlock(in *isa.Instruction) *fault.Exception {
+	op := in.Op
+	if TouchesGlobal(in) && !s.Kind.ReachesMemory() {
+		twin := map[isa.BlockKind]string{isa.VPAR: "MPAR (m.mpar)", isa.VSEQ: "MSEQ (m.mseq), or MPAR (m.mpar)"}[s.Kind]
+		e := fault.New(fault.GlobalAccessInVectorBlock, "%s reaches global memory, which a %s block may not", op.Name, s.Kind).
+			WithHint("run it in a memory block, %s", twin)
+		if op.TakesLocal() {
+			e.Hint += "; or, for an address in a tile, add .local"
+		}
+		return e
+	}
+	short := op.Form == isa.Compressed || op.Form == isa.HalfLong
+	long := op.Form == isa.Vector || op.Form == isa.Long && op.Name != "l.addli"
+	switch {
+	case op.Class == isa.Stop:
+	case op.Class == isa.Excluded:
+		return fault.New(fault.NotAllowedInBlock, "%s is not allowed in a %s block", op.Name, s.Kind)
+	case s.Kind != isa.STD && short:
+		return fault.New(fault.NotAllowedInBlock, "%s is a 16- or 48-bit form, which only a scalar block may hold", op.Name)
+	case s.Kind == isa.STD && (long || op.Class == isa.Branch || op.Class == isa.JumpRegister || op.Name == "setret"):
+		return fault.New(fault.NotAllowedInBlock, "%s is not allowed in a scalar block", op.Name)
+	}
+	return nil
+}
+
+func (s *Signature) checkDest(in *isa.Instruction) *fault.Exception {
+	d := in.Dest.Reg
+	if global := d.File == isa.Global || d.File == isa.RO; global && s.Kind != isa.STD {
+		if in.Op.Class != isa.Reduce {
+			return fault.New(fault.GGPRWriteNotReduce, "%s writes %s, and only a reduction may write a GGPR", in.Op.Name, d).
+				WithHint("write to t or u, or reduce into it with v.rdadd or the like")
+		}
+		if s.Resolve(d).File == isa.RI {
+			return fault.New(fault.ReduceOutputIsInput, "the reduction writes %s, which is an input of the block", d)
+		}
+	}
+	return s.checkNamed(d)
+}
+
+func (s *Signature) checkSource(r isa.Reg) *fault.Exception {
+	if s.Kind != isa.STD && s.Resolve(r).File == isa.RO {
+		return fault.New(fault.ReduceOutputIsInput, "%s is an output of the block, so the body may not read it", r).
+			WithHint("reduce into t or u to use the result in the body")
+	}
+	return s.checkNamed(r)
+}
+
+// checkNamed holds the rules that are the same for sources and destinations.
+func (s *Signature) checkNamed(r isa.Reg) *fault.Exception {
+	switch {
+	case r.File == isa.NoFile:
+	case s.Kind == isa.STD && !r.File.Scalar() && r.File != isa.Zero && r.File != isa.Global:
+		return fault.New(fault.NotAllowedInBlock, "a scalar block has no %s", r)
+	case s.VS8 && (r.File == isa.VM || r.File == isa.VN):
+		return fault.New(fault.QueueNotAvailable, "%s does not exist under VS8, which has only vt and vu", r).WithHint("VS16 has all four queues")
+	case s.Bound(r):
+	case r.File.Tile():
+		return fault.New(fault.TileNotBound, "the header binds no tile to %s", r).WithHint("it binds %s", s.boundNames(isa.File.Tile))
+	default:
+		return fault.New(fault.GGPRNotBound, "the header does not list %s", r).
+			WithHint("it binds %s", s.boundNames(func(f isa.File) bool { return f >= isa.RI && f <= isa.Global }))
+	}
+	return nil
+}
+
+func (s *Signature) boundNames(of func(isa.File) bool) string {
+	var names []string
+	for _, r := range isa.Regs() {
+		if of(r.File) && s.Bound(r) {
+			names = append(names, r.String())
+		}
+	}
+	if names == nil {
+		return "none"
+	}
+	return strings.Join(names, ", ")
+}
+
+func (s *Signature) notContiguous(in *isa.Instruction) *fault.Exception {
+	r := in.Base.Reg
+	if !s.PerLane(r) {
+		r = in.Offset.Reg
+	}
+	e := fault.New(fault.ContiguousNeedsScalar, "an address with a bare lc0 term needs a scalar base and offset, and %s is per lane", r)
+	if r.File == isa.LC && r.Index > 0 {
+		return e.WithHint("under DR, lc1 and lc2 differ from lane to lane")
+	}
+	return e.WithHint("add lc0 into the offset register and leave the term out")
+}
+
+func checkSSR(in *isa.Instruction) *fault.Exception {
+	if in.Op.Class != isa.SystemGet && in.Op.Class != isa.SystemSet {
+		return nil
+	}
+	id := isa.SSR(in.Imm[0])
+	switch info, known := id.Info(); {
+	case !known:
+		return fault.New(fault.SSRUnknown, "no system register has the id %s", id)
+	case info.ReadOnly && in.Op.Class == isa.SystemSet:
+		return fault.New(fault.SSRReadOnly, "the system register %s is read-only", id)
+	}
+	return nil
+}

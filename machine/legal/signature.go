@@ -1,0 +1,94 @@
+// Package legal holds the rules that need no data: those of headers, those
+// that an instruction breaks by its text under a given header, and those that
+// follow from what the register queues hold. The engine asks as it runs, the
+// static checker asks along every path, and so the two cannot disagree.
+package legal
+
+import (
+	"slices"
+
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
+)
+
+// Signature is all that a body's legality depends on in its header. It can be
+// a map key.
+type Signature struct {
+	Kind    isa.BlockKind
+	DR, VS8 bool
+	Stack   bool
+	Tiles   [memory.Slots]bool
+
+	// An argument that is a plain value has the GGPR zero.
+	Args                  [isa.MaxInputGGPRs]isa.GGPR
+	Results               [isa.MaxOutputGGPRs]isa.GGPR
+	ArgCount, ResultCount uint8
+
+	// Headless stands for a header that is not known: it binds whatever the
+	// body names.
+	Headless bool
+}
+
+// Resolve returns the ri or ro register that a GGPR's name means in a body.
+// Any other register, and a GGPR that is not bound, is returned as it is.
+func (s *Signature) Resolve(r isa.Reg) isa.Reg {
+	if r.File != isa.Global || s.Kind == isa.STD {
+		return r
+	}
+	if i := slices.Index(s.Args[:s.ArgCount], isa.GGPR(r.Index)); i >= 0 {
+		return isa.Reg{File: isa.RI, Index: uint8(i)}
+	}
+	if i := slices.Index(s.Results[:s.ResultCount], isa.GGPR(r.Index)); i >= 0 {
+		return isa.Reg{File: isa.RO, Index: uint8(i)}
+	}
+	return r
+}
+
+// Bound reports whether the header gives a meaning to a GGPR, ri, ro or tile name.
+func (s *Signature) Bound(r isa.Reg) bool {
+	switch r = s.Resolve(r); {
+	case s.Headless:
+		return true
+	case r.File == isa.Global:
+		return s.Kind == isa.STD
+	case r.File == isa.RI:
+		return r.Index < s.ArgCount
+	case r.File == isa.RO:
+		return r.Index < s.ResultCount
+	case r.File == isa.Stack:
+		return s.Stack
+	case r.File.Tile():
+		return s.Tiles[memory.SlotOf(r)]
+	}
+	return true
+}
+
+// PerLane reports whether a register can differ from lane to lane.
+func (s *Signature) PerLane(r isa.Reg) bool {
+	return r.File.Vector() || r.File == isa.LC && (r.Index == 0 || s.DR)
+}
+
+// HasPerLaneSource reports whether anything that an instruction reads can
+// differ from lane to lane.
+func (s *Signature) HasPerLaneSource(in *isa.Instruction) bool {
+	return in.Contiguous || s.PerLane(in.Base.Reg) || s.PerLane(in.Offset.Reg) ||
+		slices.ContainsFunc(in.Src, func(o isa.Operand) bool { return s.PerLane(o.Reg) })
+}
+
+// Once reports whether an instruction runs once, on the scalar lane, whatever
+// the mask. Its destination decides, not its prefix.
+func (s *Signature) Once(in *isa.Instruction) bool {
+	switch in.Op.Class {
+	case isa.Reduce, isa.LoadBridge, isa.StoreBridge:
+		return false
+	case isa.Compare:
+		if in.Dest.File == isa.P {
+			return false
+		}
+	case isa.Store, isa.Atomic:
+		if in.Dest.File == isa.NoFile {
+			return in.Op.Form != isa.Vector && !s.HasPerLaneSource(in)
+		}
+	}
+	return !in.Dest.File.Vector()
+}

@@ -1,0 +1,185 @@
+package memory
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+)
+
+// Check returns the exception that an access raises, or nil, and records the
+// access for finding races. It moves no data.
+func (v *View) Check(a *Access, kind Kind) *fault.Exception {
+	var first fault.Rule
+	var firstLane int
+	for lane := range Lanes(a.Mask) {
+		if rule := v.judge(a.Space, a.Address(lane), a.Size, kind); rule != 0 && (first == 0 || rule < first) {
+			first, firstLane = rule, lane
+		}
+	}
+	if first == 0 {
+		return nil
+	}
+	return v.explain(first, a.Space, a.Address(firstLane), a.Size, kind).InLane(firstLane)
+}
+
+// CheckRange is Check for the n bytes of global memory that a tile move touches.
+func (v *View) CheckRange(addr uint64, n int, kind Kind) *fault.Exception {
+	if rule := v.judge(GlobalSpace, addr, n, kind); rule != 0 {
+		return v.explain(rule, GlobalSpace, addr, n, kind)
+	}
+	return nil
+}
+
+// judge returns the first rule that one lane's access breaks, or 0.
+func (v *View) judge(space Space, addr uint64, size int, kind Kind) fault.Rule {
+	if space == TileSpace {
+		return v.judgeLocal(addr, size, kind)
+	}
+	var broken fault.Set
+	if kind == Atomic && addr%uint64(size) != 0 {
+		broken = fault.SetOf(fault.MisalignedAtomic)
+	}
+	for size > 0 {
+		a, off := v.findRegion(addr)
+		switch {
+		case a == nil && kind == Read:
+			return fault.UnmappedLoad
+		case a == nil:
+			return fault.UnmappedStore
+		case kind != Read && a.region.readOnly:
+			broken |= fault.SetOf(fault.ReadonlyStore)
+		}
+		n := min(size, len(a.data)-off)
+		broken |= v.races(a, off, n, kind)
+		addr, size = addr+uint64(n), size-n
+	}
+	return (broken &^ v.Ignore).First()
+}
+
+func (v *View) judgeLocal(addr uint64, size int, kind Kind) fault.Rule {
+	a, off := v.find(TileSpace, addr)
+	switch outside := a == nil || off+size > len(a.data); {
+	case outside && kind == Read:
+		return fault.LocalLoadOutOfRange
+	case outside:
+		return fault.LocalStoreOutOfRange
+	case kind != Read && a.base < SlotBase(FirstOutput):
+		return fault.StoreToInputTile
+	}
+	broken := v.races(a, off, size, kind)
+	if kind == Read && a.tile.FirstUnwritten(off, size) >= 0 {
+		broken |= fault.SetOf(fault.UninitializedRead)
+	}
+	if kind != Read && off+size > a.tile.length {
+		broken |= fault.SetOf(fault.StorePastLength)
+	}
+	return (broken &^ v.Ignore).First()
+}
+
+// races records an access and returns the race rules that it breaks.
+func (v *View) races(a *area, off, n int, kind Kind) (broken fault.Set) {
+	if !a.tracked[kind] {
+		return 0
+	}
+	s, c := &a.shadows, v.clock
+	again := s[kind].mark(c, off, n)
+	var written bool
+	switch kind {
+	case Read:
+		if s[Write].earlier(c, off, n) || s[Atomic].earlier(c, off, n) {
+			return 1 << fault.ReadWriteRace
+		}
+		return 0
+	case Write:
+		written = again || s[Atomic].earlier(c, off, n)
+	case Atomic:
+		written = s[Write].earlier(c, off, n)
+	}
+	if written {
+		broken = 1 << fault.WriteWriteRace
+	}
+	if s[Read].earlier(c, off, n) {
+		broken |= 1 << fault.ReadWriteRace
+	}
+	return broken
+}
+
+func (v *View) explain(rule fault.Rule, space Space, addr uint64, size int, kind Kind) *fault.Exception {
+	raise := func(format string, args ...any) *fault.Exception {
+		return fault.New(rule, "%s of %s at %s, %s", kind, byteCount(size), v.Name(space, addr), fmt.Sprintf(format, args...)).At(addr)
+	}
+	slot, off, _ := Locate(addr)
+	switch rule {
+	case fault.StoreToInputTile:
+		return raise("and %s is an input", v.slotName(slot)).WithHint("a block may store only to its outputs: %s", v.list(FirstOutput))
+	case fault.LocalLoadOutOfRange:
+		return raise("%s", v.outside(addr)).WithHint("a block may load only from its tiles: %s", v.list(0))
+	case fault.LocalStoreOutOfRange:
+		return raise("%s", v.outside(addr)).WithHint("a block may store only to its outputs: %s", v.list(FirstOutput))
+	case fault.UnmappedLoad, fault.UnmappedStore:
+		return raise("which is not all mapped").WithHint("%s", v.unmapped(addr))
+	case fault.ReadonlyStore:
+		return raise("which is read-only").WithHint("%s", v.global.Describe(addr))
+	case fault.MisalignedAtomic:
+		return raise("which is not a multiple of %d", size)
+	case fault.WriteWriteRace, fault.ReadWriteRace:
+		other := "wrote"
+		if rule == fault.ReadWriteRace && kind != Read {
+			other = "read"
+		}
+		return raise("which another group %s", other).WithHint("groups of a parallel block run in any order: give each its own bytes, or use VSEQ or MSEQ")
+	case fault.UninitializedRead:
+		t := v.Tiles[slot]
+		at := t.FirstUnwritten(int(off), size)
+		e := raise("and nothing wrote %s", v.Name(space, SlotBase(slot)+uint64(at)))
+		if at >= t.length {
+			e.WithHint("%s holds only %s; mask the lanes past them, or lower the bound", v.slotName(slot), byteCount(t.length))
+		}
+		return e
+	}
+	return raise("past the %s that were asked of %s", byteCount(v.Tiles[slot].length), v.slotName(slot)).
+		WithHint("ask for more elements, mask the lanes past the end, or lower the bound")
+}
+
+// Name spells an address as a user thinks of it: ta+0x100, 0x200010.
+func (b *Binding) Name(space Space, addr uint64) string {
+	if slot, off, ok := Locate(addr); ok && space == TileSpace {
+		return fmt.Sprintf("%s%+#x", b.slotName(slot), off)
+	}
+	return fmt.Sprintf("%#x", addr)
+}
+
+func (b *Binding) slotName(slot int) string { return SlotName(slot, b.Stack) }
+
+func (v *View) outside(addr uint64) string {
+	if slot, _, ok := Locate(addr); ok && v.Tiles[slot] != nil {
+		return fmt.Sprintf("outside the %s of %s", byteCount(v.Tiles[slot].Size()), v.slotName(slot))
+	}
+	return "which is in none of the block's tiles"
+}
+
+func (v *View) unmapped(addr uint64) string {
+	if slot, _, ok := Locate(addr); ok && v.Tiles[slot] != nil {
+		return fmt.Sprintf("that is the local address %s: add .local to the mnemonic", v.Name(TileSpace, addr))
+	}
+	for r := v.global.At(addr); r != nil; r = v.global.At(addr) {
+		addr = r.end()
+	}
+	return v.global.Describe(addr)
+}
+
+// list names the tiles from a slot upward, with their sizes.
+func (v *View) list(from int) string {
+	var names []string
+	for slot := from; slot < Slots; slot++ {
+		if t := v.Tiles[slot]; t != nil {
+			names = append(names, fmt.Sprintf("%s (%s)", v.slotName(slot), isa.SizeText(int64(t.Size()))))
+		}
+	}
+	if names == nil {
+		return "this one has none"
+	}
+	return strings.Join(names, ", ")
+}
