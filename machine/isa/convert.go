@@ -21,6 +21,17 @@ type Numeric struct {
 // Size returns the width in bytes of a register that holds it.
 func (n *Numeric) Size() int { return n.Bits * n.Count / 8 }
 
+// SourceType returns the type with which a register that holds it is read: its
+// own if it has one, else the first of its family and width.
+func (n *Numeric) SourceType() Type {
+	family := IntegerTypes
+	if n.Format != nil {
+		family = FloatTypes
+	}
+	fits := slices.DeleteFunc(family.List(), func(t Type) bool { return t.Size() != n.Size() || t.Signed() != n.Signed })
+	return fits[max(slices.IndexFunc(fits, func(t Type) bool { return n.Count == 1 && t.Format() == n.Format }), 0)]
+}
+
 var numerics = sync.OnceValue(func() []*Numeric {
 	var all []*Numeric
 	pack := func(n Numeric, counts ...int) {

@@ -117,6 +117,7 @@ const (
 	AnyDest             // a vector queue, t, u, p, a GGPR or ro, at any width
 	ScalarDest          // t, u, p, a GGPR or ro, at width d
 	HandleDest          // t or u, at width d
+	TDest               // t, at width d
 )
 
 // Conversion says between which families a conversion goes.
@@ -166,6 +167,14 @@ func (op *Op) TakesLocal() bool {
 	return op.Class >= Load && op.Class <= StoreBridge && (op.Form == Vector || op.Form == Long)
 }
 
+// Base describes the base register of the instruction's address.
+func (op *Op) Base() Arg {
+	if op.Form.Bytes() == 8 {
+		return source("base", IntegerTypes)
+	}
+	return source("base", wholeTypes)
+}
+
 type table struct {
 	ops    []*Op
 	byName map[string]*Op
@@ -177,7 +186,7 @@ var instructions = sync.OnceValue(func() table {
 	t := table{byName: make(map[string]*Op, len(rows))}
 	for i := range rows {
 		op := &rows[i]
-		op.Form = formOf(op.Name)
+		op.Form = FormOf(op.Name)
 		t.ops = append(t.ops, op)
 		t.byName[op.Name] = op
 	}
@@ -193,10 +202,15 @@ func Lookup(name string) *Op { return instructions().byName[name] }
 
 // ExcludedOp returns a row for an instruction that the architecture has and
 // these blocks exclude, such as fence.i. It assembles, and raises when run.
-func ExcludedOp(name string) *Op { return &Op{Name: name, Form: formOf(name), Class: Excluded} }
+func ExcludedOp(name string) *Op { return &Op{Name: name, Form: FormOf(name), Class: Excluded} }
 
-func formOf(name string) Form {
-	switch prefix, _, _ := strings.Cut(name, "."); prefix {
+// FormOf returns the form that a mnemonic's prefix shows, in either case.
+func FormOf(name string) Form {
+	prefix, _, dotted := strings.Cut(name, ".")
+	if !dotted {
+		return Plain
+	}
+	switch strings.ToLower(prefix) {
 	case "v":
 		return Vector
 	case "l":

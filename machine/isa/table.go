@@ -51,7 +51,7 @@ type operation struct {
 // row returns a computation whose destinations follow from its form.
 func row(name string, o operation, doc string, args ...Arg) Op {
 	op := Op{Name: name, Operation: o.name, Fn: o.fn, Doc: doc, Args: args, Dest: ScalarDest}
-	if f := formOf(name); f == Vector || f == Long {
+	if f := FormOf(name); f == Vector || f == Long {
 		op.Dest = AnyDest
 	}
 	return op

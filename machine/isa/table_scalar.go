@@ -137,22 +137,25 @@ func setConditions() []Op {
 func shortOps() []Op {
 	a, b, c := scalarA, scalarB, scalarC
 	short := func(name string, o operation, doc string, args ...Arg) Op { return row("c."+name, o, doc, args...) }
+	intoT := func(name string, o operation, doc string, args ...Arg) Op {
+		return short(name, o, doc, args...).to(TDest)
+	}
 	ops := []Op{
 		short("movi", mov, "imm.", signedImm(5)),
 		short("movr", mov, "a.", a),
-		short("add", add, "a + b.", a, b),
-		short("sub", sub, "a - b.", a, b),
-		short("and", and, "Bitwise a and b.", a, b),
-		short("or", or, "Bitwise a or b.", a, b),
-		short("addi", add, "a + the signed imm.", a, signedImm(5)),
-		short("slli", sll, "a shifted left by imm.", a, unsignedImm(5)),
-		short("srli", srl, "a shifted right by imm, filling with zeros.", a, unsignedImm(5)),
-		short("cmp.eqi", operation{"cmp.eq", conditions[0].fn}, "1 if a == imm, else 0.", a, signedImm(5)).as(Compare),
-		short("cmp.nei", operation{"cmp.ne", conditions[1].fn}, "1 if a != imm, else 0.", a, signedImm(5)).as(Compare),
+		intoT("add", add, "a + b.", a, b),
+		intoT("sub", sub, "a - b.", a, b),
+		intoT("and", and, "Bitwise a and b.", a, b),
+		intoT("or", or, "Bitwise a or b.", a, b),
+		intoT("addi", add, "a + the signed imm.", a, signedImm(5)),
+		intoT("slli", sll, "a shifted left by imm.", a, unsignedImm(5)),
+		intoT("srli", srl, "a shifted right by imm, filling with zeros.", a, unsignedImm(5)),
+		intoT("cmp.eqi", operation{"cmp.eq", conditions[0].fn}, "1 if a == imm, else 0.", a, signedImm(5)).as(Compare),
+		intoT("cmp.nei", operation{"cmp.ne", conditions[1].fn}, "1 if a != imm, else 0.", a, signedImm(5)).as(Compare),
 	}
 	for _, size := range []int{4, 8} {
 		offset := signedImm(5).scaled(size)
-		ops = append(ops, load("c.l"+WidthName(size)+"i", size, "").at(offset), store("c.s"+WidthName(size)+"i", size, c).at(offset))
+		ops = append(ops, load("c.l"+WidthName(size)+"i", size, "").at(offset).to(TDest), store("c.s"+WidthName(size)+"i", size, c).at(offset))
 	}
 	for _, size := range []int{1, 2, 4} {
 		ops = append(ops,

@@ -1,0 +1,278 @@
+package asm
+
+import (
+	"math/bits"
+	"strings"
+
+	"example.com/lxsh/machine/isa"
+)
+
+func (a *assembler) readInstructions() {
+	for i := range a.statements {
+		st := &a.statements[i]
+		if st.role != instruction || a.stopped {
+			continue
+		}
+		r := instructionReader{parser: a.parser(st), body: st.body, inScalarBlock: st.draft != nil}
+		if st.body != nil {
+			r.in = &st.body.Instructions[st.index]
+		} else {
+			r.in = new(isa.Instruction) // a header's BSTOP, or a stray that may show what is wrong
+		}
+		r.in.Addr, r.in.Line, r.in.Text = st.addr, st.line, a.text(st)
+		r.read(st.mnemonic, st.offset)
+		a.report(r.parser)
+	}
+}
+
+// instructionReader fills in one instruction, as its row of the table directs.
+type instructionReader struct {
+	*parser
+	in   *isa.Instruction
+	body *isa.Body
+	// A scalar block raises for the registers that it lacks, so there any
+	// instruction may name them.
+	inScalarBlock bool
+	numbers       int // how many of Imm are filled
+}
+
+func (r *instructionReader) read(mnemonic string, at int) {
+	if r.mnemonic(mnemonic, at); r.failed() || r.in.Op.Class == isa.Excluded {
+		return
+	}
+	op := r.in.Op
+	for i, arg := range op.Args {
+		if arg.Optional && r.operandsEnd() {
+			break
+		}
+		if i > 0 && !r.accept(",") {
+			r.expected(`"," and another operand`)
+		}
+		r.argument(arg)
+	}
+	if op.Dest != isa.NoDest {
+		r.accept(",")
+		r.dest()
+		r.options()
+	}
+	r.expectEnd()
+	if strings.HasPrefix(r.problem, "expected") || strings.HasPrefix(r.problem, "unexpected") {
+		r.problem += "; the syntax is " + op.Syntax()
+	}
+}
+
+// operandsEnd reports whether no more sources or numbers follow.
+func (r *instructionReader) operandsEnd() bool {
+	ahead := r.scanner
+	ahead.accept(",")
+	return r.atEnd() || ahead.sees("->")
+}
+
+func (r *instructionReader) argument(arg isa.Arg) {
+	in := r.in
+	switch arg.Kind {
+	case isa.SourceArg:
+		if in.Src == nil {
+			in.Src = make([]isa.Operand, 0, len(in.Op.Args))
+		}
+		in.Src = append(in.Src, r.source(arg))
+	case isa.ImmediateArg:
+		in.Imm[r.numbers] = r.number(arg)
+		r.numbers++
+	case isa.SSRArg:
+		in.Imm[0] = r.systemRegister(arg)
+	case isa.LabelArg:
+		r.branchTarget()
+	case isa.AddressArg:
+		r.memoryAddress()
+	}
+}
+
+// long reports whether the instruction has a 64-bit encoding.
+func (r *instructionReader) long() bool { return r.in.Op.Form.Bytes() == 8 }
+
+func (r *instructionReader) source(arg isa.Arg) isa.Operand {
+	op, at := r.in.Op, r.here()
+	untyped := r.defaultType(arg)
+	if (op.Class == isa.Branch || op.Class == isa.Compare || op.Class == isa.SetCondition) && r.keyword("0") {
+		return isa.Operand{Reg: isa.Reg{File: isa.Zero}, Type: untyped}
+	}
+	if !r.long() && !r.inScalarBlock {
+		name, _, _ := strings.Cut(r.peekWord(), ".")
+		if reg, _ := isa.ParseReg(name); reg.File.Vector() || reg == laneCounter {
+			r.failAt(at, "%s runs on the scalar lane and cannot read %v, which differs by lane: use a v. instruction", op.Name, reg)
+		}
+	}
+	o, _ := r.operand(arg, untyped)
+	if r.long() {
+		return o
+	}
+	if o.Type == isa.SD {
+		o.Type = isa.UD
+	}
+	if o.Type != isa.UD && o.Modifier != isa.NoModifier {
+		r.failAt(at, "%s takes .%v or .%v, not both", op.Name, o.Type, o.Modifier)
+	}
+	return o
+}
+
+var laneCounter = isa.Reg{File: isa.LC}
+
+// defaultType returns the type of a source that has none written.
+func (r *instructionReader) defaultType(arg isa.Arg) isa.Type {
+	if r.in.From != nil {
+		return r.in.From.SourceType()
+	}
+	if arg.Types == isa.FloatTypes {
+		return isa.FD
+	}
+	return isa.UD
+}
+
+// number reads an immediate. Two instructions take a label in its place.
+func (r *instructionReader) number(arg isa.Arg) int64 {
+	in, at := r.in, r.here()
+	if ahead := r.scanner; in.Op.Name == "addtpc" && ahead.accept("%") && ahead.keyword("tpcrel_hi") {
+		r.scanner = ahead
+		r.expect("(")
+		in.Label, in.LabelAddr = r.place()
+		r.expect(")")
+		return 0
+	}
+	if in.Op.Class == isa.JumpRegister {
+		if l := r.findLabel(r.peekWord(), at); l != nil {
+			r.word()
+			distance := int64(l.addr - in.Addr)
+			r.checkRange(distance, arg, in.Op.Name, at)
+			return distance
+		}
+	}
+	return r.immediate(arg, in.Op.Name)
+}
+
+func (r *instructionReader) systemRegister(arg isa.Arg) int64 {
+	word, at := r.peekWord(), r.here()
+	if _, isConstant := r.constants[word]; word == "" || isDigit(word[0]) || isConstant {
+		id := r.expression()
+		if id > arg.Max {
+			r.failAt(at, "system register ids above %#x need hl.ssrget or hl.ssrset, which are out of scope", arg.Max)
+		}
+		r.checkRange(id, arg, r.in.Op.Name, at)
+		return id
+	}
+	r.word()
+	id, ok := isa.ParseSSR(word)
+	if !ok {
+		var known []string
+		for _, s := range isa.SSRs() {
+			known = append(known, s.Name)
+		}
+		r.failAt(at, "unknown system register %s%s", clip(word), hint(word, known))
+	}
+	return int64(id)
+}
+
+func (r *instructionReader) branchTarget() {
+	l := r.target()
+	if l == nil {
+		return
+	}
+	r.in.Label, r.in.LabelAddr, r.in.Target = l.name, l.addr, isa.OutOfBody
+	if l.body == r.body {
+		r.in.Target = l.index
+	}
+}
+
+func (r *instructionReader) memoryAddress() {
+	in, op := r.in, r.in.Op
+	r.expect("[")
+	if op.Addressing == isa.Symbol {
+		in.Base, in.Imm[0] = isa.Operand{Reg: isa.Reg{File: isa.Zero}}, r.sum(true)
+		r.expect("]")
+		return
+	}
+	at := r.here()
+	in.Base = r.source(op.Base())
+	in.Local = in.Local || in.Base.File.Tile()
+	more := r.accept(",")
+	switch {
+	case op.Class == isa.Atomic && in.Local:
+		r.failAt(at, "%v is a tile, and atomics reach only global memory", in.Base.Reg)
+	case op.Addressing == isa.BaseOnly && more:
+		r.failAt(r.here(), "the address of an atomic is one register, with no offset and no lc0 term")
+	case more && r.long() && r.laneTerm():
+		in.Contiguous, more = true, r.accept(",")
+	}
+	if more && op.Addressing == isa.RegisterOffset {
+		in.Offset = r.source(op.Offset)
+	} else if more {
+		in.Imm[0] = r.immediate(op.Offset, op.Name)
+	}
+	r.expect("]")
+}
+
+// laneTerm reads a bare lc0 term, if one comes next.
+func (r *instructionReader) laneTerm() bool {
+	at := r.here()
+	if !r.keyword("lc0") {
+		return false
+	}
+	var shift int64
+	if r.accept("<<") {
+		shift = r.expression()
+	}
+	if op := r.in.Op; shift != int64(bits.TrailingZeros(uint(op.Size))) {
+		r.failAt(at, "the bare lc0 term of %s is %s, one element for each lane; for another stride give lc0 a type, as in lc0.uh<<%d", op.Name, op.LaneTerm(), shift)
+	}
+	return true
+}
+
+func (r *instructionReader) dest() {
+	op := r.in.Op
+	d, at := r.destination()
+	if d.Size == 0 {
+		if d.Size = 8; r.in.To != nil && d.File.Vector() {
+			d.Size = r.in.To.Size()
+		}
+	}
+	r.in.Dest = d
+	switch {
+	case r.inScalarBlock && d.File.Vector():
+	case op.Dest == isa.HandleDest && (!d.File.Scalar() || d.Size != 8):
+		r.failAt(at, "a load bridge gives a handle, which is a 64-bit scalar, and no data: write ->t.d or ->u.d")
+	case op.Dest == isa.TDest && d.File != isa.T:
+		r.failAt(at, "%s has no room to encode a destination: it always writes ->t", op.Name)
+	case op.Dest != isa.AnyDest && d.File.Vector():
+		r.failAt(at, "%s runs on the scalar lane and cannot write %v: use a v. instruction", op.Name, d.Reg)
+	case op.Dest != isa.AnyDest && d.Size != 8:
+		r.failAt(at, "%s writes all 64 bits: its destination takes .d or no width", op.Name)
+	case op.Class == isa.Load && d.Size < op.Size:
+		r.failAt(at, "%s loads %d bytes, which do not fit in ->%v", op.Name, op.Size, d)
+	}
+}
+
+// options reads the rounding mode and sat that may follow the destination.
+func (r *instructionReader) options() {
+	in, op := r.in, r.in.Op
+	for first := true; r.accept(","); first = false {
+		word, at := r.expectWord("a rounding mode or sat")
+		name := strings.ToLower(word)
+		mode, isMode := isa.ParseRounding(name)
+		switch {
+		case isMode && !op.Rounds:
+			r.failAt(at, "%s takes no rounding mode", op.Name)
+		case name == "sat" && !op.Saturates:
+			r.failAt(at, "%s takes no sat", op.Name)
+		case isMode && first:
+			in.Round = mode
+		case name == "sat" && !in.Sat:
+			in.Sat = true
+		case isMode || name == "sat":
+			r.failAt(at, "%s is out of place: one rounding mode may follow the destination, and then sat", word)
+		case strings.HasPrefix(name, "vlen"):
+			r.failAt(at, "vlen, for packed arithmetic, is from a later revision and out of scope")
+		default:
+			r.failAt(at, "unexpected %q after the destination%s", clip(word), hint(word, strings.Fields("sat rne rtz rdn rup rna rto rnone")))
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package asm
+
+import (
+	"strconv"
+	"strings"
+)
+
+// listingLine reads what a disassembler puts at the start of a line, and
+// reports whether that was the whole line.
+func (s *splitter) listingLine(p *parser) bool {
+	if p.sees("Disassembly of section ") || isBanner(p.rest()) {
+		return true
+	}
+	start := p.scanner
+	word, at := p.word()
+	if addr, ok := hexadecimal(word); ok {
+		if len(word) == 16 && p.sees("<") {
+			s.place(addr)
+			s.addLabel(p, p.symbolName(), at)
+			p.expect(":")
+			p.expectEnd()
+			return true
+		}
+		if p.accept(":") {
+			if size := p.encoding(); size > 0 {
+				s.place(addr)
+				s.next.size, s.next.sized = size, true
+				if p.atEnd() {
+					p.expected("the instruction that this encodes")
+				}
+				return false
+			}
+		}
+	}
+	p.scanner = start
+	return false
+}
+
+// isBanner recognises the first line of a listing: "k.elf: file format elf64-linx".
+func isBanner(line string) bool {
+	_, after, _ := strings.Cut(line, ":")
+	return strings.HasPrefix(strings.TrimLeft(after, " "), "file format ")
+}
+
+func hexadecimal(word string) (uint64, bool) {
+	if word == "" || strings.Trim(word, "0123456789abcdefABCDEF") != "" {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(word, 16, 64)
+	return n, err == nil
+}
+
+// encoding skips groups of hex digits, and returns the bytes that they hold.
+func (s *scanner) encoding() (size uint64) {
+	for {
+		ahead := *s
+		word, _ := ahead.word()
+		if _, ok := hexadecimal(word); !ok || len(word)%2 != 0 || ahead.sees(":") {
+			return size
+		}
+		*s, size = ahead, size+uint64(len(word)/2)
+	}
+}
+
+// symbolName reads "<name>", where the name may hold anything, and returns it
+// as a label that could be written by hand.
+func (s *scanner) symbolName() string {
+	s.expect("<")
+	end := strings.LastIndexByte(s.rest(), '>')
+	if end <= 0 {
+		s.expected(`a name and ">"`)
+		return "_"
+	}
+	name := []byte(s.rest()[:end])
+	s.pos += end + 1
+	for i, c := range name {
+		if !isLabelByte(c) {
+			name[i] = '_'
+		}
+	}
+	if isDigit(name[0]) {
+		return "_" + string(name)
+	}
+	return string(name)
+}

@@ -1,0 +1,151 @@
+package asm
+
+import (
+	"fmt"
+	"strings"
+)
+
+// scanner reads one line. Its first failure sticks and moves it to the end of
+// the line, where nothing more matches, so a caller may read on and check once.
+type scanner struct {
+	text string // the code, up to the end of the line
+	pos  int
+	line int
+
+	problem   string
+	problemAt int
+}
+
+// parser is a scanner that knows the text's labels and constants.
+type parser struct {
+	scanner
+	*symbols
+}
+
+func (s *scanner) failed() bool { return s.problem != "" }
+
+func (s *scanner) failAt(offset int, format string, args ...any) {
+	if !s.failed() {
+		s.problem, s.problemAt = fmt.Sprintf(format, args...), offset
+	}
+	s.pos = len(s.text)
+}
+
+// expected fails at the next token, which is not what is wanted there.
+func (s *scanner) expected(what string) {
+	if s.atEnd() {
+		s.failAt(len(strings.TrimRight(s.text, " ")), "expected %s, but the line ends", what)
+		return
+	}
+	s.failAt(s.pos, "expected %s, found %q", what, s.nextToken())
+}
+
+func (s *scanner) nextToken() string {
+	if word := s.peekWord(); word != "" {
+		return clip(word)
+	}
+	token, _, _ := strings.Cut(s.rest(), " ")
+	return clip(token)
+}
+
+// here skips blanks and returns the offset of the next token.
+func (s *scanner) here() int {
+	for s.pos < len(s.text) && s.text[s.pos] == ' ' {
+		s.pos++
+	}
+	return s.pos
+}
+
+func (s *scanner) position() position { return position{s.line, s.here()} }
+func (s *scanner) atEnd() bool        { return s.here() == len(s.text) }
+func (s *scanner) rest() string       { return s.text[s.here():] }
+func (s *scanner) skipRest()          { s.pos = len(s.text) }
+
+// sees reports whether some punctuation comes next.
+func (s *scanner) sees(mark string) bool { return strings.HasPrefix(s.rest(), mark) }
+
+// accept reads some punctuation if it comes next.
+func (s *scanner) accept(mark string) bool {
+	if !s.sees(mark) {
+		return false
+	}
+	s.pos += len(mark)
+	return true
+}
+
+func (s *scanner) expect(mark string) {
+	if !s.accept(mark) {
+		s.expected(`"` + mark + `"`)
+	}
+}
+
+func (s *scanner) expectEnd() {
+	if !s.atEnd() {
+		s.failAt(s.pos, "unexpected %q after the last operand", clip(strings.TrimRight(s.rest(), " ")))
+	}
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+func isLabelByte(c byte) bool {
+	return c|0x20 >= 'a' && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '.' || c == '$'
+}
+
+// peekWord returns the name, number or register that comes next, with all its
+// suffixes, or "".
+func (s *scanner) peekWord() string {
+	rest, n := s.rest(), 0
+	for n < len(rest) && (isLabelByte(rest[n]) || rest[n] == '#') {
+		n++
+	}
+	return rest[:n]
+}
+
+// word reads the next word, if there is one, and gives its offset.
+func (s *scanner) word() (word string, at int) {
+	word = s.peekWord()
+	at = s.pos
+	s.pos += len(word)
+	return word, at
+}
+
+// expectWord is word where one must come.
+func (s *scanner) expectWord(what string) (word string, at int) {
+	if word, at = s.word(); word == "" {
+		s.expected(what)
+	}
+	return word, at
+}
+
+// keyword reads the next word if it is one of these, in any case.
+func (s *scanner) keyword(choices ...string) bool {
+	word := s.peekWord()
+	for _, c := range choices {
+		if strings.EqualFold(word, c) {
+			s.pos += len(word)
+			return true
+		}
+	}
+	return false
+}
+
+// list reads items with commas between them, up to and including a closer.
+func (s *scanner) list(closer string, item func()) {
+	if s.accept(closer) {
+		return
+	}
+	for item(); s.accept(","); {
+		item()
+	}
+	if !s.accept(closer) {
+		s.expected(`"," or "` + closer + `"`)
+	}
+}
+
+// parts reads items to the end of the line. The commas between them are optional.
+func (s *scanner) parts(item func()) {
+	for !s.atEnd() {
+		s.accept(",")
+		item()
+	}
+}

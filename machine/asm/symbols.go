@@ -1,0 +1,192 @@
+package asm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/lxsh/machine/isa"
+)
+
+// label is a name for a place in the program.
+type label struct {
+	name string
+	position
+	addr   uint64
+	placed bool // the text gave its address, so it goes with what follows it
+
+	startsBody bool // a header runs the body that starts here
+	continues  bool // a scalar block goes on here
+
+	body     *isa.Body // the body that it lies in, if any
+	onHeader bool
+	index    int // into the body's instructions, or the program's headers
+}
+
+type constant struct {
+	value int64
+	line  int
+}
+
+// symbols holds the names that a text defines.
+type symbols struct {
+	labels    map[string]*label
+	numeric   map[string][]*label // the definitions of "1:" and the like, in text order
+	constants map[string]constant
+	defined   []string // the first of those names, to suggest from
+
+	marked  map[uint64]int   // the statement at each address that the text gives
+	labelAt func(int) *label // finds or makes a label for a statement
+	laidOut bool             // labels have their addresses
+}
+
+const (
+	maxSuggestions = 2000
+	ambiguous      = -1 // in marked: several statements claim the address
+)
+
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
+}
+
+func allDigits(word string) bool { return word != "" && strings.Trim(word, "0123456789") == "" }
+
+// isNumericReference recognises 1f and 1b.
+func isNumericReference(word string) bool {
+	return (strings.HasSuffix(word, "f") || strings.HasSuffix(word, "b")) && allDigits(word[:len(word)-1])
+}
+
+// claim checks that a name is fit for a label or a constant, and still free.
+func (p *parser) claim(name string, at int) bool {
+	if _, err := parseNumber(name); err != errNotNumber || isNumericReference(name) || strings.Contains(name, "#") {
+		p.failAt(at, "%s cannot be a name: names are letters, digits, _, . and $, and must not read as a number", clip(name))
+	} else if line := p.lineOf(name); line > 0 {
+		p.failAt(at, "%s is already defined on line %d", clip(name), line)
+	} else if len(p.defined) < maxSuggestions {
+		p.defined = append(p.defined, name)
+	}
+	return !p.failed()
+}
+
+// lineOf returns the line that defines a name, or 0.
+func (s *symbols) lineOf(name string) int {
+	if l := s.labels[name]; l != nil {
+		return l.line
+	}
+	return s.constants[name].line
+}
+
+func (p *parser) defineLabel(l *label) {
+	if allDigits(l.name) {
+		put(&p.numeric, l.name, append(p.numeric[l.name], l))
+	} else if p.claim(l.name, l.offset) {
+		put(&p.labels, l.name, l)
+	}
+}
+
+func (p *parser) defineConstant() {
+	name, at := p.expectWord("a name")
+	if _, ok := isa.ParseGGPR(name); ok {
+		p.failAt(at, "%s is a register, and cannot name a constant", name)
+	}
+	if !p.failed() && p.claim(name, at) {
+		p.expect(",")
+		put(&p.constants, name, constant{p.expression(), p.line})
+	}
+}
+
+// invent gives a label a name that nothing else has, so that it can be printed.
+func (s *symbols) invent(l *label, name string) {
+	l.name = name
+	for n := 2; s.labels[l.name] != nil || s.lineOf(l.name) > 0; n++ {
+		l.name = fmt.Sprintf("%s_%d", name, n)
+	}
+	put(&s.labels, l.name, l)
+}
+
+// nameNumericLabels renames the nth "1:" to ".L1$n".
+func (s *symbols) nameNumericLabels() {
+	for number, definitions := range s.numeric {
+		for i, l := range definitions {
+			s.invent(l, fmt.Sprintf(".L%s$%d", number, i+1))
+		}
+	}
+}
+
+func (s *symbols) markAddress(addr uint64, statement int) {
+	if other, ok := s.marked[addr]; ok && other != statement {
+		statement = ambiguous
+	}
+	put(&s.marked, addr, statement)
+}
+
+// findLabel returns the label that a word at some offset means, or nil.
+func (s *symbols) findLabel(word string, at int) *label {
+	if !isNumericReference(word) {
+		return s.labels[word]
+	}
+	definitions := s.numeric[word[:len(word)-1]]
+	i, _ := slices.BinarySearchFunc(definitions, at, func(l *label, at int) int { return l.offset - at })
+	if strings.HasSuffix(word, "b") {
+		i--
+	}
+	if i < 0 || i == len(definitions) {
+		return nil
+	}
+	return definitions[i]
+}
+
+// target reads a label, or a listing's "0x11ea0 <name>". It returns nil only
+// on failure.
+func (p *parser) target() *label {
+	word, at := p.expectWord("a label")
+	if addr, err := parseNumber(word); err == nil {
+		return p.listedTarget(addr, at)
+	}
+	l := p.findLabel(word, at)
+	if l == nil {
+		p.undefined("label", word, at)
+	}
+	return l
+}
+
+func (p *parser) listedTarget(addr uint64, at int) *label {
+	name := ""
+	if p.sees("<") && !p.seesArguments() {
+		name = p.symbolName()
+	}
+	i, marked := p.marked[addr]
+	switch {
+	case marked && i != ambiguous:
+		return p.labelAt(i)
+	case p.labels[name] != nil:
+		return p.labels[name]
+	case marked:
+		p.failAt(at, "several lines of the listing have the address %#x", addr)
+	case name != "":
+		p.failAt(at, "the listing has neither the address %#x nor the symbol %s", addr, clip(name))
+	default:
+		p.failAt(at, "expected a label: no line of a listing has the address %#x", addr)
+	}
+	return nil
+}
+
+// undefined fails for a word that names nothing of the kind wanted.
+func (p *parser) undefined(kind, word string, at int) {
+	_, isConstant := p.constants[word]
+	switch {
+	case isNumericReference(word):
+		side := "before"
+		if strings.HasSuffix(word, "f") {
+			side = "after"
+		}
+		p.failAt(at, "%s: there is no label %s %s this line", clip(word), clip(word[:len(word)-1]), side)
+	case isConstant:
+		p.failAt(at, "%s is a constant, not a label", clip(word))
+	default:
+		p.failAt(at, "undefined %s %s%s", kind, clip(word), hint(word, p.defined))
+	}
+}

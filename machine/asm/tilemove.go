@@ -1,0 +1,116 @@
+package asm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/lxsh/machine/isa"
+)
+
+// moveHeader reads a one-line TLOAD, TSTORE or TMOV. Its layout is the
+// mnemonic's suffix or the first operand.
+func (r *headerReader) moveHeader(suffix string, dotted bool) {
+	if dotted {
+		r.Move.Layout = r.layout(suffix, r.pos-len(suffix))
+	} else if word := r.peekWord(); word != "" && !strings.Contains(word, "#") {
+		r.Move.Layout = r.layout(r.word())
+	}
+	r.bindings()
+}
+
+// moveOperation reads the first operand of BSTART.TMA.
+func (r *headerReader) moveOperation() {
+	word, at := r.expectWord("TLOAD, TSTORE or TMOV")
+	if r.Kind, _ = blockKind(word); !r.Kind.MovesTiles() {
+		r.failAt(at, "the tile operation %s is out of scope: lxsh runs TLOAD, TSTORE and TMOV", clip(word))
+	}
+}
+
+// dataAttributes reads a B.DATR or B.ARG: layout{, type}{, pad}.
+func (r *headerReader) dataAttributes() {
+	r.once(&r.hasData, r.mnemonicAt, "layout")
+	r.Move.Layout = r.layout(r.expectWord("a layout"))
+	more := r.accept(",")
+	if _, isType := isa.ParseDataType(r.peekWord()); more && isType {
+		r.word() // the BSTART's type is the one that counts
+		more = r.accept(",")
+	}
+	if more {
+		r.Move.Pad = r.pad()
+	}
+}
+
+func (p *parser) layout(word string, at int) isa.Layout {
+	name := strings.TrimSuffix(strings.ToUpper(word), ".NORMAL")
+	known := names([]isa.Layout{isa.Norm, isa.DN2ND, isa.ND2DN})
+	if i := slices.Index(known, name); i >= 0 {
+		return isa.Layout(i)
+	}
+	fractal := func(order string) bool { return slices.Contains([]string{"NZ", "ZN", "ZZ", "NN"}, order) }
+	switch from, to, _ := strings.Cut(name, "2"); {
+	case strings.HasSuffix(name, ".CANON"):
+		p.failAt(at, "the layout %s is out of scope, as is every .canon layout", clip(p.text[at:at+len(word)]))
+	case fractal(from) || fractal(to):
+		p.failAt(at, "the fractal layout %s is out of scope: lxsh has NORM, DN2ND and ND2DN", clip(name))
+	default:
+		p.failAt(at, "unknown layout %s: the layouts are NORM, DN2ND and ND2DN", clip(name))
+	}
+	return isa.Norm
+}
+
+func (p *parser) dataType() isa.DataType {
+	word, at := p.expectWord("an element type, such as FP32")
+	t, ok := isa.ParseDataType(word)
+	if !ok {
+		var known []string
+		for _, t := range isa.DataTypes() {
+			known = append(known, t.Name)
+		}
+		p.failAt(at, "unknown element type %s%s", clip(word), hint(word, known))
+	}
+	return t
+}
+
+func (p *parser) pad() isa.Pad {
+	for pad := isa.PadNull; pad <= isa.PadMin; pad++ {
+		if p.keyword(pad.String()) {
+			return pad
+		}
+	}
+	p.expected("a pad: Zero, Max, Min or Null")
+	return isa.PadNull
+}
+
+// finishMove fills in a tile move's defaults, and says what is wrong with it.
+func (d *draft) finishMove() (problem string) {
+	if !d.bound[2] {
+		d.Bounds[2] = d.Bounds[0]
+	}
+	if d.Kind == isa.TSTORE {
+		d.Move.Pad = isa.PadNull // B.DATR always has the field; a store never pads
+	}
+	_, padExists := d.Move.Type.PadValue(d.Move.Pad)
+	in, out := len(d.Inputs), len(d.Outputs)
+	switch {
+	case !d.bound[0]:
+		return "needs LB0, the number of columns to move"
+	case d.Move.Type.Size == 0:
+		return "needs an element type, as in <LB0:64, FP32>"
+	case !padExists:
+		return fmt.Sprintf("cannot pad with %v: %s has no infinity", d.Move.Pad, d.Move.Type.Name)
+	case d.Kind == isa.TLOAD && (in > 0 || out == 0):
+		return "needs at least one output tile, and takes no input tile"
+	case d.Kind == isa.TSTORE && (in == 0 || out > 0):
+		return "needs at least one input tile, and takes no output tile"
+	case d.Kind == isa.TMOV && (in != 1 || out != 1 || len(d.Args) > 0):
+		return "takes one input tile, one output tile and no GGPR"
+	case d.Kind != isa.TMOV && (len(d.Args) == 0 || len(d.Args) > 2):
+		return "needs its address as [base] or [base, stride]"
+	case len(d.Results) > 0:
+		return "writes no GGPR"
+	case slices.ContainsFunc(d.Outputs, func(o isa.TileOut) bool { return o.Queue == isa.QueueS }):
+		return "has no groups, and so no stack"
+	}
+	return ""
+}
