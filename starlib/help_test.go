@@ -74,7 +74,7 @@ func TestEverythingHasHelp(t *testing.T) {
 		want[rule.String()], want[string(rule.Kind())] = rule.Explanation(), rule.String()
 	}
 	for _, op := range isa.Ops() {
-		want[op.Name] = op.Doc
+		want[op.Name] = op.Syntax() + " " + op.Doc + " Example: " + op.Example()
 	}
 	index := newIndex(&Options{})
 	topics := index.Topics()
@@ -99,6 +99,7 @@ func TestHelp(t *testing.T) {
 		`help("f32.bits")`:             "f32.bits(",
 		`help("sum()")`:                "sum(values",
 		`help("V.ADD")`:                "v.add",
+		`help("v.fcvt.fp322fp16")`:     "v.fcvt.<from>2<to>",
 		`help("v.lw.local")`:           "v.lw",
 		`help("race")`:                 "write-write-race",
 		`help("store-to-input-tile")`:  "class 1, cause 6",

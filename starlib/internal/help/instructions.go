@@ -18,7 +18,8 @@ func Mnemonics() []string {
 
 func instructions() topic {
 	all := topic{names: []string{"instructions", "mnemonics"}, heading: "instructions", text: "Every mnemonic, by section. " +
-		"A `v.` instruction works in each active lane, and its `l.` twin once, on the scalar lane."}
+		"A `v.` instruction works in each active lane, and its `l.` twin once, on the scalar lane. " +
+		"Braces hold what may be left out. `T` is a source's type, such as `sw` or `fs`, and `W` is the destination's width: `b`, `h`, `w` or `d`."}
 	for _, op := range isa.Ops() {
 		i := slices.IndexFunc(all.members, func(t topic) bool { return t.heading == op.Section })
 		if i < 0 {
@@ -32,7 +33,7 @@ func instructions() topic {
 }
 
 func instructionTopic(op *isa.Op) topic {
-	return topic{names: []string{op.Name}, heading: op.Name, text: op.Doc}
+	return topic{names: []string{op.Name}, heading: op.Syntax(), text: op.Doc, example: op.Example()}
 }
 
 // byMnemonic finds an instruction that is written with the suffixes that it

@@ -40,9 +40,9 @@ func instructionsPage() string {
 	var b strings.Builder
 	b.WriteString(page("Instructions", topic{text: all.text}))
 	for _, section := range all.members {
-		fmt.Fprintf(&b, "\n## %s\n\n| Syntax | Meaning |\n|---|---|\n", section.heading)
+		fmt.Fprintf(&b, "\n## %s\n\n| Syntax | Meaning | Example |\n|---|---|---|\n", section.heading)
 		for _, op := range section.members {
-			fmt.Fprintf(&b, "| `%s` | %s |\n", cell.Replace(op.heading), cell.Replace(prose(op.text)))
+			fmt.Fprintf(&b, "| `%s` | %s | `%s` |\n", cell.Replace(op.heading), cell.Replace(prose(op.text)), cell.Replace(op.example))
 		}
 	}
 	return b.String()
