@@ -91,11 +91,14 @@ func (t *Tile) Write(off int, data []byte) {
 	t.written.set(off, len(data))
 }
 
-// Unwrite returns bytes of a tile that is still being made to the unwritten state.
-func (t *Tile) Unwrite(off, n int) {
-	clear(t.data[off : off+n])
-	for i := off; i < off+n; i++ {
-		t.written[i/lineSize] &^= 1 << (i % lineSize)
+// Carry copies n bytes of another tile into one that is still being made.
+// What was unwritten there becomes unwritten here.
+func (t *Tile) Carry(off int, from *Tile, fromOff, n int) {
+	t.Write(off, from.data[fromOff:fromOff+n])
+	for i := range n {
+		if from.FirstUnwritten(fromOff+i, 1) >= 0 {
+			t.written[(off+i)/lineSize] &^= 1 << ((off + i) % lineSize)
+		}
 	}
 }
 

@@ -1,0 +1,99 @@
+package vector
+
+import (
+	"math/bits"
+
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
+)
+
+// Touch is the bytes that one lane read or wrote.
+type Touch struct {
+	Lane    int // fault.None on the scalar lane
+	Space   memory.Space
+	Address uint64
+	Size    int
+}
+
+// Event tells what one instruction did in one group.
+type Event struct {
+	Step        uint64 // how many instructions the block had run before it
+	Group       int
+	Lanes       int // that exist in the group
+	Instruction *isa.Instruction
+	P           uint64 // the mask before it
+	PerLane     bool   // it ran under the mask, not once on the scalar lane
+
+	// Values holds the bits written to the destination: one for each lane of
+	// a vector register, else one. For a handle that is its index, and for a
+	// reduction into a GGPR the group's own part.
+	Values        []uint64
+	Reads, Writes []Touch // an atomic is in both
+
+	LiveVectors int // afterwards: vector registers that can still be read
+	OpenBridges int // afterwards
+}
+
+// spy is told of each access that takes effect. While there is one, accesses
+// take no fast path.
+type spy interface {
+	saw(e *Engine, s *step, a *memory.Access, kind memory.Kind)
+}
+
+func laneOf(s *step, lane int) int {
+	if s.once {
+		return fault.None
+	}
+	return lane
+}
+
+func (ev *Event) saw(_ *Engine, s *step, a *memory.Access, kind memory.Kind) {
+	for lane := range memory.Lanes(a.Mask) {
+		t := Touch{laneOf(s, lane), a.Space, a.Address(lane), a.Size}
+		if kind != memory.Write {
+			ev.Reads = append(ev.Reads, t)
+		}
+		if kind != memory.Read {
+			ev.Writes = append(ev.Writes, t)
+		}
+	}
+}
+
+// Step runs one instruction and describes it in ev, whose slices it uses again.
+func (e *Engine) Step(ev *Event) *fault.Exception {
+	s := &e.code.steps[e.pc]
+	*ev = Event{
+		Step: e.steps, Group: e.id, Lanes: e.lanes, Instruction: s.in, P: e.P(), PerLane: !s.once,
+		Values: ev.Values[:0], Reads: ev.Reads[:0], Writes: ev.Writes[:0],
+	}
+	e.spy = ev
+	x := e.Advance(1)
+	if e.spy = nil; x != nil {
+		return x
+	}
+	ev.Values = e.appendWritten(ev.Values, s)
+	if s.in.Op.Class != isa.Stop {
+		ev.LiveVectors, ev.OpenBridges = bits.OnesCount64(e.occupancy.vectors), e.bridge.OpenCount()
+	}
+	return nil
+}
+
+func (e *Engine) appendWritten(values []uint64, s *step) []uint64 {
+	switch file := s.in.Dest.File; {
+	case file == isa.NoFile:
+		return values
+	case file.Vector():
+		r := e.peek(&source{queue: s.queue, depth: 1})
+		for lane := range e.lanes {
+			values = append(values, r.lane(lane))
+		}
+		return values
+	case s.result >= 0:
+		return append(values, e.totals.part)
+	case s.in.Op.Class == isa.LoadBridge:
+		index, _ := unpackHandle(e.scalars[s.slot])
+		return append(values, uint64(index))
+	}
+	return append(values, e.scalars[s.slot])
+}

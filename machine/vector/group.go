@@ -1,0 +1,189 @@
+package vector
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/lxsh/machine/bridge"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/simd"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/legal"
+	"example.com/lxsh/machine/memory"
+)
+
+// Group is the state of one group: its program counter, mask, queues and
+// bridge table. Looking at it changes nothing.
+type Group struct {
+	id, lanes int
+	exists    uint64
+	pc        int
+	occupancy occupancy
+	pushes    [ringSize]uint64 // by queue
+	scalars   [scalarSlots]uint64
+	vectors   [queueCount][ringSize]vreg
+	bridge    bridge.Table
+	code      *Code
+}
+
+// ID returns the group's id.
+func (g *Group) ID() int { return g.id }
+
+// P returns the mask.
+func (g *Group) P() uint64 { return g.scalars[slotP] }
+
+// Next returns the instruction that the group stands before; once it is done,
+// the one that ended it.
+func (g *Group) Next() *isa.Instruction { return g.code.steps[g.pc].in }
+
+// Bridge returns the open entries and the last done ones, oldest first.
+func (g *Group) Bridge() []*bridge.Entry { return g.bridge.Entries() }
+
+// BridgeDone reports whether the group has completed a bridge entry.
+func (g *Group) BridgeDone() bool { return g.bridge.AnyDone() }
+
+// Slot describes a place in a vector or scalar queue.
+func (g *Group) Slot(r isa.Reg) legal.Slot {
+	if r.File.Scalar() {
+		return g.scalarSlot(r)
+	}
+	if !r.File.Vector() || g.pushes[r.File-isa.VT] < uint64(r.Index) {
+		return legal.Slot{}
+	}
+	v := g.peek(&source{queue: uint8(r.File - isa.VT), depth: r.Index})
+	s := legal.Slot{Written: true, Size: int(v.size)}
+	if g.occupancy.vectors>>shiftOf(r)&placeMask == 0 {
+		s.Released, s.ReleasedOn = true, int(v.reader)
+	}
+	return s
+}
+
+func (g *Group) scalarSlot(r isa.Reg) legal.Slot {
+	holds := g.occupancy.scalars >> shiftOf(r) & placeMask
+	s := legal.Slot{Written: holds != 0, Size: 8, IsHandle: holds&holdsHandle != 0}
+	if s.IsHandle {
+		index, pc := unpackHandle(g.scalars[slotOf(r)])
+		load := g.code.steps[pc].in
+		s.Handle = bridge.Handle{Index: index, Size: load.Op.Size, Line: load.Line, Open: holds&holdsOpen != 0}
+	}
+	return s
+}
+
+// PerLane reports whether a register has a value for each lane.
+func (g *Group) PerLane(r isa.Reg) bool { return g.code.sig.PerLane(r) }
+
+// inspect decodes an operand that the host names. A released register can
+// still be looked at.
+func (g *Group) inspect(o isa.Operand) (source, error) {
+	sig := &g.code.sig
+	switch slot := g.Slot(o.Reg); {
+	case o.File == isa.NoFile || o.File.Queue() && (o.Index < 1 || o.Index > isa.QueueDepth):
+		return source{}, fmt.Errorf("name a place in the queue, from #1 to #%d", isa.QueueDepth)
+	case !sig.Bound(o.Reg):
+		return source{}, fmt.Errorf("the header does not bind %s", o.Reg)
+	case sig.Resolve(o.Reg).File == isa.RO:
+		return source{}, fmt.Errorf("%s is an output of the block, not of a group: see the run's results", o.Reg)
+	case o.File.Queue() && !slot.Written:
+		return source{}, fmt.Errorf("%s is empty", o.Reg)
+	case o.File.Vector() && slot.Size != o.Type.Size():
+		return source{}, fmt.Errorf("%s was written at width %s and cannot be read as %s", o.Reg, isa.WidthName(slot.Size), o.Type)
+	}
+	return decodeSource(sig, o.Reg, o.Type, 0), nil
+}
+
+// Read returns a register extended by the operand's type: a value for each
+// lane that exists, or one value for a scalar. A handle reads as its index.
+func (g *Group) Read(o isa.Operand) ([]uint64, error) {
+	src, err := g.inspect(o)
+	if err != nil {
+		return nil, err
+	}
+	if slot := g.Slot(o.Reg); slot.IsHandle {
+		return []uint64{uint64(slot.Handle.Index)}, nil
+	}
+	if !src.perLane {
+		return []uint64{g.scalar(&src)}, nil
+	}
+	values := make([]uint64, g.lanes)
+	for lane := range values {
+		values[lane] = src.extend(g.peek(&src).lane(lane))
+	}
+	return values, nil
+}
+
+// Clone returns a copy that later instructions and blocks leave alone.
+func (g *Group) Clone() *Group {
+	c := *g
+	c.bridge = g.bridge.Clone()
+	c.vectors = [queueCount][ringSize]vreg{}
+	keep := func(o source) {
+		r := c.peek(&o)
+		if *r = *g.peek(&o); r.affine {
+			r.lanes = nil
+		} else {
+			r.lanes = simd.Ptr(&slices.Clone(r.bytes())[0])
+		}
+	}
+	for q := range uint8(counterQueue) {
+		for depth := range min(g.pushes[q], isa.QueueDepth) {
+			keep(source{queue: q, depth: uint8(depth + 1)})
+		}
+	}
+	for i := range uint8(3) {
+		if g.PerLane(isa.Reg{File: isa.LC, Index: i}) {
+			keep(source{queue: counterQueue, depth: ringSize - i})
+		}
+	}
+	return &c
+}
+
+// Write sets a register of the running group, for the host. A vector register
+// changes in the lanes of mask, to values[lane]; a scalar one takes values[0].
+func (e *Engine) Write(o isa.Operand, mask uint64, values []uint64) error {
+	src, err := e.inspect(o)
+	if err != nil {
+		return err
+	}
+	switch slot := e.Slot(o.Reg); {
+	case slot.Released:
+		return fmt.Errorf("%s was released on line %d, so no instruction could read it", o.Reg, slot.ReleasedOn)
+	case slot.IsHandle:
+		return fmt.Errorf("%s holds a bridge handle, which is not a number", o.Reg)
+	case o.File.Vector():
+		e.writeLanes(&src, mask, values)
+	case o.File == isa.P:
+		e.scalars[slotP] = values[0] & src.mask & e.exists
+	case o.File.Scalar(), o.File == isa.RI, o.File == isa.Global:
+		e.scalars[src.slot] = values[0] & src.mask
+	default:
+		return errors.New(o.Reg.String() + " cannot be changed: the header fixes it")
+	}
+	return nil
+}
+
+func (e *Engine) writeLanes(o *source, mask uint64, values []uint64) {
+	r, size := e.peek(o), int(o.size)
+	own := simd.Ptr(&e.storage[o.queue][e.ring(o)])
+	for lane := range isa.Lanes {
+		v := r.lane(lane)
+		if mask&e.exists>>lane&1 != 0 {
+			v = values[lane]
+		}
+		memory.Put(laneBytes(own, size)[lane*size:], size, v)
+	}
+	r.lanes, r.affine = own, false
+}
+
+// site completes an exception with the place where the group stands.
+func (e *Engine) site(x *fault.Exception, s *step) *fault.Exception {
+	x.Line, x.Instruction, x.Block = s.in.Line, s.in.Text, e.block.Kind.String()
+	if e.block.Kind == isa.STD {
+		x.Lane = fault.None
+		return x
+	}
+	if x.Group = e.id; x.Lane != fault.None {
+		x.LC = e.block.Grid.LC(e.id, x.Lane)
+	}
+	return x
+}
