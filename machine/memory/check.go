@@ -84,6 +84,7 @@ func (v *View) races(a *area, off, n int, kind Kind) (broken fault.Set) {
 		return 0
 	}
 	s, c := &a.shadows, v.clock
+	a.refine(c)
 	again := s[kind].mark(c, off, n)
 	var written bool
 	switch kind {

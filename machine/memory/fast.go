@@ -46,47 +46,62 @@ func (v *View) Peek(space Space, addr uint64, n int) []byte {
 // TryWrite returns the n bytes at addr, which the caller must then fill, or nil.
 func (v *View) TryWrite(space Space, addr uint64, n int) []byte {
 	a, off := v.find(space, addr)
-	if a == nil || n > a.writable-off || v.races(a, off, n, Write) != 0 {
+	switch {
+	case a == nil || n > a.writable-off:
+		return nil
+	case a.coarse && a.claimRange(v.clock, off, n):
+		return a.data[off : off+n]
+	case v.races(a, off, n, Write) != 0:
 		return nil
 	}
 	return v.change(a, off, n)
 }
 
-// lanesIn holds the offsets in one area of an access's active lanes.
-type lanesIn struct {
+// located is an access whose active lanes all lie in one area.
+type located struct {
 	*area
 	count   int
 	lanes   [isa.Lanes]uint8
 	offsets [isa.Lanes]uint32
+	aligned bool
 }
 
-// locate finds the offsets, and reports whether all lie where kind may reach.
-func (in *lanesIn) locate(v *View, a *Access, kind Kind) bool {
+// locate finds the offsets of the active lanes, of which there must be one. It
+// returns nil unless all lie where an access of their kind may reach.
+func (v *View) locate(a *Access, kind Kind) *located {
+	in := &v.located
 	if in.area, _ = v.find(a.Space, a.Address(bits.TrailingZeros64(a.Mask))); in.area == nil {
-		return false
+		return nil
 	}
-	limit := len(in.data)
+	limit, base := len(in.data), in.base
 	if kind != Read {
 		limit = in.writable
 	}
-	var highest uint64
-	n := 0
+	var highest, low uint64
+	var n uint
+	first, stride, listed := a.Base-base, a.Stride, a.Listed
 	for m := a.Mask; m != 0; m &= m - 1 {
-		lane := bits.TrailingZeros64(m)
-		off := a.Address(lane) - in.base
-		highest = max(highest, off)
+		lane := uint(bits.TrailingZeros64(m)) % isa.Lanes
+		off := first + stride*uint64(lane)
+		if listed {
+			off = a.List[lane] - base
+		}
+		highest, low = max(highest, off), low|off
 		in.lanes[n%isa.Lanes], in.offsets[n%isa.Lanes] = uint8(lane), uint32(off)
 		n++
 	}
-	in.count = n
-	return limit >= a.Size && highest <= uint64(limit-a.Size)
+	if limit < a.Size || highest > uint64(limit-a.Size) {
+		return nil
+	}
+	in.count, in.aligned = int(n), low&uint64(a.Size-1) == 0
+	return in
 }
 
-// TryGather loads the active lanes, of which there must be one, into dst,
-// packed at the access's size. With dst nil it only checks and records them.
+// TryGather loads the active lanes into dst, packed at the access's size. With
+// dst nil it only checks and records them.
 func (v *View) TryGather(a *Access, dst []byte) bool {
-	var in lanesIn
-	if !in.locate(v, a, Read) {
+	in := v.locate(a, Read)
+	if in == nil {
 		return false
 	}
 	size := a.Size
@@ -110,74 +125,97 @@ func (v *View) TryGather(a *Access, dst []byte) bool {
 
 // PeekLanes is TryGather for lanes whose load was checked earlier.
 func (v *View) PeekLanes(a *Access, dst []byte) bool {
-	var in lanesIn
-	if !in.locate(v, a, Read) {
-		return false
+	in := v.locate(a, Read)
+	if in != nil {
+		in.load(dst, a.Size)
 	}
-	in.load(dst, a.Size)
-	return true
+	return in != nil
 }
 
-func (in *lanesIn) load(dst []byte, size int) {
-	for i, off := range in.offsets[:in.count] {
-		Put(dst[int(in.lanes[i])*size:], size, Get(in.data[off:], size))
+func (in *located) load(dst []byte, size int) {
+	data, lanes := in.data, in.lanes[:in.count]
+	if size == 4 {
+		packed := (*[4 * isa.Lanes]byte)(dst)
+		for i, off := range in.offsets[:len(lanes)] {
+			at := lanes[i] % isa.Lanes * 4
+			*(*[4]byte)(packed[at : int(at)+4]) = [4]byte(data[off : off+4])
+		}
+		return
+	}
+	for i, off := range in.offsets[:len(lanes)] {
+		Put(dst[int(lanes[i])*size:], size, Get(data[off:], size))
 	}
 }
 
-// TryScatter stores the active lanes, of which there must be one, from src,
-// where they are packed at the access's size.
+func (in *located) store(src []byte, size int) {
+	data, lanes := in.data, in.lanes[:in.count]
+	if size == 4 {
+		packed := (*[4 * isa.Lanes]byte)(src)
+		for i, off := range in.offsets[:len(lanes)] {
+			at := lanes[i] % isa.Lanes * 4
+			*(*[4]byte)(data[off : off+4]) = [4]byte(packed[at : int(at)+4])
+		}
+		return
+	}
+	for i, off := range in.offsets[:len(lanes)] {
+		Put(data[off:], size, Get(src[int(lanes[i])*size:], size))
+	}
+}
+
+// TryScatter stores the active lanes from src, where they are packed at the
+// access's size.
 func (v *View) TryScatter(a *Access, src []byte) bool {
-	var in lanesIn
-	if !in.locate(v, a, Write) {
+	in := v.locate(a, Write)
+	if in == nil || !in.aligned { // aligned lanes lie in one line each
 		return false
 	}
-	offsets, size := in.offsets[:in.count], a.Size
-	var low uint32
-	for _, off := range offsets {
-		low |= off
-	}
-	// Aligned lanes lie in one line each.
-	if low&uint32(size-1) != 0 || in.tracked[Write] && !v.claim(in.area, offsets, size) {
+	offsets := in.offsets[:in.count]
+	if !(in.coarse && in.claimLanes(v.clock, offsets, a.Size)) && !v.changeLines(in.area, offsets, a.Size) {
 		return false
 	}
-	if in.tile != nil {
-		written, lane := in.tile.written, uint64(1)<<size-1
-		for _, off := range offsets {
-			written[off/lineSize] |= lane << (off % lineSize)
-		}
-	} else {
-		for _, off := range offsets {
-			v.save(in.area, int(off), size)
-		}
-	}
-	for i, off := range offsets {
-		Put(in.data[off:], size, Get(src[int(in.lanes[i])*size:], size))
-	}
+	in.store(src, a.Size)
 	return true
 }
 
-// claim records stores that each lie in one line, and reports whether none races.
-func (v *View) claim(a *area, offsets []uint32, size int) bool {
-	if a.shadows[Read].used || a.shadows[Atomic].used {
-		for _, off := range offsets {
-			if v.races(a, int(off), size, Write) != 0 {
+// changeLines is races and then change for aligned lanes, a line at a time.
+func (v *View) changeLines(a *area, offsets []uint32, size int) bool {
+	marks, lane := v.marks[:0], uint64(1)<<size-1
+	current := mark{line: offsets[0] / lineSize}
+	for _, off := range offsets {
+		if off/lineSize != current.line {
+			marks, current = append(marks, current), mark{line: off / lineSize}
+		}
+		current.bytes |= lane << (off % lineSize)
+	}
+	marks = append(marks, current)
+	if a.tracked[Write] {
+		a.refine(v.clock)
+		for _, m := range marks {
+			if a.clashes(v.clock, m) {
 				return false
 			}
 		}
-		return true
 	}
-	s, c, lane := &a.shadows[Write], v.clock, uint64(1)<<size-1
-	s.used = true
-	var clash uint64
-	for _, off := range offsets {
-		page := s.pages.get(int(off))
-		if page == nil {
-			page = s.newPage(int(off))
+	for _, m := range marks {
+		if a.tile != nil {
+			a.tile.written[m.line] |= m.bytes
+		} else {
+			v.save(a, int(m.line)*lineSize, 1)
 		}
-		l, mask := page.at(int(off)), lane<<(off%lineSize)
-		l.refresh(c)
-		l.now |= mask
-		clash |= l.before & mask
 	}
-	return clash == 0
+	return true
+}
+
+// clashes records a store, and reports whether an earlier group touched its bytes.
+func (a *area) clashes(c clock, m mark) bool {
+	off, s := int(m.line)*lineSize, &a.shadows
+	s[Write].used = true
+	l := s[Write].page(off).at(off)
+	l.refresh(c)
+	l.now |= m.bytes
+	earlier := l.before
+	if s[Read].used || s[Atomic].used {
+		earlier |= s[Read].line(c, off).before | s[Atomic].line(c, off).before
+	}
+	return earlier&m.bytes != 0
 }

@@ -30,7 +30,8 @@ func overlap(workers []*View, slot int) bool {
 		var written, touched uint64
 		for _, w := range workers {
 			a := &w.slots[slot]
-			writes, reads := a.tile.written[i], a.shadows[Read].marked(w.clock, i*lineSize)
+			read := a.shadows[Read].line(w.clock, i*lineSize)
+			writes, reads := a.tile.written[i], read.before|read.now
 			if writes&touched != 0 || reads&written != 0 {
 				return true
 			}

@@ -76,24 +76,21 @@ func (s *shadow) earlier(c clock, off, n int) bool {
 func (s *shadow) anyBefore(c clock, off, n int) bool {
 	for end := off + n; off < end; {
 		mask, next := lineBits(off, end)
-		if page := s.pages.get(off); page != nil {
-			l := page.at(off)
-			if l.refresh(c); l.before&mask != 0 {
-				return true
-			}
+		if s.line(c, off).before&mask != 0 {
+			return true
 		}
 		off = next
 	}
 	return false
 }
 
-// marked returns the bytes of off's line that any group of the block marked.
-func (s *shadow) marked(c clock, off int) uint64 {
+// line returns the record of the line that holds off.
+func (s *shadow) line(c clock, off int) line {
 	page := s.pages.get(off)
-	if !s.used || page == nil {
-		return 0
+	if page == nil {
+		return line{}
 	}
 	l := page.at(off)
 	l.refresh(c)
-	return l.before | l.now
+	return *l
 }

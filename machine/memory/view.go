@@ -70,6 +70,10 @@ type area struct {
 	tracked  [kindCount]bool
 	shadows  [kindCount]shadow
 	saved    pages[[pageSize]byte]
+
+	coarse   bool // see coarse.go
+	ownMarks []mark
+	ownStamp uint64
 }
 
 // View is the memory as a running block sees it. One View serves block after
@@ -82,6 +86,9 @@ type View struct {
 	regions map[*Region]*area
 	recent  [2]*area // the regions last used, for a copy's two sides
 	stack   *Tile    // a stack that the running group may have written
+
+	located located // room for the fast paths
+	marks   [isa.Lanes]mark
 }
 
 // Open starts a block.
@@ -111,11 +118,11 @@ func (v *View) Open(g *Global, b *Binding) {
 func (v *View) Close() {
 	for slot := range v.slots {
 		if a := &v.slots[slot]; a.tile != nil {
-			*a = area{shadows: a.shadows}
+			*a = area{shadows: a.shadows, ownMarks: a.ownMarks}
 		}
 	}
 	clear(v.regions)
-	v.Binding, v.recent, v.stack = Binding{}, [2]*area{}, nil
+	v.Binding, v.recent, v.stack, v.located.area = Binding{}, [2]*area{}, nil, nil
 }
 
 // forget drops the records of what groups touched.
@@ -123,8 +130,10 @@ func (v *View) forget() {
 	v.clock.group++
 	v.clock.block = v.clock.group
 	for slot := FirstOutput; slot < Slots; slot++ {
+		a := &v.slots[slot]
+		a.coarse = a.tracked[Write]
 		for k := range kindCount {
-			v.slots[slot].shadows[k].used = false
+			a.shadows[k].used = false
 		}
 	}
 }

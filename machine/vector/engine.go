@@ -38,6 +38,7 @@ type Engine struct {
 	until      uint64 // the loop stops when steps gets here
 	limit      uint64 // the running group may take steps this far
 	groupStart uint64
+	lc0        int // of the running group's lane 0
 	position   int // of the running group, in running order
 	end        int // of the first that this engine does not run
 	done       bool
@@ -100,7 +101,7 @@ func (e *Engine) begin() {
 // seek makes the engine run the groups from one position up to another.
 func (e *Engine) seek(from, to int) {
 	if e.position, e.end, e.done = from, to, from == to; !e.done {
-		e.startGroup()
+		e.findGroup()
 	}
 }
 
@@ -164,20 +165,39 @@ func (e *Engine) endGroup(s *step) {
 		return
 	}
 	e.position++
-	e.startGroup()
+	if b := &e.block; b.Order.Kind != Forward || b.Grid.DR {
+		e.findGroup()
+		return
+	}
+	// Counting on spares most groups the divisions of findGroup.
+	bounds := &e.block.Grid.Bounds
+	lc0, lc1, lc2 := e.lc0+isa.Lanes, int(e.scalars[slotLC+1]), int(e.scalars[slotLC+2])
+	if lc0 >= bounds[0] {
+		if lc0, lc1 = 0, lc1+1; lc1 == bounds[1] {
+			lc1, lc2 = 0, lc2+1
+		}
+	}
+	e.startGroup(e.position, min(isa.Lanes, bounds[0]-lc0), lc0, lc1, lc2)
 }
 
-func (e *Engine) startGroup() {
-	b := &e.block
-	e.id = b.Order.Group(e.position, b.Grid.Groups)
-	lc, lanes := b.Grid.first(e.id)
-	e.lanes, e.exists, e.pc = lanes, LaneMask(lanes), b.Entry
-	e.scalars[slotP], e.scalars[slotLC+1], e.scalars[slotLC+2] = e.exists, uint64(lc[1]), uint64(lc[2])
-	e.setCounter(0, lc[0], 1)
-	if b.Grid.DR {
+// findGroup starts the group at the engine's position.
+func (e *Engine) findGroup() {
+	grid := &e.block.Grid
+	id := e.block.Order.Group(e.position, grid.Groups)
+	lc, lanes := grid.first(id)
+	e.startGroup(id, lanes, lc[0], lc[1], lc[2])
+	if grid.DR {
 		e.setFlatCounters(lc)
 	}
-	e.occupancy, e.pushes = occupancy{}, [ringSize]uint64{}
+}
+
+func (e *Engine) startGroup(id, lanes, lc0, lc1, lc2 int) {
+	b, exists := &e.block, LaneMask(lanes)
+	e.id, e.lanes, e.exists, e.pc, e.lc0 = id, lanes, exists, b.Entry, lc0
+	e.scalars[slotP], e.scalars[slotLC+1], e.scalars[slotLC+2] = exists, uint64(lc1), uint64(lc2)
+	e.setCounter(0, lc0, 1)
+	e.occupancy = occupancy{}
+	clear(e.pushes[:counterQueue])
 	e.groupStart, e.limit = e.steps, e.steps+min(b.MaxSteps, math.MaxInt64)
 	e.bridge.Reset()
 	e.mem.NextGroup()
