@@ -26,6 +26,7 @@ import (
 const (
 	MaxSource       = 16 << 20 // bytes
 	MaxInstructions = 1 << 20  // headers and descriptors included
+	MaxLabels       = 1 << 20
 )
 
 // Assemble assembles a text in UTF-8 or, after a byte-order mark, UTF-16. The

@@ -102,7 +102,7 @@ var descriptors = map[string]struct {
 func (a *assembler) readDescriptor(d *draft, st *statement) {
 	name, row := strings.ToUpper(st.mnemonic), descriptors[st.mnemonic]
 	switch {
-	case d != nil && d.faulty: // what it would take is not known
+	case d != nil && d.refused:
 	case d == nil || !d.split:
 		a.errorAt(st.position, "%s stands outside a header: descriptors come directly after a BSTART", name)
 	case row.in&(1<<d.Kind) == 0:

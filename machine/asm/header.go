@@ -12,6 +12,7 @@ type draft struct {
 	*isa.Header
 	at       position
 	split    bool
+	refused  bool   // its first line had an error, so its kind is not known
 	faulty   bool   // it has had an error, so what it lacks means nothing
 	target   *label // its body, or where a scalar block goes on
 	targetAt position
@@ -80,6 +81,7 @@ func (a *assembler) openHeader(st *statement) *draft {
 	a.drafts = append(a.drafts, d)
 	a.program.Headers = append(a.program.Headers, d.Header)
 	a.readHeaderLine(d, st, func(r *headerReader) { r.opening(st.mnemonic) })
+	d.refused = d.faulty
 	return d
 }
 

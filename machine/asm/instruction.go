@@ -56,9 +56,32 @@ func (r *instructionReader) read(mnemonic string, at int) {
 		r.options()
 	}
 	r.expectEnd()
-	if strings.HasPrefix(r.problem, "expected") || strings.HasPrefix(r.problem, "unexpected") {
+	if r.failed() {
+		r.advise()
+	}
+}
+
+// advise adds to a failure the instruction that was likely meant, or else,
+// where the operands have the wrong shape, the right one.
+func (r *instructionReader) advise() {
+	op := r.in.Op
+	switch twin := immediateTwin(op); {
+	case twin != nil && r.numberForRegister:
+		r.problem += " (did you mean " + twin.Name + "?)"
+	case r.misshapen || r.numberForRegister:
 		r.problem += "; the syntax is " + op.Syntax()
 	}
+}
+
+// immediateTwin returns the instruction that does the same as op with a number
+// in place of a register, or nil. Its name has one more i.
+func immediateTwin(op *isa.Op) *isa.Op {
+	for i := len(op.Name); i > 0; i-- {
+		if twin := isa.Lookup(op.Name[:i] + "i" + op.Name[i:]); twin != nil && twin.Operation == op.Operation && twin.Conversion == nil {
+			return twin
+		}
+	}
+	return nil
 }
 
 // operandsEnd reports whether no more sources or numbers follow.
@@ -205,7 +228,7 @@ func (r *instructionReader) memoryAddress() {
 	}
 	if more && op.Addressing == isa.RegisterOffset {
 		in.Offset = r.source(op.Offset)
-	} else if more {
+	} else if more && op.Addressing == isa.ImmediateOffset {
 		in.Imm[0] = r.immediate(op.Offset, op.Name)
 	}
 	r.expect("]")
@@ -237,9 +260,9 @@ func (r *instructionReader) dest() {
 	}
 	r.in.Dest = d
 	switch {
-	case r.inScalarBlock && d.File.Vector():
 	case op.Dest == isa.HandleDest && (!d.File.Scalar() || d.Size != 8):
 		r.failAt(at, "a load bridge gives a handle, which is a 64-bit scalar, and no data: write ->t.d or ->u.d")
+	case r.inScalarBlock && op.Dest != isa.AnyDest && d.File.Vector():
 	case op.Dest == isa.TDest && d.File != isa.T:
 		r.failAt(at, "%s has no room to encode a destination: it always writes ->t", op.Name)
 	case op.Dest != isa.AnyDest && d.File.Vector():

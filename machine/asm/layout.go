@@ -207,10 +207,8 @@ func impliedSize(inScalarBlock bool) uint64 {
 // statementLabel returns a label for a statement that is named by its address.
 func (a *assembler) statementLabel(i int) *label {
 	st := &a.statements[i]
-	for _, l := range st.labels {
-		if l.placed {
-			return l
-		}
+	if n := len(st.labels); n > 0 && st.labels[n-1].placed {
+		return st.labels[n-1]
 	}
 	l := &label{position: st.position, addr: st.addr, placed: true}
 	a.invent(l, fmt.Sprintf(".L%x", st.addr))

@@ -10,6 +10,9 @@ import (
 // register reads a register's name, and returns its suffixes in lower case,
 // each with its dot.
 func (p *parser) register(what string) (r isa.Reg, suffixes string, at int) {
+	if p.sees("-") && !p.sees("->") {
+		p.numberForRegister = true
+	}
 	word, at := p.expectWord(what)
 	name, _, _ := strings.Cut(word, ".")
 	r, ok := isa.ParseReg(name)
@@ -26,6 +29,7 @@ func (p *parser) unknownRegister(word, name string, at int) {
 	case hasDepth && r.File.Queue():
 		p.failAt(at, "there is no register %s: the queue holds %v#1 to %v#%d", clip(name), r, r, isa.QueueDepth)
 	case isDigit(word[0]) || isConstant:
+		p.numberForRegister = true
 		p.failAt(at, "expected a register, but %s is a number", clip(word))
 	case name == "":
 		p.failAt(at, "expected a register, found %q", clip(word))

@@ -12,8 +12,10 @@ type scanner struct {
 	pos  int
 	line int
 
-	problem   string
-	problemAt int
+	problem           string
+	problemAt         int
+	misshapen         bool // the problem is something missing or something extra
+	numberForRegister bool
 }
 
 // parser is a scanner that knows the text's labels and constants.
@@ -33,6 +35,7 @@ func (s *scanner) failAt(offset int, format string, args ...any) {
 
 // expected fails at the next token, which is not what is wanted there.
 func (s *scanner) expected(what string) {
+	s.misshapen = s.misshapen || !s.failed()
 	if s.atEnd() {
 		s.failAt(len(strings.TrimRight(s.text, " ")), "expected %s, but the line ends", what)
 		return
@@ -44,8 +47,11 @@ func (s *scanner) nextToken() string {
 	if word := s.peekWord(); word != "" {
 		return clip(word)
 	}
-	token, _, _ := strings.Cut(s.rest(), " ")
-	return clip(token)
+	rest := s.rest()
+	if end := strings.IndexAny(rest[1:], " ,"); end >= 0 {
+		rest = rest[:end+1]
+	}
+	return clip(rest)
 }
 
 // here skips blanks and returns the offset of the next token.
@@ -81,6 +87,7 @@ func (s *scanner) expect(mark string) {
 
 func (s *scanner) expectEnd() {
 	if !s.atEnd() {
+		s.misshapen = true
 		s.failAt(s.pos, "unexpected %q after the last operand", clip(strings.TrimRight(s.rest(), " ")))
 	}
 }

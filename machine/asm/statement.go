@@ -57,7 +57,8 @@ func (a *assembler) text(st *statement) string {
 // splitter cuts the code into statements.
 type splitter struct {
 	*assembler
-	next statement // gathers the labels and the placement of the one to come
+	next       statement // gathers the labels and the placement of the one to come
+	labelCount int
 }
 
 func (a *assembler) split() {
@@ -98,8 +99,7 @@ func (s *splitter) readLine(p *parser) {
 	case word[0] == '.':
 		s.directive(p, name, at)
 	case len(s.statements) == MaxInstructions:
-		s.errorAt(position{p.line, at}, "the assembly has more than the limit of %d instructions", MaxInstructions)
-		s.stopped = true
+		s.overLimit(p, at, MaxInstructions, "instructions")
 	default:
 		s.next.position, s.next.end, s.next.mnemonic, s.next.role = position{p.line, at}, len(p.text), name, roleOf(name)
 		s.statements = append(s.statements, s.next)
@@ -107,7 +107,16 @@ func (s *splitter) readLine(p *parser) {
 	}
 }
 
+func (s *splitter) overLimit(p *parser, at, limit int, what string) {
+	s.errorAt(position{p.line, at}, "the assembly has more than the limit of %d %s", limit, what)
+	s.stopped = true
+	p.skipRest()
+}
+
 func (s *splitter) addLabel(p *parser, name string, at int) {
+	if s.labelCount++; s.labelCount > MaxLabels {
+		s.overLimit(p, at, MaxLabels, "labels")
+	}
 	l := &label{name: name, position: position{p.line, at}, addr: s.next.addr, placed: s.next.placed}
 	p.defineLabel(l)
 	s.next.labels = append(s.next.labels, l)

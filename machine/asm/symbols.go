@@ -101,7 +101,7 @@ func (p *parser) defineConstant() {
 // invent gives a label a name that nothing else has, so that it can be printed.
 func (s *symbols) invent(l *label, name string) {
 	l.name = name
-	for n := 2; s.labels[l.name] != nil || s.lineOf(l.name) > 0; n++ {
+	for n := l.offset; s.labels[l.name] != nil || s.lineOf(l.name) > 0; n++ {
 		l.name = fmt.Sprintf("%s_%d", name, n)
 	}
 	put(&s.labels, l.name, l)

@@ -218,10 +218,10 @@ func (in *Instruction) exampleAddress() {
 		in.Imm[0] = 2 * op.Offset.Step
 	case op.Addressing != RegisterOffset:
 	case in.Contiguous:
-		row := 6 + uint8(slices.Index(accessSizes, op.Size)) // 64 elements
+		row := 6 + op.scale() // 64 elements
 		in.Offset = Operand{Reg: Reg{LC, 1}, Type: UH, Shift: row}
 	default:
-		in.Offset = Operand{Reg: Reg{U, 1}, Shift: min(uint8(slices.Index(accessSizes, op.Size)), op.Offset.MaxShift)}
+		in.Offset = Operand{Reg: Reg{U, 1}, Shift: min(op.scale(), op.Offset.MaxShift)}
 	}
 }
 

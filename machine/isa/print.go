@@ -108,8 +108,11 @@ func (in *Instruction) numberText(arg Arg, n int64) string {
 
 // LaneTerm spells the bare lc0 term of a memory access: lc0<<2.
 func (op *Op) LaneTerm() string {
-	return Operand{Reg: Reg{File: LC}, Shift: uint8(bits.TrailingZeros(uint(op.Size)))}.text(false)
+	return Operand{Reg: Reg{File: LC}, Shift: op.scale()}.text(false)
 }
+
+// scale returns log2 of the size of a memory access.
+func (op *Op) scale() uint8 { return uint8(bits.TrailingZeros(uint(op.Size))) }
 
 func (in *Instruction) addressText(long bool) string {
 	if in.Op.Addressing == Symbol {

@@ -1,0 +1,202 @@
+package asm_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"example.com/lxsh/machine/asm"
+)
+
+// faults gives, for a text with a ‸ where its one fault is, part of the message.
+var faults = map[string]string{
+	// Mnemonics.
+	"bstop\n  ‸v.cssel vt#1, vt#2, vt#3, ->vt": "unknown instruction v.cssel (did you mean v.csel?)",
+	"‸fadd t#1, t#2, ->t":                      "did you mean v.fadd?",
+	"‸VPRA .k\n.k: bstop":                      "did you mean VPAR?",
+	"‸v.rdmaxu vt#1, ->t":                      "did you mean v.rdmax?",
+	"‸v.lw.local.brg [ta], ->t":                ".u.brg.local",
+	"lw‸.local [ri0], ->t":                     "use an l. load",
+	"v.lw.add‸.local [ri0], vt#1, ->vt":        "atomics have no .local",
+	"v.sw.add‸.aq [ri0], vt#1":                 "its orderings are rl f rd",
+	"‸v.fcvt vt#1, ->vt":                       "as in v.fcvt.fp322fp16",
+	"v.fcvt.‸fp32fp16 vt#1, ->vt":              "did you mean fp322fp16?",
+	"v.fcvt.‸fp322s32 vt#1, ->vt":              "v.fcvti does",
+	"BSTART\n‸c.setc.eq a0, a1":                "c.setc.eq is not among",
+	"‸v.frelu vt#1, ->vt":                      "v.frelu is from a later revision",
+	"‸l.qpop t#1, ->t":                         "l.qpop is out of scope",
+	"‸hl.ssrget 0x1000, ->t":                   "hl.ssrget is out of scope",
+	"v.fadd vt#1, vt#2, ->vt, ‸vlen2":          "out of scope",
+	"ssrget ‸0x1000, ->t":                      "out of scope",
+	"ssrget ‸cstat, ->t":                       "did you mean cstate?",
+
+	// Operands.
+	"v.addi ‸vt#5.sw, 1, ->vt.w":               "no register vt#5",
+	"v.mov ‸vt, ->vt":                          "as in vt#1",
+	"v.mov ‸zeor, ->vt":                        "did you mean zero?",
+	"v.mov vt#1‸.sww, ->vt":                    "did you mean sw?",
+	"v.mov vt#1‸.w, ->vt":                      "a destination's width",
+	"v.mov vt#1.sw‸.reuse, ->vt":               "out of place",
+	"v.mov vt#1‸., ->vt":                       "unknown type",
+	"v.add vt#1‸.fs, vt#2, ->vt":               ".fs does not suit",
+	"v.fadd vt#1‸.sw, vt#2, ->vt":              ".sw does not suit",
+	"v.add vt#1.sw‸.neg, vt#2, ->vt":           "takes no .neg",
+	"v.and vt#1, vt#2‸.neg, ->vt":              "takes no .neg",
+	"v.mul vt#1, vt#2<<‸1, ->vt":               "takes no shift",
+	"add t#1, ‸t#2.sw.neg, ->t":                "not both",
+	"add t#1‸.sw, t#2, ->t":                    ".sw does not suit",
+	"add ‸lc0, t#2, ->t":                       "cannot read lc0",
+	"add t#1, t#2, ->‸vt":                      "cannot write vt",
+	"add t#1, t#2, ->‸t.w":                     "all 64 bits",
+	"c.add a0, a1, ->‸a0":                      "always writes ->t",
+	"v.add vt#1, ‸1, ->vt":                     "did you mean v.addi?",
+	"v.lw.brg [ta, ‸-8], ->t":                  "did you mean v.lwi.brg?",
+	"v.addi vt#1, ‸vt#2, ->vt":                 "vt#2 is a register",
+	"v.addi vt#1, ‸-1, ->vt":                   "v.addi takes 0..4095",
+	"v.addi vt#1, ‸1.5, ->vt":                  "no float literals",
+	"v.addi vt#1, ‸1_0, ->vt":                  "not a number",
+	"v.andi vt#1, ‸0xFFFFFFFFFFFFFFFF, ->vt":   "does not fit",
+	"v.addi vt#1, ‸18446744073709551617, ->vt": "does not fit",
+	".equ a, ‸0x7FFFFFFFFFFFFFFF+1":            "does not fit",
+	"x: addi zero, ‸x, ->t":                    "x is a label",
+	"addi t#1, ‸%tpcrel_hi(x), ->t\nx:":        "addtpc",
+	"v.add vt#1, vt#2‸":                        "the syntax is v.add L.T",
+	"v.add vt#1, ‸->vt":                        "expected a register",
+	"v.mov vt#1, ->vt ‸junk":                   `unexpected "junk"`,
+	"bstop ‸1":                                 "unexpected",
+	"v.mov vt#1, ->‸vt#1":                      "write ->vt",
+	"v.mov vt#1, ->vt‸.sw":                     ".b .h .w .d",
+	"v.mov vt#1, ->‸ri0":                       "cannot be written",
+	"v.mul vt#1, vt#2, ->vt, ‸sat":             "takes no sat",
+	"v.fexp vt#1, ->vt, ‸rne":                  "takes no rounding mode",
+	"v.fadd vt#1, vt#2, ->vt, sat, ‸rne":       "out of place",
+	"v.lwi.brg [ri0.ud, 0], ->‸vt.w":           "->t.d",
+	"v.lwi.brg [ri0.ud, 0], ->‸t.w":            "->t.d",
+	"BSTART\nv.lwi.brg [ri0.ud, 0], ->‸vt.w":   "->t.d",
+	"v.lw [ta], ->‸vt.h":                       "loads 4 bytes",
+	"v.lw [ta, ‸lc0<<3], ->vt":                 "lc0.uh<<3",
+	"v.lwi [ta, ‸2], ->vt":                     "multiple of 4",
+	"v.lw.add [‸ta], vt#1, ->vt":               "only global memory",
+	"v.lw.add [ri0, ‸8], vt#1, ->vt":           "one register",
+
+	// Labels, directives and characters.
+	".loop: j ‸.lop":           "undefined label .lop (did you mean .loop?)",
+	".a: j ‸.A":                "undefined label .A",
+	"1: j ‸1f":                 "no label 1 after",
+	"a:\n‸a: bstop":            "already defined on line 1",
+	"a:\n.equ ‸a, 1":           "already defined on line 1",
+	".equ ‸a0, 1":              "is a register",
+	"‸.k\nbstop":               "a label needs a colon",
+	"‸.word 5":                 "data directive .word",
+	"‸.macro m":                ".macro is not supported",
+	"bstop ‸/* open\nbstop":    "no closing */",
+	"/* 注 */ addi t#1‸，1, ->t": `full-width "，" (U+FF0C)`,
+	".k‸： bstop":               `write ":"`,
+	"addi t#1, 1, ‸→t":         `write "->"`,
+	"b‸\x00s\x00":              "UTF-16",
+	"j ‸0x40 <gone>":           "neither the address 0x40 nor the symbol gone",
+	" 10: 0800‸":               "expected the instruction",
+
+	// Headers.
+	"VPAR ‸<LB0:4>":                                       "needs the label of its body",
+	"VPAR ‸k\nk:":                                         "has no body",
+	"VPAR k\nBSTART DIRECT, ‸k\nk: bstop":                 "only at a header",
+	"VPAR k, ‸DIRECT\nk: bstop":                           "branch type DIRECT",
+	"BSTART.MPAR ‸COND, k\nk: bstop":                      "branch type COND",
+	"VPAR k <LB0:1, ‸LB0:2>\nk: bstop":                    "already has its LB0",
+	"VPAR k <‸VS32>\nk: bstop":                            "VS32 is reserved",
+	"VPAR k <LB0:a0‸-1>\nk: bstop":                        "can only add",
+	"VPAR k, [a0], ‸[a1]\nk: bstop":                       "outputs follow ->",
+	"VPAR k, ‸T<1KB>\nk: bstop":                           "needs ->",
+	"VPAR k, ->T<1KB>, ‸U#1\nk: bstop":                    "expected an output",
+	"VPAR k, ->T<‸1MB>\nk: bstop":                         "not a size",
+	"VPAR k, ->T<‸9007199254740992KB>\nk: bstop":          "does not fit",
+	"VPAR k, [‸ri0]\nk: bstop":                            "not a GGPR",
+	"VPAR k\n‸addi zero, 1, ->t\nbstop\nk: bstop":         "no block runs this",
+	"BSTART\nBSTOP\n‸addi zero, 1, ->t":                   "no block runs this",
+	"VPAR k\n‸B.IOR a0\nk: bstop":                         "outside a header",
+	"‸BSTART.VPAR\nB.IOR a0":                              "needs a B.TEXT",
+	"BSTART.VPAR\nB.TEXT k\n‸B.TEXT k\nk: bstop":          "already has its B.TEXT",
+	"BSTART.VPAR\n‸B.IOR a0, a1, a2, a3":                  "at most 3",
+	"BSTART.VPAR\n‸B.IOT T#1, T#2, T#3":                   "at most 2",
+	"BSTART.VPAR\n‸B.IOT ->T<1KB>, U<1KB>":                "1 output",
+	"BSTART.VPAR\nB.IOT [], last ->‸acc<4KB>":             "acc, the accumulator",
+	"BSTART.VPAR\nB.CATR ‸trap":                           "trap",
+	"C.BSTART.VPAR ‸VS8":                                  "always VS16",
+	"BSTART.VPAR ‸163, FP16":                              "163, FP16 is a built-in tile operation",
+	"‸BSTART.CUBE MAMULB, FP16\nB.IOT [], last":           "BSTART.CUBE is out of scope",
+	"‸FRET.STK [ra ~ s2], sp!, 256":                       "FRET.STK is out of scope",
+	"BSTART.STD ‸CALL, f":                                 "CALL is out of scope",
+	"‸BSTART COND, x\nx:":                                 "this one has 0",
+	"‸BSTART COND, x\nsetc.eq a0, a1\nsetc.ne a0, a1\nx:": "this one has 2",
+	"BSTART\n‸B.IOR a0":                                   "takes no B.IOR",
+	"TLOAD.‸ND2NZ <LB0:1, U8>, [a0], ->T<1KB>":            "fractal layout ND2NZ",
+	"BSTART.TLOAD U8\nB.ARG ‸NZ2DN.canon":                 "NZ2DN.canon is out of scope",
+	"BSTART.TMA ‸TCOPY, U8":                               "TCOPY is out of scope",
+	"TLOAD <LB0:1, ‸FP33>, [a0], ->T<1KB>":                "did you mean FP32?",
+	"‸TLOAD <LB0:1>, [a0], ->T<1KB>":                      "needs an element type",
+	"‸TLOAD <U8>, [a0], ->T<1KB>":                         "needs LB0",
+	"‸TLOAD <LB0:1, U8>, ->T<1KB>":                        "[base]",
+	"‸TLOAD <LB0:1, E4M3, Max>, [a0], ->T<1KB>":           "no infinity",
+	"‸TSTORE <LB0:1, U8>, T#1, [a0], ->T<1KB>":            "no output tile",
+	"‸TMOV <LB0:1, U8>, T#1, T#2, ->T<1KB>":               "one input tile",
+}
+
+func errorsOf(t *testing.T, text string) asm.ErrorList {
+	t.Helper()
+	p, err := asm.Assemble("k.s", text)
+	list, ok := errors.AsType[asm.ErrorList](err)
+	if p != nil || !ok {
+		t.Fatalf("%.200q gives no list of errors, but %v", text, err)
+	}
+	return list
+}
+
+func TestFaults(t *testing.T) {
+	for marked, message := range faults {
+		before, after, _ := strings.Cut(marked, "‸")
+		line := strings.Count(before, "\n") + 1
+		column := utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:]) + 1
+		list := errorsOf(t, before+after)
+		if e := list[0]; len(list) != 1 || e.Line != line || e.Column != column || !strings.Contains(e.Message, message) {
+			t.Errorf("%s\nwant one error, at %d:%d, with %q; got\n%v", marked, line, column, message, list)
+		}
+	}
+}
+
+func TestErrorsComeTogetherInOrder(t *testing.T) {
+	_, err := asm.Assemble("k.s", "k:\tv.mov\tvt#9, ->vt\n\tVPAR k, T#0 # first\n.word 1")
+	equal(t, "text", err.Error(), `k.s:1:10: there is no register vt#9: the queue holds vt#1 to vt#4
+    k: v.mov vt#9, ->vt
+             ^
+k.s:2:10: there is no tile T#0: the queue holds T#1 to T#16
+    VPAR k, T#0 # first
+            ^
+k.s:3:1: the data directive .word is not supported: a program holds no data, so put it in memory or a tile from the script
+    .word 1
+    ^`)
+	e, _ := errors.AsType[*asm.Error](err)
+	equal(t, "first", []any{e.Name, e.Line, e.Source}, []any{"k.s", 1, "k:\tv.mov\tvt#9, ->vt"})
+}
+
+func TestMessagesStayShort(t *testing.T) {
+	long := strings.Repeat("x", 100_000)
+	for _, text := range []string{long, "j " + long, "bstop " + long, "v.mov " + long, "v.mov p." + long, "v.fcvt." + long, "VPAR " + long, strings.Repeat("junk\n", 10_000)} {
+		if n := len(errorsOf(t, text).Error()); n > 2000 {
+			t.Errorf("%.20q gives %d bytes of errors", text, n)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for text, want := range map[string]string{
+		strings.Repeat("\n", asm.MaxSource+1):            "limit of 16 MB",
+		strings.Repeat("bstop\n", asm.MaxInstructions+1): "limit of 1048576 instructions",
+		strings.Repeat("1:", asm.MaxLabels+1):            "limit of 1048576 labels",
+	} {
+		if list := errorsOf(t, text); len(list) != 1 || !strings.Contains(list[0].Message, want) {
+			t.Errorf("want %q, got %v", want, list)
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package asm_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/isa"
+)
+
+// FuzzAssemble checks that any text gives errors that point into it, or a
+// well-formed program that prints as itself.
+func FuzzAssemble(f *testing.F) {
+	for i, op := range isa.Ops() {
+		if i%8 == 0 {
+			f.Add(op.Example())
+		}
+	}
+	for text := range faults {
+		f.Add(strings.Replace(text, "‸", "", 1))
+	}
+	f.Add(listing)
+	f.Add("a: BSTART COND, 1f\nsetc.eqi a0, 1<<4\nx: addtpc %tpcrel_hi(y), ->t\n1: BSTOP\nVPAR k <LB0:a0+1, DR> T#1 [a0] ->U<1K> [a1]\nk: j e\ne:\nMSEQ k\ny:")
+	f.Add(".equ n, 8\n.at 0x10, 0x40\nBSTART.MPAR VS8\nm: B.DIM a0, n, ->lb1\nB.IOT [t#1] ->s<a2>\nB.TEXT k\nBSTOP\nk: setret m, ->ra\n2: jr t#1, 2b\nfence.i\nbstop\ne:")
+	f.Add("BSTART DIRECT, e\nTMOV ND2DN <LB0:2, U8, Min> T#1 ->T<256>\nBSTART.TLOAD FP16\nB.DATR NORM, Max\nC.B.DIMI 1 ->lb0\nB.IOR a0\nB.IOT ->T<1K>\ne:")
+	f.Fuzz(func(t *testing.T, text string) {
+		p, err := asm.Assemble("fuzz", text)
+		if err != nil {
+			list, _ := errors.AsType[asm.ErrorList](err)
+			for _, e := range list {
+				if e.Line < 1 || e.Column < 1 || e.Column > len(e.Source)+1 || strings.Contains(e.Error(), "%!") && !strings.Contains(e.Source, "%!") {
+					t.Fatalf("bad error %#v", e)
+				}
+			}
+			return
+		}
+		for _, h := range p.Headers {
+			if h.Kind.MovesTiles() != (h.Body == nil) || h.Target < 0 || h.Target > len(p.Headers) {
+				t.Fatalf("bad header %#v", *h)
+			}
+			if h.Kind == isa.STD {
+				checkBody(t, h.Body)
+			}
+		}
+		for _, b := range p.Bodies {
+			checkBody(t, b)
+		}
+		checkRoundTrip(t, p)
+	})
+}
+
+func checkBody(t *testing.T, b *isa.Body) {
+	if last := b.Instructions[len(b.Instructions)-1]; last.Op.Class != isa.Stop {
+		t.Fatalf("the body ends in %s", last.Text)
+	}
+	for _, in := range b.Instructions {
+		if in.Target < isa.OutOfBody || in.Target >= len(b.Instructions) {
+			t.Fatalf("%s goes to %d", in.Text, in.Target)
+		}
+	}
+}
