@@ -56,16 +56,18 @@ func (t *Table) OpenCount() int { return t.opened - t.done }
 // AnyDone reports whether the group has completed an entry.
 func (t *Table) AnyDone() bool { return t.done > 0 }
 
-// Open adds an entry for the load bridge on a line.
-func (t *Table) Open(src *memory.Access, line int) *Entry {
+// Open adds an entry for the load bridge on a line, which then sets its Src.
+func (t *Table) Open(line int) *Entry {
 	n := len(t.entries)
-	t.entries = slices.Grow(t.entries, 1)[:n+1]
+	if n == cap(t.entries) {
+		t.entries = slices.Grow(t.entries, 1)
+	}
+	t.entries = t.entries[:n+1]
 	if t.entries[n] == nil {
 		t.entries[n] = new(Entry)
 	}
 	e := t.entries[n]
 	e.Index, e.Done, e.LoadLine, e.StoreLine, e.changed = t.opened, false, line, 0, 0
-	e.Src.Set(src)
 	t.opened++
 	return e
 }
@@ -80,10 +82,9 @@ func (t *Table) Find(index int) *Entry {
 	return nil
 }
 
-// Complete marks an entry as done by the store bridge on a line.
-func (t *Table) Complete(e *Entry, dst *memory.Access, line int) {
+// Complete marks an entry as done by the store bridge on a line, which has set its Dst.
+func (t *Table) Complete(e *Entry, line int) {
 	e.Done, e.StoreLine, e.finished = true, line, t.done
-	e.Dst.Set(dst)
 	if t.done++; t.done <= KeptDone {
 		return
 	}

@@ -95,6 +95,16 @@ func (a *Access) Set(b *Access) {
 	}
 }
 
+// SetRow makes a the access of all lanes to elements side by side.
+func (a *Access) SetRow(space Space, base uint64, size int) {
+	a.Space, a.Size, a.Mask, a.Listed, a.Base, a.Stride = space, size, ^uint64(0), false, base, uint64(size)
+}
+
+// IsRow reports whether a is such an access, to elements of a size.
+func (a *Access) IsRow(size int) bool {
+	return a.Size == size && a.Mask == ^uint64(0) && !a.Listed && a.Stride == uint64(size)
+}
+
 // InInputs reports whether an access that raised nothing is known to lie in
 // input tiles, which no store can change.
 func (a *Access) InInputs() bool {

@@ -42,7 +42,7 @@ func (v *View) judge(space Space, addr uint64, size int, kind Kind) fault.Rule {
 		broken = fault.SetOf(fault.MisalignedAtomic)
 	}
 	for size > 0 {
-		a, off := v.findRegion(addr)
+		a, off := v.find(GlobalSpace, addr)
 		switch {
 		case a == nil && kind == Read:
 			return fault.UnmappedLoad

@@ -1,69 +1,77 @@
 package memory
 
+import "slices"
+
 // Most blocks write each byte of an output once and never read it. While that
 // holds, the tile's own bitmap of written bytes proves that nothing races, and
 // the area is coarse: it keeps no shadow, only a list of what the running group
 // wrote. The first access to break the pattern refines it.
 
-// mark is some bytes of one line.
-type mark struct {
-	line  uint32
-	bytes uint64
-}
+// stripe is count pieces of size bytes, a stride apart.
+type stripe struct{ off, size, stride, count int32 }
 
-// own returns what the running group has written to a coarse area.
-func (a *area) own(c clock) []mark {
+// own makes room for n more stripes that the running group writes to a coarse area.
+func (a *area) own(c clock, n int) []stripe {
 	if a.ownStamp != c.group {
-		a.ownMarks, a.ownStamp = a.ownMarks[:0], c.group
+		a.owned, a.ownStamp = a.owned[:0], c.group
 	}
-	return a.ownMarks
+	used := len(a.owned)
+	if used+n > cap(a.owned) {
+		a.owned = slices.Grow(a.owned, n)
+	}
+	a.owned = a.owned[:used+n]
+	return a.owned[used:]
 }
 
-// claimRange marks n bytes as written, if none of them was.
+func (s *stripe) set(off, size, stride, count int) {
+	s.off, s.size, s.stride, s.count = int32(off), int32(size), int32(stride), int32(count)
+}
+
+// claimRange marks n bytes of a coarse area as written, if none of them was.
 func (a *area) claimRange(c clock, off, n int) bool {
-	own, written := a.own(c), a.tile.written
-	for end := off + n; off < end; {
-		mask, next := lineBits(off, end)
-		line := uint32(off) / lineSize
-		if written[line]&mask != 0 {
-			return a.unclaim(own)
-		}
-		written[line] |= mask
-		own, off = append(own, mark{line, mask}), next
+	lines := a.tile.written[uint(off)/lineSize : uint(off+n-1)/lineSize+1]
+	last := len(lines) - 1
+	head, tail := ^uint64(0)<<(uint(off)%lineSize), ^uint64(0)>>(uint(-off-n)%lineSize)
+	if last == 0 {
+		head &= tail
+		tail = head
 	}
-	a.keepOwn(own)
+	taken := lines[0]&head | lines[last]&tail
+	for i := 1; i < last; i++ {
+		taken |= lines[i]
+	}
+	if taken != 0 {
+		return false
+	}
+	lines[0] |= head
+	lines[last] |= tail
+	for i := 1; i < last; i++ {
+		lines[i] = ^uint64(0)
+	}
+	a.own(c, 1)[0].set(off, n, 0, 1)
 	return true
 }
 
-// claimLanes is claimRange for lanes that lie in one line each.
+// claimLanes is claimRange for aligned lanes, which lie in one line each.
 func (a *area) claimLanes(c clock, offsets []uint32, size int) bool {
-	own, written, lane := a.own(c), a.tile.written, uint64(1)<<size-1
-	for _, off := range offsets {
-		line, mask := off/lineSize, lane<<(off%lineSize)
-		if written[line]&mask != 0 {
-			return a.unclaim(own)
-		}
-		written[line] |= mask
-		own = append(own, mark{line, mask})
+	if a.tile.written.anyAt(offsets)&(1<<size-1) != 0 {
+		return false
 	}
-	a.keepOwn(own)
+	room := a.own(c, len(offsets))
+	unused := len(room) - a.tile.written.setAt(offsets, int32(size), room)
+	a.owned = a.owned[:len(a.owned)-unused]
 	return true
 }
 
-func (a *area) keepOwn(own []mark) {
-	if len(own) <= cap(a.ownMarks) {
-		a.ownMarks = a.ownMarks[:len(own)] // no pointer is stored, so no write barrier
-	} else {
-		a.ownMarks = own
+// claimStripe is claimLanes for evenly spaced lanes.
+func (a *area) claimStripe(c clock, off, size, stride, count int) bool {
+	lane, from, to := uint64(1)<<size-1, uint(off), uint(off+count*stride)
+	if a.tile.written.anyEvery(from, to, uint(stride))&lane != 0 {
+		return false
 	}
-}
-
-// unclaim takes back the marks of a claim that failed part way.
-func (a *area) unclaim(own []mark) bool {
-	for _, m := range own[len(a.ownMarks):] {
-		a.tile.written[m.line] &^= m.bytes
-	}
-	return false
+	a.tile.written.setEvery(from, to, uint(stride), lane)
+	a.own(c, 1)[0].set(off, size, stride, count)
+	return true
 }
 
 // refine gives a coarse area the shadow that it would have had.
@@ -78,9 +86,21 @@ func (a *area) refine(c clock) {
 			*s.page(i * lineSize).at(i * lineSize) = line{before: written, stamp: c.group}
 		}
 	}
-	for _, m := range a.own(c) {
-		off := int(m.line) * lineSize
+	if a.ownStamp != c.group {
+		return
+	}
+	for _, own := range a.owned {
+		for i := range own.count {
+			s.reassign(int(own.off+i*own.stride), int(own.size))
+		}
+	}
+}
+
+// reassign gives n bytes that were put down to earlier groups to the running one.
+func (s *shadow) reassign(off, n int) {
+	for end := off + n; off < end; {
+		mask, next := lineBits(off, end)
 		l := s.page(off).at(off)
-		l.before, l.now = l.before&^m.bytes, l.now|m.bytes
+		l.before, l.now, off = l.before&^mask, l.now|mask, next
 	}
 }

@@ -15,8 +15,8 @@ import (
 // They never change, so a register may go on pointing at them.
 func (v *View) Constant(addr uint64) []byte {
 	if slot := addr>>slotShift - 1; slot < FirstOutput {
-		if a, off := &v.slots[slot], addr%(1<<slotShift); a.tile != nil && off < uint64(a.tile.solid) {
-			return a.data[off:a.tile.solid]
+		if a, off := &v.slots[slot], addr%(1<<slotShift); off < uint64(a.unchecked) {
+			return a.data[off:a.unchecked]
 		}
 	}
 	return nil
@@ -25,14 +25,14 @@ func (v *View) Constant(addr uint64) []byte {
 // TryRead returns the n bytes at addr for a load, or nil.
 func (v *View) TryRead(space Space, addr uint64, n int) []byte {
 	a, off := v.find(space, addr)
-	if a == nil || !v.readable(a, off, n) {
+	if a == nil || off+n > a.unchecked && !v.readable(a, off, n) {
 		return nil
 	}
 	return a.data[off : off+n]
 }
 
 func (v *View) readable(a *area, off, n int) bool {
-	return n <= len(a.data)-off && (a.tile == nil || a.tile.FirstUnwritten(off, n) < 0) && (!a.tracked[Read] || v.races(a, off, n, Read) == 0)
+	return n <= len(a.data)-off && (a.tile == nil || a.tile.FirstUnwritten(off, n) < 0) && v.races(a, off, n, Read) == 0
 }
 
 // Peek returns n bytes whose load was checked earlier, or nil.
@@ -78,22 +78,15 @@ func (v *View) locate(a *Access, kind Kind) *located {
 		limit = in.writable
 	}
 	var highest, low uint64
-	var n uint
-	first, stride, listed := a.Base-base, a.Stride, a.Listed
-	for m := a.Mask; m != 0; m &= m - 1 {
-		lane := uint(bits.TrailingZeros64(m)) % isa.Lanes
-		off := first + stride*uint64(lane)
-		if listed {
-			off = a.List[lane] - base
-		}
-		highest, low = max(highest, off), low|off
-		in.lanes[n%isa.Lanes], in.offsets[n%isa.Lanes] = uint8(lane), uint32(off)
-		n++
+	if a.Listed {
+		highest, low = in.fromList(a.Mask, &a.List, base)
+	} else {
+		highest, low = in.fromStride(a.Mask, a.Base-base, a.Stride)
 	}
 	if limit < a.Size || highest > uint64(limit-a.Size) {
 		return nil
 	}
-	in.count, in.aligned = int(n), low&uint64(a.Size-1) == 0
+	in.count, in.aligned = bits.OnesCount64(a.Mask), low&uint64(a.Size-1) == 0
 	return in
 }
 
@@ -104,14 +97,7 @@ func (v *View) TryGather(a *Access, dst []byte) bool {
 	if in == nil {
 		return false
 	}
-	size := a.Size
-	unchecked := len(in.data)
-	if in.tile != nil {
-		unchecked = in.tile.solid
-	}
-	if in.tracked[Read] {
-		unchecked = 0
-	}
+	size, unchecked := a.Size, in.unchecked
 	for _, off := range in.offsets[:in.count] {
 		if int(off)+size > unchecked && !v.readable(in.area, int(off), size) {
 			return false
@@ -133,38 +119,31 @@ func (v *View) PeekLanes(a *Access, dst []byte) bool {
 }
 
 func (in *located) load(dst []byte, size int) {
-	data, lanes := in.data, in.lanes[:in.count]
 	if size == 4 {
-		packed := (*[4 * isa.Lanes]byte)(dst)
-		for i, off := range in.offsets[:len(lanes)] {
-			at := lanes[i] % isa.Lanes * 4
-			*(*[4]byte)(packed[at : int(at)+4]) = [4]byte(data[off : off+4])
-		}
+		in.loadWords((*words)(dst))
 		return
 	}
-	for i, off := range in.offsets[:len(lanes)] {
-		Put(dst[int(lanes[i])*size:], size, Get(data[off:], size))
+	for i, off := range in.offsets[:in.count] {
+		Put(dst[int(in.lanes[i])*size:], size, Get(in.data[off:], size))
 	}
 }
 
 func (in *located) store(src []byte, size int) {
-	data, lanes := in.data, in.lanes[:in.count]
 	if size == 4 {
-		packed := (*[4 * isa.Lanes]byte)(src)
-		for i, off := range in.offsets[:len(lanes)] {
-			at := lanes[i] % isa.Lanes * 4
-			*(*[4]byte)(data[off : off+4]) = [4]byte(packed[at : int(at)+4])
-		}
+		in.storeWords((*words)(src))
 		return
 	}
-	for i, off := range in.offsets[:len(lanes)] {
-		Put(data[off:], size, Get(src[int(lanes[i])*size:], size))
+	for i, off := range in.offsets[:in.count] {
+		Put(in.data[off:], size, Get(src[int(in.lanes[i])*size:], size))
 	}
 }
 
 // TryScatter stores the active lanes from src, where they are packed at the
 // access's size.
 func (v *View) TryScatter(a *Access, src []byte) bool {
+	if !a.Listed && a.Mask&(a.Mask+1) == 0 && v.tryStripe(a, src) {
+		return true
+	}
 	in := v.locate(a, Write)
 	if in == nil || !in.aligned { // aligned lanes lie in one line each
 		return false
@@ -175,6 +154,30 @@ func (v *View) TryScatter(a *Access, src []byte) bool {
 	}
 	in.store(src, a.Size)
 	return true
+}
+
+// tryStripe stores evenly spaced, aligned lanes, from lane 0 up, to a coarse area.
+func (v *View) tryStripe(a *Access, src []byte) bool {
+	to, off := v.find(a.Space, a.Base)
+	size, stride, count := a.Size, int(a.Stride), bits.Len64(a.Mask)
+	if to == nil || !to.coarse || a.Stride-1 >= MaxTileSize || (off|stride)&(size-1) != 0 ||
+		off+(count-1)*stride+size > to.writable || !to.claimStripe(v.clock, off, size, stride, count) {
+		return false
+	}
+	if size == 4 {
+		storeWordsEvery(to.data[off:], uint(stride), (*words)(src), uint(count))
+		return true
+	}
+	for lane := range count {
+		Put(to.data[off+lane*stride:], size, Get(src[lane*size:], size))
+	}
+	return true
+}
+
+// mark is some bytes of one line.
+type mark struct {
+	line  uint32
+	bytes uint64
 }
 
 // changeLines is races and then change for aligned lanes, a line at a time.

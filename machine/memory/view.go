@@ -66,13 +66,14 @@ type area struct {
 	tile   *Tile
 	region *Region
 
-	writable int // stores may reach the bytes below this without raising
-	tracked  [kindCount]bool
-	shadows  [kindCount]shadow
-	saved    pages[[pageSize]byte]
+	unchecked int // loads of the bytes below this need no check or record
+	writable  int // stores may reach the bytes below this without raising
+	tracked   [kindCount]bool
+	shadows   [kindCount]shadow
+	saved     pages[[pageSize]byte]
 
 	coarse   bool // see coarse.go
-	ownMarks []mark
+	owned    []stripe
 	ownStamp uint64
 }
 
@@ -103,6 +104,7 @@ func (v *View) Open(g *Global, b *Binding) {
 		a.base, a.data, a.tile = SlotBase(slot), t.data, t
 		if slot < FirstOutput {
 			t.seal()
+			a.unchecked = t.solid
 			continue
 		}
 		if a.writable = t.length; b.Ignore.Has(fault.StorePastLength) {
@@ -118,7 +120,7 @@ func (v *View) Open(g *Global, b *Binding) {
 func (v *View) Close() {
 	for slot := range v.slots {
 		if a := &v.slots[slot]; a.tile != nil {
-			*a = area{shadows: a.shadows, ownMarks: a.ownMarks}
+			*a = area{shadows: a.shadows, owned: a.owned}
 		}
 	}
 	clear(v.regions)
@@ -202,6 +204,9 @@ func (v *View) areaOf(r *Region) *area {
 		a.writable = len(r.data)
 		a.tracked = [kindCount]bool{Read: v.Races && v.GlobalStores, Write: v.Races, Atomic: v.Races}
 	}
+	if !a.tracked[Read] {
+		a.unchecked = len(r.data)
+	}
 	if v.regions == nil {
 		v.regions = map[*Region]*area{}
 	}
@@ -211,29 +216,30 @@ func (v *View) areaOf(r *Region) *area {
 
 // find returns the area that holds the byte at addr, or nil, and the byte's offset.
 func (v *View) find(space Space, addr uint64) (*area, int) {
-	if space == GlobalSpace {
-		return v.findRegion(addr)
+	a := v.recent[0]
+	if space == TileSpace {
+		a = &v.slots[min(addr>>slotShift-1, Slots-1)]
 	}
-	if slot := addr>>slotShift - 1; slot < Slots {
-		if a, off := &v.slots[slot], addr%(1<<slotShift); off < uint64(len(a.data)) {
-			return a, int(off)
-		}
+	if a != nil && addr-a.base < uint64(len(a.data)) {
+		return a, int(addr - a.base)
 	}
-	return nil, 0
-}
-
-func (v *View) findRegion(addr uint64) (*area, int) {
-	for _, a := range v.recent {
-		if a != nil && addr-a.base < uint64(len(a.data)) {
-			return a, int(addr - a.base)
-		}
-	}
-	r := v.global.At(addr)
-	if r == nil {
+	if space == TileSpace {
 		return nil, 0
 	}
-	a := v.areaOf(r)
-	v.recent = [2]*area{a, v.recent[0]}
+	return v.findRegion(addr)
+}
+
+// findRegion makes the region that holds addr the most recent.
+func (v *View) findRegion(addr uint64) (*area, int) {
+	a := v.recent[1]
+	if a == nil || addr-a.base >= uint64(len(a.data)) {
+		r := v.global.At(addr)
+		if r == nil {
+			return nil, 0
+		}
+		a = v.areaOf(r)
+	}
+	v.recent[0], v.recent[1] = a, v.recent[0]
 	return a, int(addr - a.base)
 }
 

@@ -54,7 +54,7 @@ func (e *Engine) executeAccess(s *step, mask uint64, late *fault.Exception) *fau
 	case isa.Atomic:
 		e.atomic(s, a)
 	case isa.LoadBridge:
-		e.openEntry(s, a)
+		e.openEntry(s).Src.Set(a)
 	case isa.StoreBridge:
 		e.transfer(s, entry, a)
 	}
@@ -111,8 +111,10 @@ func (e *Engine) atomic(s *step, a *memory.Access) {
 	e.writeResult(s, a.Mask)
 }
 
-func (e *Engine) openEntry(s *step, src *memory.Access) {
-	e.writeScalar(s, packHandle(e.bridge.Open(src, s.in.Line).Index, s.pc))
+func (e *Engine) openEntry(s *step) *bridge.Entry {
+	entry := e.bridge.Open(s.in.Line)
+	e.writeScalar(s, packHandle(entry.Index, s.pc))
+	return entry
 }
 
 // entryOf returns the entry that a store bridge names, which must be open.
@@ -134,5 +136,6 @@ func (e *Engine) transfer(s *step, entry *bridge.Entry, dst *memory.Access) {
 	for lane := range memory.Lanes(dst.Mask) {
 		e.mem.Store(dst.Space, dst.Address(lane), dst.Size, e.result[lane])
 	}
-	e.bridge.Complete(entry, dst, s.in.Line)
+	entry.Dst.Set(dst)
+	e.bridge.Complete(entry, s.in.Line)
 }

@@ -19,14 +19,20 @@ func tuneAccess(s *step, uniform bool) {
 	case s.once && !uniform:
 	case s.once:
 		s.fast = pick[fastPath](class == isa.Load, fastScalarLoad, fastScalarStore)
+	case class == isa.Load && in.Contiguous && in.Local && s.size == s.accessSize:
+		s.fast = fastRowLoad
+	case class == isa.Load && uniform:
+		s.fast = fastUniformLoad
 	case class == isa.Load:
 		s.fast = fastLoad
+	case class == isa.Store && in.Contiguous:
+		s.fast = fastRowStore
 	case class == isa.Store:
 		s.fast = fastStore
 	case class == isa.LoadBridge:
-		s.fast = fastLoadBridge
+		s.fast = pick[fastPath](in.Contiguous, fastRowLoadBridge, fastLoadBridge)
 	default:
-		s.fast = fastStoreBridge
+		s.fast = pick[fastPath](in.Contiguous, fastRowStoreBridge, fastStoreBridge)
 	}
 }
 
@@ -56,9 +62,9 @@ func (e *Engine) addresses(s *step) *memory.Access {
 		a.Base, a.Stride = base+offset<<s.shift, dbase+doffset<<s.shift
 		return a
 	}
-	bases, offsets := laneBytes(e.packed(&s.base, 8, 1), 8), laneBytes(e.packed(&s.offset, 8, 2), 8)
+	bases, offsets, shift := (*[isa.Lanes]uint64)(e.packed(&s.base, 8, 1)), (*[isa.Lanes]uint64)(e.packed(&s.offset, 8, 2)), s.shift%64
 	for lane := range a.List {
-		a.List[lane] = memory.Get(bases[8*lane:], 8) + memory.Get(offsets[8*lane:], 8)<<(s.shift%64)
+		a.List[lane] = bases[lane] + offsets[lane]<<shift
 	}
 	a.Listed = true
 	return a
@@ -91,23 +97,32 @@ func fastLoad(e *Engine, s *step) bool {
 		return false
 	}
 	if !a.Listed && a.Stride == 0 {
-		b := e.mem.TryRead(a.Space, a.Base, a.Size)
-		if b != nil {
-			e.pushAffine(s, loaded(s.in.Op, memory.Get(b, a.Size)), 0, a.Mask)
-		}
-		return b != nil
+		return e.loadUniform(s, a.Base)
 	}
 	lanes := e.constantLanes(a)
-	if lanes != nil && a.Mask == allLanes && a.Size == s.size {
-		e.pushPacked(s, lanes)
-		return true
-	}
 	if lanes == nil {
 		if lanes = e.workRoom(s, a.Size); !e.gather(a, laneBytes(lanes, a.Size)) {
 			return false
 		}
 	}
 	e.pushResized(s, lanes, a.Size, s.in.Op.Signed, a.Mask)
+	return true
+}
+
+func fastUniformLoad(e *Engine, s *step) bool {
+	return e.P() != 0 && e.spy == nil && e.loadUniform(s, e.scalarAddress(s))
+}
+
+func (e *Engine) loadUniform(s *step, addr uint64) bool {
+	b := e.mem.TryRead(s.space, addr, s.accessSize)
+	if b == nil {
+		return false
+	}
+	v := memory.Get(b, s.accessSize)
+	if s.size > s.accessSize {
+		v = loaded(s.in.Op, v)
+	}
+	e.pushAffine(s, v, 0, e.P())
 	return true
 }
 
@@ -145,7 +160,7 @@ func fastLoadBridge(e *Engine, s *step) bool {
 	if a == nil || !e.gather(a, nil) {
 		return false
 	}
-	e.openEntry(s, a)
+	e.openEntry(s).Src.Set(a)
 	return true
 }
 
@@ -166,7 +181,8 @@ func fastStoreBridge(e *Engine, s *step) bool {
 	if lanes == nil || !e.scatter(a, lanes) {
 		return false
 	}
-	e.bridge.Complete(entry, a, s.in.Line)
+	entry.Dst.Set(a)
+	e.bridge.Complete(entry, s.in.Line)
 	return true
 }
 
