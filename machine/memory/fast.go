@@ -190,7 +190,48 @@ func (v *View) changeLines(a *area, offsets []uint32, size int) bool {
 		}
 		current.bytes |= lane << (off % lineSize)
 	}
-	marks = append(marks, current)
+	return v.changeMarks(a, append(marks, current))
+}
+
+// TryWriteSome returns the bytes of all 64 lanes of elements side by side, of
+// which the caller must then change just the active ones, or nil.
+func (v *View) TryWriteSome(a *Access) []byte {
+	to, off := v.find(a.Space, a.Base)
+	n := isa.Lanes * a.Size
+	if to == nil || n > to.writable-off {
+		return nil
+	}
+	marks, line, shift := v.marks[:0], uint32(off/lineSize), uint(off%lineSize)
+	var carried uint64
+	for i := range a.Size {
+		bytes := widenBits(a.Mask>>(i*lineSize/a.Size), a.Size)
+		marks = append(marks, mark{line + uint32(i), bytes<<shift | carried})
+		carried = bytes >> (lineSize - shift)
+	}
+	if carried != 0 {
+		marks = append(marks, mark{line + uint32(a.Size), carried})
+	}
+	if !v.changeMarks(to, marks) {
+		return nil
+	}
+	return to.data[off : off+n]
+}
+
+// widenBits turns each of the low 64/size bits of mask into size bits.
+func widenBits(mask uint64, size int) uint64 {
+	for n := size; n > 1; n /= 2 {
+		mask &= 1<<32 - 1
+		mask = (mask | mask<<16) & 0x0000FFFF0000FFFF
+		mask = (mask | mask<<8) & 0x00FF00FF00FF00FF
+		mask = (mask | mask<<4) & 0x0F0F0F0F0F0F0F0F
+		mask = (mask | mask<<2) & 0x3333333333333333
+		mask = (mask | mask<<1) & 0x5555555555555555 * 3
+	}
+	return mask
+}
+
+// changeMarks records a store unless it races.
+func (v *View) changeMarks(a *area, marks []mark) bool {
 	if a.tracked[Write] {
 		a.refine(v.clock)
 		for _, m := range marks {

@@ -53,8 +53,8 @@ func (c *Code) tune(s *step) {
 	case isa.Reduce:
 		tuneReduce(s)
 	case isa.Shuffle:
-		if !s.once && !s.src[1].perLane && !s.src[2].perLane {
-			s.fast, s.shuffle = fastShuffle, c.shuffles
+		if segmented := len(in.Op.Args) == 3; !s.once && !(segmented && s.src[1].perLane) {
+			s.fast, s.shuffle = pick[fastPath](s.src[1].perLane || s.src[2].perLane, fastLaneShuffle, fastShuffle), c.shuffles
 			c.shuffles++
 		}
 	case isa.Load, isa.Store, isa.LoadBridge, isa.StoreBridge:

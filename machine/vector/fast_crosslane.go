@@ -1,8 +1,13 @@
 package vector
 
 import (
+	"encoding/binary"
+	"math"
+
+	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
 func tuneReduce(s *step) {
@@ -11,7 +16,69 @@ func tuneReduce(s *step) {
 		s.fast = fastSum
 	case "max", "min":
 		s.fast = fastExtreme
+	case "fadd":
+		tuneFloatReduce(s, hostSum[float32], hostSum[float64])
+	case "fmax", "fmin":
+		tuneFloatReduce(s, hostExtreme[float32], hostExtreme[float64])
 	}
+}
+
+func tuneFloatReduce(s *step, single, double fastPath) {
+	switch s.in.Src[0].Type {
+	case isa.FS:
+		s.fast = single
+	case isa.FD:
+		s.fast = double
+	}
+}
+
+func hostLanes[F float32 | float64](e *Engine, o *source) *[isa.Lanes]F {
+	return (*[isa.Lanes]F)(e.packed(o, int(o.size), 0))
+}
+
+func hostBits[F float32 | float64](v F, size uint8) uint64 {
+	if size == 4 {
+		return uint64(math.Float32bits(float32(v)))
+	}
+	return math.Float64bits(float64(v))
+}
+
+// hostSum adds with the host's arithmetic. A sum that ends finite was finite
+// all along, and additions cannot underflow, so the only flag is inexact.
+func hostSum[F float32 | float64](e *Engine, s *step) bool {
+	var sum F
+	lanes, inexact := hostLanes[F](e, &s.src[0]), e.system.known&floats.Inexact != 0
+	for lane := range memory.Lanes(e.P()) {
+		v := lanes[lane%isa.Lanes]
+		next := sum + v
+		inexact = inexact || next-sum != v || next-v != sum
+		sum = next
+	}
+	if !e.system.nearest || sum-sum != 0 {
+		return false
+	}
+	if inexact {
+		e.raise(floats.Inexact)
+	}
+	e.writePart(s, hostBits(sum, s.src[0].size))
+	return true
+}
+
+// hostExtreme relies on Go's max putting -0 below +0 and passing on a NaN,
+// which it declines.
+func hostExtreme[F float32 | float64](e *Engine, s *step) bool {
+	lanes, sign := hostLanes[F](e, &s.src[0]), pick[F](s.in.Op.Operation == "fmin", -1, 1)
+	best := F(math.Inf(-1))
+	for lane := range memory.Lanes(e.P()) {
+		if v := sign * lanes[lane%isa.Lanes]; !(v < best) {
+			best = max(best, v)
+		}
+	}
+	if math.IsNaN(float64(best)) {
+		return false
+	}
+	e.writePart(s, hostBits(sign*best, s.src[0].size))
+	return true
 }
 
 func fastSum(e *Engine, s *step) bool {
@@ -63,6 +130,50 @@ func fastShuffle(e *Engine, s *step) bool {
 			perm.from[lane] = uint8(s.fn(&s.intEnv, uint64(lane), segment, offset))
 		}
 	}
+	e.permute(s, &perm.from)
+	return true
+}
+
+// fastLaneShuffle serves an offset for each lane. In segments whose size is a
+// power of two only its low byte counts, so eight lanes fit in a word.
+func fastLaneShuffle(e *Engine, s *step) bool {
+	const each = 0x0101010101010101
+	kind, size, k := s.in.Op.Operation, uint64(0), &s.src[1]
+	if kind != "bfly" {
+		size, k = e.scalar(&s.src[1]), &s.src[2]
+	}
+	if size == 0 {
+		size = isa.Lanes
+	}
+	if size > isa.Lanes || size&(size-1) != 0 {
+		return false
+	}
+	offsets, from, low := laneBytes(e.packed(k, 1, 1), 1), &e.shuffles[s.shuffle].from, (size-1)*each
+	for i, lane := 0, uint64(0x0706050403020100); i < isa.Lanes; i, lane = i+8, lane+8*each {
+		d, position := binary.LittleEndian.Uint64(offsets[i:])&low, lane&low
+		to := lane ^ d
+		switch kind {
+		case "idx":
+			to = lane - position + d
+		case "up":
+			to = lane - within(d, position)
+		case "down":
+			to = lane + within(d, low-position)
+		}
+		binary.LittleEndian.PutUint64(from[i:], to)
+	}
+	e.permute(s, from)
+	return true
+}
+
+// within keeps the bytes of d that are at most those of room; all are below 128.
+func within(d, room uint64) uint64 {
+	const top = 0x8080808080808080
+	fits := ((room | top) - d) & top
+	return d & (fits >> 7 * 0xFF)
+}
+
+func (e *Engine) permute(s *step, from *[isa.Lanes]uint8) {
 	lanes := e.packed(&s.src[0], s.size, 0)
 	if e.exists != allLanes {
 		existing := simd.Ptr(&e.scratch[1])
@@ -70,7 +181,6 @@ func fastShuffle(e *Engine, s *step) bool {
 		lanes = existing
 	}
 	dst := e.room(s)
-	simd.Permute(dst, lanes, &perm.from, s.size)
+	simd.Permute(dst, lanes, from, s.size)
 	e.pushResized(s, dst, s.size, false, e.P())
-	return true
 }

@@ -3,6 +3,7 @@ package vector
 import (
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
 type loop[Op any] struct {
@@ -32,6 +33,9 @@ var relations = map[string]simd.Relation{
 
 // tuneLanes chooses the fast path of arithmetic that runs in the vector lanes.
 func tuneLanes(s *step) {
+	if s.in.Dest.File.Vector() {
+		s.fast = fastElements
+	}
 	switch op := s.in.Op; {
 	case op.Class == isa.Compare:
 		tuneCompare(s)
@@ -44,6 +48,21 @@ func tuneLanes(s *step) {
 	default:
 		tuneInteger(s)
 	}
+}
+
+// fastElements serves whatever has no loop of its own: it still calls the
+// element function for each lane, but fetches and packs whole registers.
+func fastElements(e *Engine, s *step) bool {
+	wide := func(k int) *[isa.Lanes]uint64 { return (*[isa.Lanes]uint64)(e.packed(&s.src[k], 8, k)) }
+	a, b, c := wide(0), wide(1), wide(2)
+	e.env = s.in.Env(e.system.cstate())
+	e.env.Flags = e.system.known
+	for lane := range memory.Lanes(e.P()) {
+		e.result[lane] = s.fn(&e.env, a[lane], b[lane], c[lane])
+	}
+	e.raise(e.env.Flags)
+	e.pushResized(s, simd.Ptr(&e.result), 8, false, e.P())
+	return true
 }
 
 func tuneFloat(s *step) {
@@ -139,7 +158,7 @@ func fastInteger(e *Engine, s *step) bool {
 		return true
 	}
 	if s.intLoop == nil {
-		return false
+		return fastElements(e, s)
 	}
 	var c simd.Ptr
 	a, b := e.packed(&s.src[0], s.workSize, 0), e.modified(s, 1, s.workSize)

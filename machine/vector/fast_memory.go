@@ -142,12 +142,18 @@ func (e *Engine) gather(a *memory.Access, dst []byte) bool {
 // scatter checks and makes a store of packed lanes.
 func (e *Engine) scatter(a *memory.Access, src []byte) bool {
 	skip, n, ok := run(a, a.Mask)
-	if !ok {
-		return e.mem.TryScatter(a, src)
+	if ok {
+		b := e.mem.TryWrite(a.Space, a.Base+uint64(skip), n)
+		copy(b, src[skip:])
+		return b != nil
 	}
-	b := e.mem.TryWrite(a.Space, a.Base+uint64(skip), n)
-	copy(b, src[skip:])
-	return b != nil
+	if !a.Listed && a.Stride == uint64(a.Size) {
+		if b := e.mem.TryWriteSome(a); b != nil {
+			simd.Select(simd.Ptr(&b[0]), simd.Ptr(&src[0]), simd.Ptr(&b[0]), a.Mask, a.Size)
+			return true
+		}
+	}
+	return e.mem.TryScatter(a, src)
 }
 
 func fastStore(e *Engine, s *step) bool {
