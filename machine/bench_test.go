@@ -25,7 +25,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func body(text string) isa.Entry { return must(must(asm.Assemble("", text)).Entry("")) }
+func body(text string) isa.Entry { return must(asm.Body(text)) }
 
 func words(n int, word func(i uint32) uint32) []byte {
 	data := make([]byte, 0, 4*n)

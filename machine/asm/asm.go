@@ -91,3 +91,12 @@ func parseAlone[T any](text string, read func(*parser) T) (T, error) {
 	}
 	return value, nil
 }
+
+// Body assembles a text that is one body, and returns where a block enters it.
+func Body(text string) (isa.Entry, error) {
+	p, err := Assemble("", text)
+	if err != nil {
+		return isa.Entry{}, err
+	}
+	return p.Entry("")
+}
