@@ -18,6 +18,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/safefile"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
@@ -98,7 +99,7 @@ func callRead(host *bind.Host, c *bind.Call) (starlark.Value, error) {
 }
 
 func readFile(ctx context.Context, path string, src source) (*arrays.Array, error) {
-	info, err := statFile(path)
+	info, err := safefile.Stat(path)
 	if err != nil {
 		return nil, err
 	}
@@ -116,20 +117,6 @@ func readFile(ctx context.Context, path string, src source) (*arrays.Array, erro
 	defer f.Close()
 	src.Reader, src.size = f, info.Size()
 	return format.read(ctx, src)
-}
-
-// statFile refuses all but a regular file, before opening a pipe can block.
-func statFile(path string) (fs.FileInfo, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case info.IsDir():
-		return nil, errors.New("is a directory, not a file")
-	case !info.Mode().IsRegular():
-		return nil, errors.New("is not a regular file")
-	}
-	return info, nil
 }
 
 func callWrite(host *bind.Host, c *bind.Call) (starlark.Value, error) {
@@ -157,7 +144,7 @@ func writeFile(ctx context.Context, path string, a *arrays.Array) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(path, func(w *bufio.Writer) error { return format.write(ctx, w, a, data) })
+	return safefile.Replace(path, func(w *bufio.Writer) error { return format.write(ctx, w, a, data) })
 }
 
 // fileError names the file once, as the script did.

@@ -14,6 +14,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"example.com/lxsh/internal/safefile"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
@@ -114,7 +115,7 @@ func TestLimitsNeedNoReading(t *testing.T) {
 func TestFailedWriteKeepsOldFile(t *testing.T) {
 	dir := folderWith(t, "x.csv", "old")
 	full := errors.New("disk full")
-	err := replaceFile(filepath.Join(dir, "x.csv"), func(w *bufio.Writer) error {
+	err := safefile.Replace(filepath.Join(dir, "x.csv"), func(w *bufio.Writer) error {
 		w.Write(make([]byte, 1<<20))
 		return full
 	})

@@ -37,7 +37,7 @@ type command struct {
 type action func(c *console.Console, operands []string) error
 
 func commands() []command {
-	return []command{runCommand(), testCommand(), demoCommand(), helpCommand(), versionCommand()}
+	return []command{runCommand(), testCommand(), diffCommand(), demoCommand(), helpCommand(), versionCommand()}
 }
 
 func findCommand(name string) (command, bool) {
@@ -86,7 +86,7 @@ func Main(args []string) (status int) {
 		return 0
 	}
 	report(c, err)
-	if errors.As(err, new(usageError)) {
+	if errors.As(err, new(usageError)) || errors.As(err, new(unreadableError)) {
 		return 2
 	}
 	return 1

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/xml"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"example.com/lxsh/internal/safefile"
 )
 
 type junitReport struct {
@@ -62,7 +65,10 @@ func WriteJUnit(path string, results []Result) error {
 		err = os.MkdirAll(filepath.Dir(path), 0o777)
 	}
 	if err == nil {
-		err = os.WriteFile(path, slices.Concat([]byte(xml.Header), data, []byte("\n")), 0o666)
+		err = safefile.Replace(path, func(w *bufio.Writer) error {
+			_, err := fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+			return err
+		})
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the JUnit report: %w", err)

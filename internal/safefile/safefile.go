@@ -1,4 +1,5 @@
-package arrayfile
+// Package safefile writes files so that a failure loses nothing.
+package safefile
 
 import (
 	"bufio"
@@ -10,10 +11,10 @@ import (
 	"path/filepath"
 )
 
-// replaceFile writes a new file beside path and renames it into place, so that a
+// Replace writes a new file beside path and renames it into place, so that a
 // failure leaves the old one whole. As with an ordinary write, a link is
 // followed, an old file keeps its permissions and a new one obeys the umask.
-func replaceFile(path string, write func(*bufio.Writer) error) error {
+func Replace(path string, write func(*bufio.Writer) error) error {
 	path, old, err := writeTarget(path)
 	if err != nil {
 		return err
@@ -32,13 +33,27 @@ func replaceFile(path string, write func(*bufio.Writer) error) error {
 	return err
 }
 
+// Stat refuses all but a regular file, before opening a pipe can block.
+func Stat(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("is a directory, not a file")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("is not a regular file")
+	}
+	return info, nil
+}
+
 // writeTarget returns the file that a write to path replaces, and what is there
 // now, if anything.
 func writeTarget(path string) (string, fs.FileInfo, error) {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return path, nil, nil
 	}
-	old, err := statFile(path)
+	old, err := Stat(path)
 	if err != nil {
 		return "", nil, err
 	}

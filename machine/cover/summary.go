@@ -1,0 +1,141 @@
+package cover
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+)
+
+// Summary is a profile in an order that does not depend on the order of running.
+type Summary struct {
+	Mnemonics Split `json:"mnemonics"`
+	Types     Split `json:"types"` // of source operands
+	Rules     Split `json:"rules"`
+
+	Lines int    `json:"lines"` // of kernels, that hold an instruction
+	Never []Line `json:"never_ran"`
+	Idle  []Line `json:"no_lane_active"`
+}
+
+// Split divides the names of a table, in its order.
+type Split struct {
+	Reached []string `json:"reached"`
+	Missed  []string `json:"missed"`
+}
+
+// Line is an instruction of a kernel.
+type Line struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// AsmLine is its line in the assembly text, if Line is only where that was used.
+	AsmLine int    `json:"asm_line,omitempty"`
+	Text    string `json:"text"`
+}
+
+func (l Line) String() string {
+	if l.AsmLine != 0 {
+		return fmt.Sprintf("%s:%d: line %d of the assembly: %s", l.File, l.Line, l.AsmLine, l.Text)
+	}
+	return fmt.Sprintf("%s:%d: %s", l.File, l.Line, l.Text)
+}
+
+func compareLines(a, b Line) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.AsmLine-b.AsmLine, cmp.Compare(a.Text, b.Text))
+}
+
+func split[T any](table []T, name func(T) string, reached func(T) bool) Split {
+	s := Split{Reached: []string{}, Missed: []string{}}
+	for _, row := range table {
+		if reached(row) {
+			s.Reached = append(s.Reached, name(row))
+		} else {
+			s.Missed = append(s.Missed, name(row))
+		}
+	}
+	return s
+}
+
+// Summary returns what has been reached so far.
+func (p *Profile) Summary() Summary {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	lines := p.lines()
+	s := Summary{
+		Mnemonics: split(isa.Ops(), func(op *isa.Op) string { return op.Name }, func(op *isa.Op) bool { return p.ops[op] }),
+		Types:     split(isa.AllTypes.List(), isa.Type.String, p.types.Has),
+		Rules:     split(fault.Rules(), fault.Rule.String, p.rules.Has),
+		Lines:     len(lines), Never: []Line{}, Idle: []Line{},
+	}
+	for _, line := range slices.SortedFunc(maps.Keys(lines), compareLines) {
+		switch lines[line] {
+		case Never:
+			s.Never = append(s.Never, line)
+		case Idle:
+			s.Idle = append(s.Idle, line)
+		}
+	}
+	return s
+}
+
+// lines merges what the kernels made from one template have in common.
+func (p *Profile) lines() map[Line]Reach {
+	lines := map[Line]Reach{}
+	for _, k := range p.kernels {
+		for at, reach := range k.lines {
+			line := Line{File: k.origin.File, Line: k.origin.Line, AsmLine: at.line, Text: at.text}
+			if k.origin.Exact {
+				line.Line, line.AsmLine = line.Line+at.line-1, 0
+			}
+			lines[line] = max(lines[line], reach)
+		}
+	}
+	return lines
+}
+
+// String lays the summary out for a person.
+func (s Summary) String() string {
+	var b strings.Builder
+	s.Mnemonics.print(&b, "mnemonics")
+	s.Types.print(&b, "operand types")
+	s.Rules.print(&b, "rules")
+	fmt.Fprintf(&b, "kernel lines: %d of %d\n", s.Lines-len(s.Never), s.Lines)
+	printLines(&b, "never ran", s.Never)
+	printLines(&b, "ran only with no lane active", s.Idle)
+	return b.String()
+}
+
+const width = 100
+
+// print lists whichever side is shorter.
+func (s Split) print(b *strings.Builder, title string) {
+	fmt.Fprintf(b, "%s: %d of %d\n", title, len(s.Reached), len(s.Reached)+len(s.Missed))
+	line, names := "  reached:", s.Reached
+	if len(s.Missed) < len(s.Reached) {
+		line, names = "  all but:", s.Missed
+	}
+	if len(names) == 0 {
+		return
+	}
+	for _, name := range names {
+		if len(line)+len(name) >= width {
+			fmt.Fprintln(b, line)
+			line = "   "
+		}
+		line += " " + name
+	}
+	fmt.Fprintln(b, line)
+}
+
+func printLines(b *strings.Builder, title string, lines []Line) {
+	if len(lines) > 0 {
+		fmt.Fprintf(b, "  %s:\n", title)
+	}
+	for _, line := range lines {
+		fmt.Fprintf(b, "    %s\n", line)
+	}
+}
