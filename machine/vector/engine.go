@@ -157,7 +157,7 @@ func (e *Engine) Advance(n uint64) *fault.Exception {
 
 // endGroup follows a bstop. The last group's state stays to be looked at.
 func (e *Engine) endGroup(s *step) {
-	if e.code.usesSSRs || e.block.Pausable {
+	if e.code.usesSSRs || e.block.Pausable || e.spy != nil {
 		e.system.endGroup(&e.totals, &e.block)
 	}
 	if e.position+1 == e.end {
