@@ -2,6 +2,7 @@ package asm_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -58,5 +59,30 @@ func checkBody(t *testing.T, b *isa.Body) {
 		if in.Target < isa.OutOfBody || in.Target >= len(b.Instructions) {
 			t.Fatalf("%s goes to %d", in.Text, in.Target)
 		}
+	}
+}
+
+// Random bytes seldom make a program of several blocks, so this shuffles lines.
+func TestAnyArrangementOfBlocksRoundTrips(t *testing.T) {
+	lines := []string{
+		"VPAR a", "MSEQ b, <LB0:300>", "BSTART.VSEQ\nc: B.TEXT a", "BSTART.MPAR\nB.IOT T#1\nB.TEXT 0x40", "TLOAD <LB0:1, U8>, [a0], ->T<1K>",
+		"BSTART", "C.BSTART DIRECT, c", "BSTART DIRECT, 1f", "BSTART COND, b\nsetc.eq a0, a1", "BSTART\nB.HINT", "BSTOP", "c.bstop",
+		"a:", "b:", "c:", "1:", "a: v.mov p, ->vt", "b: BSTART", "1: bstop", "j a", "b.z c", "j 1f", "j 1b", "j 0x40",
+		"addtpc %tpcrel_hi(c), ->t", "setret b, ->ra", "jr t#1, 1b", "hl.lis 1, ->t",
+		".at 0x40", ".at 0x80, 0x82", "40: 00000000 00000000 C.BSTOP", "0000000000000040 <a>:",
+	}
+	random, assembled := rand.New(rand.NewPCG(1, 2)), 0
+	for range 30_000 {
+		var text strings.Builder
+		for range 2 + random.IntN(7) {
+			text.WriteString(lines[random.IntN(len(lines))] + "\n")
+		}
+		if p, err := asm.Assemble("", text.String()); err == nil {
+			checkRoundTrip(t, p)
+			assembled++
+		}
+	}
+	if assembled < 1000 {
+		t.Errorf("only %d texts assembled", assembled)
 	}
 }
