@@ -7,8 +7,6 @@ import (
 	"testing"
 )
 
-const module = "example.com/lxsh/"
-
 // layers lists packages from the top down. One may import only those after it;
 // a name ending in a slash stands for a tree, whose packages may import each other.
 var layers = []string{
@@ -31,15 +29,15 @@ func layerOf(pkg string, among []string) int {
 }
 
 func TestImportsRunOneWay(t *testing.T) {
-	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(out)) {
 		names := strings.Fields(line)
-		pkg := strings.TrimPrefix(names[0], module)
+		pkg := strings.TrimPrefix(names[0], module+"/")
 		for _, imported := range names[1:] {
-			if inner, ours := strings.CutPrefix(imported, module); ours {
+			if inner, ours := strings.CutPrefix(imported, module+"/"); ours {
 				if from := layerOf(pkg, layers); from < 0 || layerOf(inner, layers) < from {
 					t.Errorf("%s may not import %s", pkg, inner)
 				}
