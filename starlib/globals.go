@@ -11,6 +11,7 @@ import (
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/asserts"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/objects"
 )
 
 // moduleGlobals lists the names that every file sees, in the order of the
@@ -19,6 +20,7 @@ func moduleGlobals(o *Options) []bind.Global {
 	return slices.Concat(
 		arrays.Globals(),
 		arrayfile.Globals(o.host()),
+		objects.Globals(o.host(), o.Observers),
 		asserts.Globals(exceptionValue),
 		[]bind.Global{casesGlobal(), helpGlobal(o)},
 		languageGlobals(o),
@@ -27,13 +29,13 @@ func moduleGlobals(o *Options) []bind.Global {
 
 // scriptGlobals lists the names that a script, test or REPL sees and a loaded
 // module does not.
-func scriptGlobals(*Options) []bind.Global {
-	return nil
+func scriptGlobals(o *Options) []bind.Global {
+	return []bind.Global{objects.M(o.machine(), o.host(), o.Observers)}
 }
 
 // typeDocs documents the values that the globals are and make.
 func typeDocs() []bind.TypeDoc {
-	return slices.Concat(arrays.Types(), asserts.Types())
+	return slices.Concat(arrays.Types(), objects.Types(), asserts.Types())
 }
 
 // exceptionValue returns the script's object for an exception that it caught.

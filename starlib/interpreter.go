@@ -8,6 +8,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/machine"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -25,7 +26,7 @@ type Interpreter struct {
 	offered  starlark.StringDict // the variables that Offer has set
 }
 
-// New returns an interpreter with a fresh machine as m.
+// New returns an interpreter whose m is a fresh machine, or that of the options.
 func New(options Options) *Interpreter {
 	if options.Output == nil {
 		options.Output = os.Stdout
@@ -73,6 +74,9 @@ func (in *Interpreter) Global(name string) starlark.Value { return in.globals.ge
 
 // SetGlobal assigns a global variable.
 func (in *Interpreter) SetGlobal(name string, value starlark.Value) { in.globals.set(name, value) }
+
+// Machine returns the machine that scripts got as m.
+func (in *Interpreter) Machine() *machine.Machine { return in.loader.options.Machine }
 
 // Progress returns a few words on how far the running block has come, or "".
 // Any goroutine may call it.

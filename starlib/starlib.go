@@ -17,6 +17,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/machine"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -54,6 +55,22 @@ type Options struct {
 
 	// Cache, if set, saves compiling a file that another interpreter has run.
 	Cache *Cache
+
+	// Machine is the scripts' m, for a host that also holds it; nil means a
+	// fresh one. The two must take turns.
+	Machine *machine.Machine
+
+	// Observers are told of every block that a script runs, on m or on a
+	// machine that it makes.
+	Observers []machine.Observer
+}
+
+// machine returns the scripts' m, and makes it if the host gave none.
+func (o *Options) machine() *machine.Machine {
+	if o.Machine == nil {
+		o.Machine = machine.New(machine.Config{})
+	}
+	return o.Machine
 }
 
 func (o *Options) host() *bind.Host { return &bind.Host{NoFiles: o.NoFiles, Dir: o.Dir} }

@@ -59,10 +59,15 @@ func SetSources(thread *starlark.Thread, sources map[string]string) {
 	thread.SetLocal(sourcesKey, sources)
 }
 
-// Source returns the text of a script, module or REPL entry that thread has
-// run, given the file name in one of its positions.
-func Source(thread *starlark.Thread, file string) (text string, ok bool) {
+// Sources returns the text of each script, module and REPL entry that thread
+// has run, by the file name in its positions. Do not change it.
+func Sources(thread *starlark.Thread) map[string]string {
 	sources, _ := thread.Local(sourcesKey).(map[string]string)
-	text, ok = sources[file]
+	return sources
+}
+
+// Source returns one of the [Sources].
+func Source(thread *starlark.Thread, file string) (text string, ok bool) {
+	text, ok = Sources(thread)[file]
 	return text, ok
 }

@@ -41,10 +41,19 @@ func (x *Index) types() topic {
 }
 
 func (x *Index) typeOf(v starlark.Value) (topic, bool) {
-	if i := slices.IndexFunc(x.Types, func(t bind.TypeDoc) bool { return t.Name == v.Type() }); i >= 0 {
+	if i := slices.IndexFunc(x.Types, func(t bind.TypeDoc) bool { return t.Name == className(v) }); i >= 0 {
 		return typeTopic(x.Types[i]), true
 	}
 	return topic{}, false
+}
+
+// className is the name of a value's type, unless that is shared: regions and
+// tiles say that they are arrays, so that == compares them with arrays.
+func className(v starlark.Value) string {
+	if v, ok := v.(interface{ ClassName() string }); ok {
+		return v.ClassName()
+	}
+	return v.Type()
 }
 
 // Value returns the help on a value. A string is a topic's name, and nil asks
@@ -103,7 +112,7 @@ func (x *Index) describe(v starlark.Value) topic {
 
 func (x *Index) member(owner starlark.Value, name string) topic {
 	t, _ := x.typeOf(owner)
-	if found := named(t.members, func(n string) bool { return n == owner.Type()+"."+name }); len(found) > 0 {
+	if found := named(t.members, func(n string) bool { return n == className(owner)+"."+name }); len(found) > 0 {
 		return found[0]
 	}
 	return starlarkTopic(owner.Type() + "." + name)

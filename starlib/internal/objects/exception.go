@@ -1,0 +1,115 @@
+package objects
+
+import (
+	"fmt"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+// exception is a broken rule, as catch returns it.
+type exception struct {
+	bind.Object
+	launch *launch
+	core   *machine.Exception
+}
+
+func (exception) Type() string                               { return exceptionClass.Name }
+func (e exception) Attr(name string) (starlark.Value, error) { return exceptionClass.Attr(e, name) }
+func (exception) AttrNames() []string                        { return exceptionClass.AttrNames() }
+
+var exceptionClass = bind.Class[exception]{
+	Doc: bind.Doc{
+		Name: "exception", Text: "A broken rule, as `catch` and `assert.raises` return it. A field that does not apply is None.",
+		Example: `e = catch(lambda: m.vpar("v.lw [ta, lc0<<2], ->vt.w", lb=100, inputs=[arange(64, u32)]))
+assert.eq((e.rule, e.group, e.lane, e.line), ("local-load-out-of-range", 1, 0, 1))`,
+	},
+	Members: append([]bind.Member[exception]{
+		field("kind", "Its kind, such as `\"out_of_bounds\"`.", func(e exception) starlark.Value { return str(string(e.core.Kind())) }),
+		field("rule", "The id of the rule, such as `\"store-to-input-tile\"`.", func(e exception) starlark.Value { return str(e.core.Rule.String()) }),
+		field("message", "What happened. A line that it names counts in the assembly text.", func(e exception) starlark.Value { return str(e.core.Message) }),
+		field("hint", "What to do about it.", func(e exception) starlark.Value { return textOrNone(e.core.Hint) }),
+		field("trap", "The class and the cause that hardware reports, as a tuple.", func(e exception) starlark.Value {
+			trap, ok := e.core.Rule.Trap()
+			return optional(starlark.Tuple{integer(trap.Class), integer(trap.Cause)}, ok)
+		}),
+		field("address", "Where the faulting access starts.", func(e exception) starlark.Value { return optional(unsigned(e.core.Address), e.core.HasAddress) }),
+		field("other", "Of a race, the site of the byte's last writer, else of its first reader.", func(e exception) starlark.Value {
+			if e.core.Other == nil {
+				return starlark.None
+			}
+			return site{Site: *e.core.Other}
+		}),
+		field("state", "The group as it stood at the fault.", func(e exception) starlark.Value { return e.launch.group(e.core.State) }),
+		field("run", "The run of the block that raised it.", func(e exception) starlark.Value { return e.launch.run(e.core.Run) }),
+	}, siteMembers(func(e exception) fault.Site { return e.core.Site })...),
+}
+
+func (e exception) String() string {
+	x := e.explain()
+	if !x.Pos.IsValid() {
+		x.Pos = e.launch.source.call
+		x.Pos.Col = 0
+	}
+	return report(x)
+}
+
+func (e exception) explain() bind.Explanation {
+	source, x := e.launch.source, *e.core.Exception
+	x.Message, x.Hint = source.Reword(x.Message), source.Reword(x.Hint)
+	if x.Line != 0 && !source.verbatim(x.Line) {
+		x.Block += " at " + source.Where(x.Line)
+	}
+	return bind.Explanation{Pos: source.Position(x.Line, 0), Message: x.Summary(), Details: x.Details(source.Where), Value: e}
+}
+
+// raised is an exception on its way up. It implements [bind.Explainer].
+type raised struct{ exception exception }
+
+func (r raised) Error() string                            { return r.exception.core.Error() }
+func (r raised) Unwrap() error                            { return r.exception.core }
+func (r raised) Explain(syntax.Position) bind.Explanation { return r.exception.explain() }
+
+// site is a lane at an instruction.
+type site struct {
+	bind.Object
+	fault.Site
+}
+
+func (s site) String() string                           { return fmt.Sprintf("<%s: %s>", siteText(s.Site), s.Instruction) }
+func (site) Type() string                               { return siteClass.Name }
+func (s site) Attr(name string) (starlark.Value, error) { return siteClass.Attr(s, name) }
+func (site) AttrNames() []string                        { return siteClass.AttrNames() }
+
+var siteClass = bind.Class[site]{
+	Doc:     bind.Doc{Name: "site", Text: "Who made an access, such as the other side of a race."},
+	Members: siteMembers(func(s site) fault.Site { return s.Site }),
+}
+
+func siteMembers[T any](of func(T) fault.Site) []bind.Member[T] {
+	return []bind.Member[T]{
+		field("group", "The id of the group.", func(v T) starlark.Value { return indexOrNone(of(v).Group) }),
+		field("lane", "The lane; None for the scalar lane.", func(v T) starlark.Value { return indexOrNone(of(v).Lane) }),
+		field("line", "The line, from 1 in the assembly text.", func(v T) starlark.Value { return lineOrNone(of(v).Line) }),
+		field("instruction", "The instruction or header, as written.", func(v T) starlark.Value { return textOrNone(of(v).Instruction) }),
+	}
+}
+
+func siteText(s fault.Site) string {
+	var parts []string
+	if s.Group != fault.None {
+		parts = append(parts, fmt.Sprintf("group %d", s.Group))
+	}
+	if s.Lane != fault.None {
+		parts = append(parts, fmt.Sprintf("lane %d", s.Lane))
+	}
+	if s.Line != 0 {
+		parts = append(parts, fmt.Sprintf("line %d", s.Line))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,125 @@
+package objects
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/memory"
+)
+
+// foldWidth is what an 80-column terminal leaves beside a register's name.
+const foldWidth = 60
+
+// shortestFold is the fewest lanes that are worth folding.
+const shortestFold = 4
+
+// laneValues is one value for each lane, to print.
+type laneValues struct {
+	n    int
+	text func(lane int) string
+	// step returns what is added from a lane to the next, in any comparable
+	// form, or nil if nothing is, as when one of them is off.
+	step func(lane int) any
+}
+
+// stretch returns where the lanes end that are equal to a first one, or step
+// evenly from it, and how they print. If too few do, the text is empty.
+func (v laneValues) stretch(first int) (end int, text string) {
+	for end = first + 1; end < v.n && v.text(end) == v.text(first); {
+		end++
+	}
+	if end-first >= shortestFold {
+		return end, "all " + v.text(first)
+	}
+	for end = first + 1; end < v.n && v.step(first) != nil && v.step(end-1) == v.step(first); {
+		end++
+	}
+	if end-first >= shortestFold {
+		return end, fmt.Sprintf("%s, %s .. %s", v.text(first), v.text(first+1), v.text(end-1))
+	}
+	return first + 1, ""
+}
+
+// fold returns the values in lines of foldWidth. Each stretch follows its
+// lanes in brackets, and each row of odd values follows its first lane.
+func (v laneValues) fold() string {
+	var lines []string
+	line, inRow := "", false
+	for lane := 0; lane < v.n; {
+		end, text := v.stretch(lane)
+		piece := fmt.Sprintf("[%d-%d] %s", lane, end-1, text)
+		if text == "" {
+			piece = fmt.Sprintf("[%d] %s", lane, v.text(lane))
+		}
+		joined := line + "  " + piece
+		if inRow && text == "" {
+			joined = line + ", " + v.text(lane)
+		}
+		switch {
+		case line == "":
+			line = piece
+		case len(joined) > foldWidth:
+			lines, line = append(lines, line), piece
+		default:
+			line = joined
+		}
+		lane, inRow = end, text == ""
+	}
+	return strings.Join(append(lines, line), "\n")
+}
+
+func (r register) fold() string {
+	return laneValues{
+		n:    len(r.values),
+		text: func(lane int) string { return r.text(r.values[lane]) },
+		step: func(lane int) any {
+			a, b := r.values[lane], r.values[lane+1]
+			if r.elem.IsFloat() {
+				return r.elem.Float64(b) - r.elem.Float64(a)
+			}
+			return b - a
+		},
+	}.fold()
+}
+
+func foldAddresses(g *machine.Group, a *memory.Access) string {
+	binding := g.Run().Binding()
+	return laneValues{
+		n: g.Lanes(),
+		text: func(lane int) string {
+			if a.Mask>>lane&1 == 0 {
+				return "off"
+			}
+			return binding.Name(a.Space, a.Address(lane))
+		},
+		step: func(lane int) any {
+			if a.Mask>>lane&3 != 3 {
+				return nil
+			}
+			return a.Address(lane+1) - a.Address(lane)
+		},
+	}.fold()
+}
+
+// maskText returns a mask in hexadecimal, and says which lanes it has on.
+func maskText(p uint64, lanes int) string {
+	var ranges []string
+	on := 0
+	for lane := 0; lane < lanes; lane++ {
+		first := lane
+		for ; lane < lanes && p>>lane&1 != 0; lane++ {
+			on++
+		}
+		if lane > first+1 {
+			ranges = append(ranges, fmt.Sprintf("%d-%d", first, lane-1))
+		} else if lane > first {
+			ranges = append(ranges, fmt.Sprint(first))
+		}
+	}
+	text := fmt.Sprintf("%#x: %d of %s on", p, on, plural(lanes, "lane"))
+	if which := " (" + strings.Join(ranges, ", ") + ")"; on > 0 && on < lanes && len(text+which) <= foldWidth {
+		text += which
+	}
+	return text
+}

@@ -1,0 +1,99 @@
+package objects
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/legal"
+	"example.com/lxsh/starlib/dtype"
+	"example.com/lxsh/starlib/internal/arrays"
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+// Kernel is a body that writes its own assembly, and knows its parameters.
+type Kernel interface {
+	starlark.Value
+	// Prepare checks a call against the kernel's parameters, and returns the
+	// code for it. It is called for every launch, and should return the same
+	// Program while nothing has changed, which saves decoding it again.
+	Prepare(*KernelCall) (KernelCode, error)
+}
+
+// KernelCall is what a call such as m.vpar(k, ...) gives a kernel.
+type KernelCall struct {
+	Kind    isa.BlockKind
+	DR, VS8 bool
+
+	// Inputs and Outputs have the element type 0 where it is not known: for a
+	// tile that text such as "U<1KB>" asks for or made, and for an empty place
+	// in a queue. The Len of such an output is in bytes.
+	Inputs  []dtype.Type
+	Outputs []arrays.Spec
+
+	// Args holds numbers, regions and, as strings, the names of GGPRs; of a
+	// dict, its values. Prepare replaces each plain number with its bits.
+	Args    []starlark.Value
+	Results int
+}
+
+// KernelCode is a kernel that is ready to run.
+type KernelCode struct {
+	Program *isa.Program // one body
+	Stack   int          // the size of the stack to add to the outputs, or 0
+
+	// Positions holds, for each line of the program's source, the place in the
+	// script that made it. One that is not valid stands for the call.
+	Positions []syntax.Position
+}
+
+// prepareKernel fits a kernel to a call, and adds its stack to the block.
+func (m *Machine) prepareKernel(c *bind.Call, k Kernel, call *blockCall) (*Source, error) {
+	b := &call.block
+	kc := KernelCall{Kind: b.Kind, DR: b.DR, VS8: b.VS8, Inputs: call.inputTypes, Args: call.args.values, Results: len(call.results.values)}
+	for _, o := range b.Outputs {
+		if o.Queue == isa.QueueS {
+			return nil, c.Errorf("a built kernel brings its own stack: leave it out of the outputs")
+		}
+		spec := arrays.Spec{Len: int(o.Bytes)}
+		if tag, ok := o.Tag.(layout); ok {
+			spec = arrays.Spec{Elem: tag.elem, Len: spec.Len / tag.elem.Size()}
+		}
+		kc.Outputs = append(kc.Outputs, spec)
+	}
+	code, err := k.Prepare(&kc)
+	if _, explains := errors.AsType[bind.Explainer](err); explains {
+		return nil, err
+	} else if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	if call.args.values, call.stack = kc.Args, code.Stack; code.Stack > 0 {
+		stack := machine.Output{Queue: isa.QueueS, Bytes: int64(code.Stack), Exact: true}
+		b.Outputs = slices.Insert(b.Outputs, min(1, len(b.Outputs)), stack)
+	}
+	source := callSource(c)
+	source.Program, source.builtAt = code.Program, code.Positions
+	return source, nil
+}
+
+// blameStack adds to an exception that the stack of a kernel may have caused,
+// since the caller never asked for one.
+func (call *blockCall) blameStack(err error) {
+	x, ok := errors.AsType[*fault.Exception](err)
+	if !ok || call.stack == 0 {
+		return
+	}
+	h := legal.Header{Kind: call.block.Kind, Bounds: [3]int64{1, 1, 1}, DR: call.block.DR}
+	copy(h.Bounds[:], call.block.Bounds)
+	groups := int64(legal.MaxStackBytes / call.stack)
+	if x.Rule == fault.TooManyOutputTiles || x.Rule == fault.TileSize && h.Groups() > groups {
+		x.Message += fmt.Sprintf("; the kernel spills to a stack of %s for each group, which leaves it three outputs and %d groups", isa.SizeText(int64(call.stack)), groups)
+		x.Hint = "keep fewer values alive at once, or split the work over several blocks"
+	}
+}

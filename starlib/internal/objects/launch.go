@@ -1,0 +1,130 @@
+package objects
+
+import (
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/starlib/dtype"
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+// launch is what the blocks share that one call starts.
+type launch struct {
+	m          *Machine
+	source     *Source
+	observers  []machine.Observer // may be added to until the first block starts
+	inputTypes []dtype.Type       // of a single block, whose copies of arrays have none
+	debugger
+}
+
+func (m *Machine) newLaunch(source *Source) *launch {
+	return &launch{m: m, source: source, observers: slices.Clip(m.observers)}
+}
+
+// blockMethod returns m.vpar or one of its kin.
+func blockMethod(kind isa.BlockKind) func(*Machine, *bind.Call) (starlark.Value, error) {
+	return func(m *Machine, c *bind.Call) (starlark.Value, error) {
+		call := blockCall{block: machine.Block{Kind: kind}, vs: 16}
+		var pause bool
+		if err := c.Unpack("body", &call.body, "lb?", &call.lb, "inputs?", &call.inputs, "outputs?", &call.outputs,
+			"args?", &call.args, "results?", &call.results, "dr?", &call.block.DR, "vs?", &call.vs, "pause?", &pause); err != nil {
+			return nil, err
+		}
+		source, err := m.readCall(c, &call)
+		if err != nil {
+			return nil, err
+		}
+		l := m.newLaunch(source)
+		l.inputTypes = call.inputTypes
+		r, err := l.block(c, call.block, pause)
+		if err != nil {
+			call.blameStack(err)
+			return nil, err
+		}
+		return r, nil
+	}
+}
+
+// block runs one block, or starts it and pauses.
+func (l *launch) block(c *bind.Call, b machine.Block, pause bool) (Run, error) {
+	b.Observers, b.Tag = l.observers, l.source
+	var started *machine.Run
+	err := l.drive(c, func() (err error) {
+		if pause {
+			started, err = l.m.core.Start(b)
+		} else {
+			started, err = l.m.core.Run(c.Context(), b)
+		}
+		return err
+	})
+	r := l.run(started)
+	if err == nil && pause {
+		l.m.paused = r
+	}
+	return r, err
+}
+
+func (m *Machine) runProgram(c *bind.Call) (starlark.Value, error) {
+	var text starlark.Value
+	var pause bool
+	if err := c.Unpack("program", &text, "pause?", &pause); err != nil {
+		return nil, err
+	}
+	source, err := toSource(c, text, &m.assembled)
+	if err != nil {
+		return nil, err
+	}
+	l := m.newLaunch(source)
+	if pause {
+		return l.startProgram(c)
+	}
+	var blocks []*machine.Run
+	err = l.drive(c, func() (err error) {
+		blocks, err = m.core.RunProgram(c.Context(), source.Program, l.observers...)
+		return err
+	})
+	return l.runList(blocks), err
+}
+
+func (l *launch) startProgram(c *bind.Call) (starlark.Value, error) {
+	var started *machine.ProgramRun
+	if err := l.drive(c, func() (err error) {
+		started, err = l.m.core.StartProgram(l.source.Program, l.observers...)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	l.m.paused = l.follow(started.Current())
+	return l.m.paused.value(), nil
+}
+
+// drive lets the machine work, with its progress on show, and words its error
+// for the script.
+func (l *launch) drive(c *bind.Call, work func() error) error {
+	defer bind.ShowProgress(c.Thread, l.m.progress)()
+	switch err := work().(type) {
+	case nil:
+		return nil
+	case *machine.Exception:
+		return raised{exception{launch: l, core: err}}
+	case *starlark.EvalError: // from a breakpoint's condition
+		return err
+	default:
+		if c.Context().Err() != nil {
+			return err
+		}
+		return c.Errorf("%w", err)
+	}
+}
+
+func (m *Machine) progress() string {
+	done, total := m.core.Progress()
+	if total == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %s done", done, plural(total, "group"))
+}

@@ -1,0 +1,227 @@
+package objects
+
+import (
+	"fmt"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/vector"
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+// Machine is a machine as scripts see it.
+type Machine struct {
+	bind.Object
+	core      *machine.Machine
+	host      *bind.Host
+	observers []machine.Observer
+	assembled programCache
+	paused    Run // the latest to be started with a pause
+}
+
+// M returns the predeclared name m, for a machine. The observers are told of
+// every block that scripts run on it.
+func M(core *machine.Machine, host *bind.Host, observers []machine.Observer) bind.Global {
+	return bind.Global{
+		Doc:   bind.Doc{Name: "m", Text: "The machine. Each REPL, script and test has a fresh one; a loaded module has none, so its functions take one as an argument."},
+		Value: &Machine{core: core, host: host, observers: observers},
+	}
+}
+
+func (*Machine) Type() string                               { return machineClass.Name }
+func (m *Machine) Attr(name string) (starlark.Value, error) { return machineClass.Attr(m, name) }
+func (*Machine) AttrNames() []string                        { return machineClass.AttrNames() }
+
+const blockParams = "(body, lb=1, inputs=[], outputs=[], args=[], results=[], dr=False, vs=16, pause=False)"
+
+var machineClass = bind.Class[*Machine]{
+	Doc: bind.Doc{Name: "machine", Text: "A LinxISA machine: global memory, GGPRs, system registers and tile queues, and the methods that run blocks on them."},
+	Members: []bind.Member[*Machine]{
+		{Call: blockMethod(isa.VPAR), Doc: bind.Doc{
+			Name: "vpar", Params: blockParams,
+			Text: "Runs a vector block whose groups may run in any order, and returns its run.\n\n" +
+				"`body` is assembly text, a program with one body, `p.body(label)` or a built kernel. `lb` is one to three loop bounds.\n\n" +
+				"`inputs` become `ta`, `tb` and so on. Each is an array (a tile for this block only), a tile (kept), or text such as `\"T#1\"` (released) or `\"T#1.reuse\"`.\n\n" +
+				"`outputs` become `to`, `to1` and so on. Each is such as `f32[256]` (pushed on T), `\"U<1KB>\"` (read back as `u8`) or `\"S<256B>\"` (a stack).\n\n" +
+				"`args` become `ri0`, `ri1` and so on: integers, regions (their address) and names of GGPRs. `results` names the GGPRs that become `ro0`, `ro1` and so on. " +
+				"Either may be a dict from GGPRs to values, which are set only if the block commits.\n\n" +
+				"`dr` lays all iterations end to end before they are cut into groups. `vs=8` leaves only the queues `vt` and `vu`. `pause` stops before the first instruction.",
+			Example: `r = m.vpar("""
+    v.lw   [ta, lc0<<2], ->vt.w
+    v.mul  vt#1.sw, ri0.sw, ->vt.w
+    v.sw   vt#1.sw, [to, lc0<<2]
+""", lb=4, inputs=[arange(4, i32)], outputs=[i32[4]], args=[-3])
+assert.eq(r.out, [0, -3, -6, -9])`,
+		}},
+		{Call: blockMethod(isa.VSEQ), Doc: bind.Doc{Name: "vseq", Params: blockParams, Text: "Runs a vector block whose groups run one after another, each seeing what the earlier ones wrote. The arguments are those of `vpar`."}},
+		{Call: blockMethod(isa.MPAR), Doc: bind.Doc{Name: "mpar", Params: blockParams, Text: "Runs a memory block, which may reach global memory, with its groups in any order. The arguments are those of `vpar`."}},
+		{Call: blockMethod(isa.MSEQ), Doc: bind.Doc{Name: "mseq", Params: blockParams, Text: "Runs a memory block whose groups run one after another. The arguments are those of `vpar`."}},
+		{Call: (*Machine).runProgram, Doc: bind.Doc{
+			Name: "run", Params: "(program, pause=False)",
+			Text: "Runs every header of a program or a text in order, and returns a run for each block. " +
+				"With `pause` it returns one run, which stands before the first instruction and follows the program from block to block.",
+			Example: "runs = m.run(\"\"\"\n    VPAR .sum, <LB0:10>, ->[a0]\n.sum: v.rdadd lc0.uh, ->a0.d\n\"\"\")\nassert.eq(runs[0].results, [45])",
+		}},
+		field("mem", "Global memory.", func(m *Machine) starlark.Value { return globalMemory{m: m} }),
+		field("reg", "The GGPRs, as in `m.reg.a0`.", func(m *Machine) starlark.Value { return registers[ggprs]{m: m} }),
+		field("ssr", "The system registers, as in `m.ssr[\"tp\"]`.", func(m *Machine) starlark.Value { return registers[ssrs]{m: m} }),
+		field("tiles", "The tile queues, as in `m.tiles[\"T#1\"]`.", func(m *Machine) starlark.Value { return tileQueues{m: m} }),
+		{Call: (*Machine).tload, Doc: bind.Doc{
+			Name: "tload", Params: "(buf, rows, cols, stride=cols, offset=0, pad=None, pitch=cols)",
+			Text: "Runs a TLOAD from a region, and returns the tile, which is pushed on T. All numbers count elements of the region's type: " +
+				"`offset` to the first, `stride` from row to row in memory, and `pitch` from row to row in the tile. " +
+				"`pad` fills the rest of the tile with `\"zero\"`, `\"max\"` or `\"min\"`; without it, the rest is unwritten.",
+			Example: "buf = m.mem.alloc(arange(16, u32))\nassert.eq(m.tload(buf, 2, 2, stride=4, offset=5), [5, 6, 9, 10])",
+		}},
+		{Call: (*Machine).tstore, Doc: bind.Doc{
+			Name: "tstore", Params: "(tile, buf, rows, cols, stride=cols, offset=0, pitch=cols)",
+			Text:    "Runs a TSTORE to a region. The tile is given like an input of `vpar`, and the numbers are those of `tload`.",
+			Example: "buf = m.mem.alloc(u32[6])\nm.tstore(array([1, 2, 3, 4], u32), buf, 2, 2, stride=3)\nassert.eq(buf, [1, 2, 0, 3, 4, 0])",
+		}},
+		{Call: (*Machine).newFIFO, Doc: bind.Doc{Name: "fifo", Params: "(slots)", Text: "Sets up an empty FIFO for `v.qpush` and `v.qpop`, with room for 1 to 128 words."}},
+		field("paused", "The run that is paused, or None. The machine takes no other block until it ends.", (*Machine).pausedRun),
+		fallible("bridge", "The bridge table of the group that is running, or was the last to run.", (*Machine).bridge),
+		{Call: (*Machine).reset, Doc: bind.Doc{Name: "reset", Params: "()", Text: "Aborts a paused run, frees all memory, empties the tile queues and clears the registers. The options stay."}},
+	},
+}
+
+var orderNames = []string{machine.Forward: "forward", machine.Reverse: "reverse", machine.Shuffle: "shuffle"}
+
+func machineGlobal(host *bind.Host, observers []machine.Observer) bind.Global {
+	doc := bind.Doc{
+		Name: "machine", Params: `(ignore=[], max_steps=100000000, max_groups=16777216, max_blocks=10000, threads=0, order="forward", seed=0)`,
+		Text: "Returns a new machine, which shares nothing with any other.\n\n" +
+			"`ignore` lists the kinds `race` and `undefined`, or their rules, to run past as hardware would. " +
+			"`max_steps` bounds the instructions of one group, `max_groups` the groups of a block and `max_blocks` the blocks of a program. " +
+			"`threads` is the most that a long VPAR block may use, 0 for all cores; results never depend on it. " +
+			"`order` is that of the groups in VPAR and MPAR: `\"forward\"`, `\"reverse\"`, or `\"shuffle\"` by `seed`.",
+		Example: `assert.raises(lambda: machine(max_steps=100).vpar(".spin: j .spin"), "limit")`,
+	}
+	return bind.Global{Doc: doc, Call: func(c *bind.Call) (starlark.Value, error) {
+		config, err := unpackConfig(c)
+		if err != nil {
+			return nil, err
+		}
+		return &Machine{core: machine.New(config), host: host, observers: observers}, nil
+	}}
+}
+
+func unpackConfig(c *bind.Call) (config machine.Config, err error) {
+	var ignore list
+	var steps, groups, blocks positive
+	var threads count
+	order, seed := orderNames[machine.Forward], starlark.MakeInt(0)
+	if err := c.Unpack("ignore?", &ignore, "max_steps??", &steps, "max_groups??", &groups, "max_blocks??", &blocks,
+		"threads??", &threads, "order??", &order, "seed??", &seed); err != nil {
+		return config, err
+	}
+	config = machine.Config{MaxSteps: uint64(steps), MaxGroups: int(groups), MaxBlocks: int(blocks), Threads: int(threads)}
+	for _, v := range ignore {
+		name, ok := v.(starlark.String)
+		if !ok {
+			return config, c.Errorf("ignore: got %s, want the name of a kind or a rule", v.Type())
+		}
+		rules, err := fault.ParseIgnore(string(name))
+		if err != nil {
+			return config, c.Errorf("ignore: %w", err)
+		}
+		config.Ignore |= rules
+	}
+	kind, err := choose("order", order, orderNames...)
+	if err != nil {
+		return config, c.Errorf("%w", err)
+	}
+	config.Order.Kind = vector.OrderKind(kind)
+	if config.Order.Seed, err = toWord(seed); err != nil {
+		return config, c.Errorf("seed: %w", err)
+	}
+	return config, nil
+}
+
+func (m *Machine) pausedRun() starlark.Value {
+	block := m.core.Paused()
+	if block == nil {
+		return starlark.None
+	}
+	if m.paused.launch == nil || m.paused.core() != block { // Go code started it
+		m.paused = m.newLaunch(sourceOfBlock(block)).follow(block)
+	}
+	return m.paused.value()
+}
+
+func (m *Machine) bridge() (starlark.Value, error) {
+	if r := m.core.Last(); r != nil && r.Current() != nil {
+		return bridgeTable(*r.Current())
+	}
+	return bind.FrozenList(nil, unsigned), nil
+}
+
+func (m *Machine) reset(c *bind.Call) (starlark.Value, error) {
+	if err := c.Unpack(); err != nil {
+		return nil, err
+	}
+	return nothing(c, m.core.Reset())
+}
+
+// nothing finishes a call that has no result.
+func nothing(c *bind.Call, err error) (starlark.Value, error) {
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	return starlark.None, nil
+}
+
+// String sums up all the machine's state.
+func (m *Machine) String() string {
+	var set []string
+	for r := range isa.GGPR(isa.GGPRCount) {
+		if v := m.core.Reg(r); v != 0 {
+			set = append(set, fmt.Sprintf("%s=%s", r, wordText(v)))
+		}
+	}
+	regions, size := m.core.Memory().Regions(), 0
+	for _, r := range regions {
+		size += len(r.Bytes())
+	}
+	var held []string
+	for q := range isa.QueueS {
+		if n := len(m.queue(q)); n > 0 {
+			held = append(held, fmt.Sprintf("%d on %s", n, q))
+		}
+	}
+	rows := [][]string{
+		{"  mem", fmt.Sprintf("%s, %s", plural(len(regions), "region"), plural(size, "byte"))},
+		{"  reg", joinOr(set, "all 0")},
+		{"  tiles", joinOr(held, "none")},
+	}
+	if r := m.core.Paused(); r != nil {
+		rows = append(rows, []string{"  paused", standing(r)})
+	}
+	return "machine(" + strings.Join(optionTexts(m.core.Config()), ", ") + ")\n" + table(rows)
+}
+
+// optionTexts spells the options that change what a block does, and are not at their defaults.
+func optionTexts(c machine.Config) (texts []string) {
+	add := func(differs bool, format string, v any) {
+		if differs {
+			texts = append(texts, fmt.Sprintf(format, v))
+		}
+	}
+	var ignored []fault.Rule
+	for _, r := range fault.Rules() {
+		if c.Ignore.Has(r) {
+			ignored = append(ignored, r)
+		}
+	}
+	add(c.Ignore != 0, "ignore=%s", bind.FrozenList(ignored, func(r fault.Rule) starlark.Value { return str(r.String()) }))
+	add(c.MaxSteps != machine.DefaultMaxSteps, "max_steps=%d", c.MaxSteps)
+	add(c.MaxGroups != machine.DefaultMaxGroups, "max_groups=%d", c.MaxGroups)
+	add(c.MaxBlocks != machine.DefaultMaxBlocks, "max_blocks=%d", c.MaxBlocks)
+	add(c.Order.Kind != machine.Forward, "order=%q", orderNames[c.Order.Kind])
+	add(c.Order.Kind == machine.Shuffle, "seed=%d", c.Order.Seed)
+	return texts
+}

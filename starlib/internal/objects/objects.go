@@ -1,0 +1,81 @@
+// Package objects gives scripts the machine: its memory, registers and tiles,
+// programs, runs, groups, lanes, bridge entries and exceptions.
+//
+// Every object is a live view. It holds a reference into package machine and
+// no state of its own, so it is made only when a script asks for it, and
+// freezing it changes nothing. Views are small comparable structs, which is
+// what makes two views of one thing equal in Starlark.
+//
+// All that comes of one call such as m.vpar shares a [launch], whose [Source]
+// leads from a line of assembly back to the line of the script.
+package objects
+
+import (
+	"go.starlark.net/starlark"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+// Globals returns the builtins that make machines and programs. The observers
+// are told of every block that those machines run.
+func Globals(host *bind.Host, observers []machine.Observer) []bind.Global {
+	return []bind.Global{
+		machineGlobal(host, observers),
+		asmGlobal(host),
+		tableGlobal("mnemonics", "Lists the mnemonic of every instruction. `help` explains each.", `assert.true("v.add" in mnemonics())`,
+			isa.Ops, func(op *isa.Op) string { return op.Name }),
+		tableGlobal("rules", "Lists the id of every rule that a block can break, in order of precedence. `help` explains each.", `assert.true("tile-size" in rules())`,
+			fault.Rules, fault.Rule.String),
+	}
+}
+
+func tableGlobal[T any](name, text, example string, rows func() []T, key func(T) string) bind.Global {
+	return bind.Global{Doc: bind.Doc{Name: name, Params: "()", Text: text, Example: example}, Call: func(c *bind.Call) (starlark.Value, error) {
+		var names []starlark.Value
+		for _, row := range rows() {
+			names = append(names, starlark.String(key(row)))
+		}
+		return starlark.NewList(names), c.Unpack()
+	}}
+}
+
+// Types documents the objects, in the order of the reference page.
+func Types() []bind.TypeDoc {
+	return []bind.TypeDoc{
+		machineClass.Describe(), memoryClass.Describe(), regionClass.Describe(), fifoClass.Describe(),
+		{Doc: ggprsDoc}, {Doc: ssrsDoc}, tilesClass.Describe(), tileClass.Describe(),
+		programClass.Describe(), bodyClass.Describe(),
+		runClass.Describe(), headerClass.Describe(), {Doc: groupsDoc}, groupClass.Describe(), {Doc: lanesDoc}, laneClass.Describe(), entryClass.Describe(),
+		breakpointClass.Describe(), watchClass.Describe(), stopClass.Describe(),
+		exceptionClass.Describe(), siteClass.Describe(),
+	}
+}
+
+// field returns the record of an attribute that can always be read.
+func field[T any](name, text string, get func(T) starlark.Value) bind.Member[T] {
+	return fallible(name, text, func(v T) (starlark.Value, error) { return get(v), nil })
+}
+
+// fallible returns the record of an attribute that is not always there to read.
+func fallible[T any](name, text string, get func(T) (starlark.Value, error)) bind.Member[T] {
+	return bind.Member[T]{Doc: bind.Doc{Name: name, Text: text}, Get: get}
+}
+
+func unsigned(n uint64) starlark.Value { return starlark.MakeUint64(n) }
+func integer(n int) starlark.Value     { return starlark.MakeInt(n) }
+func str(s string) starlark.Value      { return starlark.String(s) }
+
+// optional returns v, or None if it does not apply.
+func optional(v starlark.Value, applies bool) starlark.Value {
+	if !applies {
+		return starlark.None
+	}
+	return v
+}
+
+func lineOrNone(line int) starlark.Value    { return optional(integer(line), line != 0) }
+func indexOrNone(index int) starlark.Value  { return optional(integer(index), index != fault.None) }
+func textOrNone(text string) starlark.Value { return optional(str(text), text != "") }

@@ -1,0 +1,153 @@
+package objects
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+// Run is one block's run or, if it follows a program, that of whichever block
+// the program has come to.
+type Run struct {
+	bind.Object
+	*launch
+	first   *machine.Run
+	follows bool
+}
+
+func (l *launch) run(block *machine.Run) Run { return Run{launch: l, first: block} }
+
+// follow returns the run that stands for a block's whole program, if it has one.
+func (l *launch) follow(block *machine.Run) Run {
+	if p := block.Program(); p != nil {
+		return Run{launch: l, first: p.Runs()[0], follows: true}
+	}
+	return l.run(block)
+}
+
+func (l *launch) runList(blocks []*machine.Run) *starlark.List {
+	return bind.FrozenList(blocks, func(block *machine.Run) starlark.Value { return l.run(block) })
+}
+
+// core returns the block that r shows now.
+func (r Run) core() *machine.Run {
+	if r.follows {
+		return r.first.Program().Current()
+	}
+	return r.first
+}
+
+// blocks returns all the blocks that r stands for.
+func (r Run) blocks() []*machine.Run {
+	if r.follows {
+		return r.first.Program().Runs()
+	}
+	return []*machine.Run{r.first}
+}
+
+// value returns r as scripts get it.
+func (r Run) value() starlark.Value {
+	if r.follows {
+		return programRun{r}
+	}
+	return r
+}
+
+// programRun is also the sequence that m.run returns without a pause.
+type programRun struct{ Run }
+
+func (p programRun) Len() int                   { return len(p.blocks()) }
+func (p programRun) Index(i int) starlark.Value { return p.run(p.blocks()[i]) }
+func (p programRun) Iterate() starlark.Iterator { return p.runList(p.blocks()).Iterate() }
+
+func (Run) Type() string                               { return runClass.Name }
+func (r Run) Attr(name string) (starlark.Value, error) { return runClass.Attr(r, name) }
+func (Run) AttrNames() []string                        { return runClass.AttrNames() }
+
+var runClass = bind.Class[Run]{
+	Doc: bind.Doc{
+		Name: "run",
+		Text: "One execution of a block: live while it is paused, and its record afterwards. A paused run prints its listing, mask, queues and open bridge entries.\n\n" +
+			"The run of a paused program shows the block that the program has come to, and is a sequence of the runs of its blocks so far.",
+	},
+	Members: append([]bind.Member[Run]{
+		field("out", "The first output tile, or None.", Run.out),
+		field("outputs", "The output tiles, without a stack. While the run is paused they show what has been written so far.", func(r Run) starlark.Value { return r.m.tileList(r.core().Outputs()) }),
+		field("results", "The unsigned values of the output GGPRs, in order.", func(r Run) starlark.Value { return bind.FrozenList(r.core().Results(), unsigned) }),
+		field("header", "The block's kind, bounds and bindings.", func(r Run) starlark.Value { return header{launch: r.launch, block: r.core()} }),
+		field("groups", "All its groups, by id.", func(r Run) starlark.Value { return r.groups(r.core()) }),
+		field("group", "The group that is running, or was the last to run; None if there are none.", func(r Run) starlark.Value { return r.group(r.core().Current()) }),
+		field("done", "Whether it has ended, in any way.", func(r Run) starlark.Value { return starlark.Bool(r.core().Done()) }),
+		field("state", "`\"paused\"`, `\"committed\"`, `\"faulted\"` or `\"aborted\"`.", func(r Run) starlark.Value { return str(r.core().Status().String()) }),
+		field("steps", "The number of instructions that the block has run, in all its groups.", func(r Run) starlark.Value { return unsigned(r.core().Steps()) }),
+		field("exception", "The exception that ended it, or None.", func(r Run) starlark.Value {
+			x, ok := errors.AsType[*machine.Exception](r.core().Err())
+			return optional(exception{launch: r.launch, core: x}, ok)
+		}),
+	}, debuggerMembers()...),
+}
+
+func (r Run) out() starlark.Value {
+	if outputs := r.core().Outputs(); len(outputs) > 0 {
+		return r.m.tile(outputs[0])
+	}
+	return starlark.None
+}
+
+// standing says in a few words where a block stands.
+func standing(r *machine.Run) string {
+	kind, g := r.Block().Kind, r.Current()
+	switch {
+	case r.Status() == machine.Committed && kind.MovesTiles():
+		return fmt.Sprintf("%s committed", kind)
+	case r.Status() == machine.Committed:
+		return fmt.Sprintf("%s committed: %s, %s", kind, plural(r.Groups(), "group"), plural(int(r.Steps()), "instruction"))
+	case g == nil:
+		return fmt.Sprintf("%s %s at its header", kind, r.Status())
+	}
+	return fmt.Sprintf("%s %s in group %d of %d, after %s", kind, r.Status(), g.ID(), r.Groups(), plural(int(r.Steps()), "instruction"))
+}
+
+func (r Run) String() string {
+	block := r.core()
+	lines := []string{standing(block)}
+	if r.follows {
+		lines[0] = fmt.Sprintf("block %d of the program: %s", len(r.blocks())-1, lines[0])
+	}
+	if s, ok := r.lastStop().(stop); ok {
+		lines = append(lines, s.String())
+	}
+	if x, ok := errors.AsType[*fault.Exception](block.Err()); ok {
+		lines = append(lines, x.Summary())
+	}
+	switch g, h := block.Current(), block.Block().Header; {
+	case block.Status() == machine.Committed:
+		lines = append(lines, r.outcome(block)...)
+	case g != nil:
+		lines = append(lines, r.groupState(g))
+	case h != nil:
+		lines = append(lines, fmt.Sprintf("=> %2d  %s", h.Line, h.Text))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// outcome lists what a block has left.
+func (r Run) outcome(block *machine.Run) []string {
+	var rows [][]string
+	for _, o := range (header{launch: r.launch, block: block}).outputs() {
+		rows = append(rows, []string{"  " + o.slot, strings.TrimSpace(o.name() + " " + o.Spec().String() + " " + preview(o.Array))})
+	}
+	for i, v := range block.Results() {
+		rows = append(rows, []string{"  " + block.Block().Results[i].Reg.String(), wordText(v)})
+	}
+	if rows == nil {
+		return nil
+	}
+	return []string{table(rows)}
+}
