@@ -66,9 +66,13 @@ func (w *walker) access(s *state, in *isa.Instruction) (o outcome) {
 	_, start, _ := memory.Locate(ends[0])
 	// Lanes after the first lie further up, so they cannot come back from past the end.
 	uniform := base.constant() && offset.constant() && (lane.constant() || start >= 0)
-	allLanes := s.values[maskValue] == w.exists && !(once && w.sig.HasPerLaneSource(in))
+	// Whether the block's first and last iteration both make the access.
+	atEnds := s.values[maskValue] == w.exists
+	if once {
+		atEnds = !w.sig.HasPerLaneSource(in)
+	}
 	switch {
-	case base.placed && offset.placed && allLanes || once && !w.sig.HasPerLaneSource(in) && base.placed && offset.placed:
+	case atEnds && base.placed && offset.placed:
 		o.Exception = w.judge(in, ends[:]...)
 		o.someLanes = !uniform || w.judge(in, ends[0]) == nil
 	case uniform:

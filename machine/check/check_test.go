@@ -12,7 +12,7 @@ import (
 )
 
 // assemble reads a text whose lines may also be parted by "|".
-func assemble(t *testing.T, text string) *isa.Program {
+func assemble(t testing.TB, text string) *isa.Program {
 	t.Helper()
 	p, err := asm.Assemble("k.s", strings.ReplaceAll(text, "|", "\n"))
 	if err != nil {

@@ -31,6 +31,7 @@ func settingOf(h *legal.Header, inputs []int64) setting {
 type evaluator struct {
 	setting
 	names int
+	given int // the names up to this are those of the header's values
 	terms map[term]value
 
 	lb, lc [3]value
@@ -75,6 +76,7 @@ func newEvaluator(s setting) evaluator {
 	if n := s.bounds[0].n; s.bounds[0].known && (n%isa.Lanes == 0 || n < isa.Lanes && !s.sig.DR) {
 		e.exists = constant(vector.LaneMask(int(min(n, isa.Lanes))))
 	}
+	e.given = e.names
 	return e
 }
 

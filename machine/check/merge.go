@@ -10,7 +10,7 @@ const (
 	maxStates = 16  // at one junction, before those of one shape are merged
 	maxShapes = 256 // at one junction, before the walk starts again, roughly
 
-	// A loop goes round with exact values minPasses times, and up to maxPasses
+	// A loop that counts goes round with exact values minPasses times, and up to maxPasses
 	// while the walk has done little and the path has few facts. A loop whose
 	// bound is data gains a fact each time round.
 	minPasses   = 8
@@ -59,6 +59,17 @@ func mergeBy[K comparable](w *walker, states []*state, key func(*state) K) []*st
 	})
 }
 
+// makeRoom returns a state's facts, less one if the list is full: if it can,
+// one about a value that no register holds any more.
+func (w *walker) makeRoom(s *state) facts {
+	if len(s.facts) < maxFacts {
+		return s.facts
+	}
+	gone := func(v value) bool { return v.name > w.given && !slices.Contains(s.values[:], v) }
+	i := max(slices.IndexFunc(s.facts, func(f fact) bool { return gone(f.a) || gone(f.b) }), 0)
+	return slices.Concat(s.facts[:i], s.facts[i+1:])
+}
+
 // summary is a state that stands for several.
 type summary struct {
 	*state
@@ -98,10 +109,10 @@ func (w *walker) join(m *summary, s *state) (grew bool) {
 func (w *walker) goRound(pc int, s *state) *state {
 	p := &w.points[pc]
 	p.passes++
-	if p.passes <= minPasses || p.passes <= maxPasses && w.work < unrollWork && len(s.facts) < unrollFacts {
+	s.tidy(w.live[pc])
+	if p.passes <= maxPasses && (p.passes <= minPasses || w.work < unrollWork && len(s.facts) < unrollFacts) && p.counts(s) {
 		return s
 	}
-	s.tidy(w.live[pc])
 	m := p.summaries[s.shape]
 	if m == nil {
 		if p.summaries == nil {
@@ -114,6 +125,27 @@ func (w *walker) goRound(pc int, s *state) *state {
 	}
 	next := *m.state
 	return &next
+}
+
+// round is what tells one time round a loop from another.
+type round struct {
+	shape
+	constants [maskValue + 1]number
+}
+
+// counts reports whether a state is new to a loop in its shape or its
+// constants. If not, there is nothing to gain from unrolling.
+func (p *point) counts(s *state) bool {
+	r := round{shape: s.shape}
+	for i, v := range s.values {
+		r.constants[i] = v.number()
+	}
+	if p.rounds == nil {
+		p.rounds = map[round]bool{}
+	}
+	seen := p.rounds[r]
+	p.rounds[r] = true
+	return !seen
 }
 
 // coverage holds, for each place, a bit for each content that it has had.

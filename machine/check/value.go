@@ -76,8 +76,8 @@ type fact struct {
 // facts is what the branches on a path imply. A list is never changed.
 type facts []fact
 
-// maxFacts bounds a list. The oldest are kept: they guard the most.
-const maxFacts = 48
+// maxFacts bounds a list.
+const maxFacts = 32
 
 // possible returns the ways in which a can compare to b.
 func (fs facts) possible(a, b value) orders {
@@ -126,7 +126,7 @@ func (fs facts) with(a, b value, is orders) facts {
 	if a.name < b.name {
 		a, b, is = b, a, is.swapped()
 	}
-	if a.constant() || len(fs) == maxFacts {
+	if a.constant() {
 		return fs
 	}
 	return append(slices.Clip(fs), fact{a, b, is})

@@ -32,6 +32,7 @@ type point struct {
 	outcomes []outcome
 
 	passes    int // by backward branches
+	rounds    map[round]bool
 	summaries map[shape]*summary
 	covered   *coverage
 }
@@ -61,7 +62,7 @@ func (w *walker) walk() bool {
 			states = w.meet(pc, states)
 		}
 		w.work += 1 + len(states)
-		if !w.rough && (len(states) > maxShapes || w.work > maxWork+workPerInstruction*len(w.code)) {
+		if !w.rough && (len(states) > maxShapes || w.tired()) {
 			return false
 		}
 		if len(states) == 0 {
@@ -74,6 +75,8 @@ func (w *walker) walk() bool {
 	}
 	return true
 }
+
+func (w *walker) tired() bool { return w.work > maxWork+workPerInstruction*len(w.code) }
 
 // step moves a state over one instruction, which raises illegal whenever it
 // runs. What it writes, if that depends on data, is called unknown.
@@ -156,7 +159,7 @@ func (w *walker) branch(pc int, s *state, sound bool) {
 			next.trail = &turn{pc, taken, s.trail}
 		}
 		if is != possible {
-			next.certain, next.facts = false, s.facts.with(a, b, is)
+			next.certain, next.facts = false, w.makeRoom(s).with(a, b, is)
 		}
 		goTo(&next, target, in.Label)
 	}
@@ -192,7 +195,7 @@ func (w *walker) jumpAnywhere(from int, s *state) {
 		return
 	}
 	for _, to := range w.next[w.anywhere()] {
-		if w.work++; !w.rough && w.work > maxWork+workPerInstruction*len(w.code) {
+		if w.work++; !w.rough && w.tired() {
 			return // the walk is about to start again
 		}
 		next := *s

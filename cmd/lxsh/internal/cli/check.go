@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"example.com/lxsh/cmd/lxsh/internal/console"
+	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/check"
+	"example.com/lxsh/machine/isa"
+)
+
+func checkCommand() command {
+	return command{
+		name: "check", operands: "FILE...",
+		summary: "Find the faults in assembly files that show without running them.",
+		text: "Prints each as file:line: kind [rule]: message, and exits 1 if there is any.\n" +
+			"The file - is standard input. In a script, check(program) does the same.",
+		setup: func(flags *flag.FlagSet) action {
+			kind := check.AnyBlock
+			flags.Func("block", "the `KIND` of block for a body that has no header: vpar, vseq, mpar or mseq", func(name string) (err error) {
+				kind, err = check.ParseBlock(name)
+				return err
+			})
+			return func(c *console.Console, files []string) error { return checkFiles(c, files, kind) }
+		},
+	}
+}
+
+// checkFiles checks every file, whatever the ones before it held.
+func checkFiles(c *console.Console, files []string, kind isa.BlockKind) (failure error) {
+	if len(files) == 0 {
+		return usagef("check needs a file")
+	}
+	for _, name := range files {
+		p, err := assembleFile(c, name)
+		if err != nil {
+			c.Report(err)
+			failure = errReported
+			continue
+		}
+		for _, f := range check.ProgramAs(p, kind) {
+			fmt.Fprintln(c.Out, f)
+			failure = errReported
+		}
+	}
+	return failure
+}
+
+func assembleFile(c *console.Console, name string) (*isa.Program, error) {
+	text, err := readAssembly(c, name)
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("lxsh: %s: %w", name, err)
+	}
+	if name == "-" {
+		name = "<stdin>"
+	}
+	return asm.Assemble(name, string(text))
+}
+
+// readAssembly stops just past the assembler's limit, which then refuses the text.
+func readAssembly(c *console.Console, name string) (text []byte, err error) {
+	f := c.In
+	if name != "-" {
+		if f, err = os.Open(name); err != nil {
+			return nil, err
+		}
+		defer f.Close()
+	}
+	if info, err := f.Stat(); err == nil && info.IsDir() {
+		return nil, errors.New("is a directory: name the assembly files in it")
+	}
+	return io.ReadAll(io.LimitReader(f, asm.MaxSource+1))
+}
