@@ -25,6 +25,7 @@ func Globals(host *bind.Host, observers []machine.Observer) []bind.Global {
 	return []bind.Global{
 		machineGlobal(host, observers),
 		asmGlobal(host),
+		checkGlobal(),
 		tableGlobal("mnemonics", "Lists the mnemonic of every instruction. `help` explains each.", `assert.true("v.add" in mnemonics())`,
 			isa.Ops, func(op *isa.Op) string { return op.Name }),
 		tableGlobal("rules", "Lists the id of every rule that a block can break, in order of precedence. `help` explains each.", `assert.true("tile-size" in rules())`,
@@ -47,7 +48,7 @@ func Types() []bind.TypeDoc {
 	return []bind.TypeDoc{
 		machineClass.Describe(), memoryClass.Describe(), regionClass.Describe(), fifoClass.Describe(),
 		{Doc: ggprsDoc}, {Doc: ssrsDoc}, tilesClass.Describe(), tileClass.Describe(),
-		programClass.Describe(), bodyClass.Describe(),
+		programClass.Describe(), bodyClass.Describe(), findingClass.Describe(),
 		runClass.Describe(), headerClass.Describe(), {Doc: groupsDoc}, groupClass.Describe(), {Doc: lanesDoc}, laneClass.Describe(), entryClass.Describe(),
 		breakpointClass.Describe(), watchClass.Describe(), stopClass.Describe(),
 		exceptionClass.Describe(), siteClass.Describe(),

@@ -1,0 +1,112 @@
+package tests
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/check"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/legal"
+	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/starlib"
+)
+
+// auditor checks each block that commits, under its own header.
+type auditor struct {
+	t       *testing.T
+	checked *atomic.Int64
+
+	// A test may hold a faulty instruction to show that it raises nothing when
+	// it is branched over or masked off. So there a finding that leaves it to
+	// the data is right, if its line never did run in a lane.
+	lenient bool
+	ran     map[*machine.Run]map[int]bool
+}
+
+func (a *auditor) Begin(r *machine.Run) error {
+	a.ran[r] = map[int]bool{}
+	return nil
+}
+
+func (a *auditor) Instruction(r *machine.Run, ev *machine.Event) error {
+	if a.ran[r] != nil && (ev.P != 0 || !ev.PerLane) {
+		a.ran[r][ev.Instruction.Line] = true
+	}
+	return nil
+}
+
+func (a *auditor) Rewind(*machine.Run) error { return nil }
+
+func (a *auditor) End(r *machine.Run) error {
+	ran, b := a.ran[r], r.Block()
+	delete(a.ran, r)
+	if r.Status() != machine.Committed || b.Kind.MovesTiles() {
+		return nil
+	}
+	a.checked.Add(1)
+	for _, f := range findingsOf(r) {
+		if !a.lenient || !f.Conditional || ran[f.Line] {
+			a.t.Errorf("%v\nin a %s block that commits:\n%s", f, b.Kind, b.Entry.Body.Program.Source)
+		}
+	}
+	return nil
+}
+
+func findingsOf(r *machine.Run) []check.Finding {
+	b := r.Block()
+	if b.Kind == isa.STD {
+		return check.Body(b.Entry, legal.Signature{Kind: isa.STD})
+	}
+	h := legal.Header{Kind: b.Kind, Bounds: [3]int64(b.Bounds), DR: b.DR, VS8: b.VS8, Inputs: len(b.Inputs)}
+	for _, o := range b.Outputs {
+		h.Outputs = append(h.Outputs, legal.Output{Queue: o.Queue, Size: memory.TileSizeFor(o.Bytes)})
+	}
+	for _, arg := range b.Args {
+		h.Args = append(h.Args, arg.Reg)
+	}
+	for _, result := range b.Results {
+		h.Results = append(h.Results, result.Reg)
+	}
+	var inputs []int64
+	for _, tile := range r.Inputs() {
+		inputs = append(inputs, int64(tile.Size()))
+	}
+	return check.Block(b.Entry, &h, inputs)
+}
+
+// TestCheckIsSilentOnCorrectKernels runs every example and every Starlark test.
+// Whether they pass is for TestStarlark to say.
+func TestCheckIsSilentOnCorrectKernels(t *testing.T) {
+	var checked atomic.Int64
+	t.Cleanup(func() {
+		if t.Logf("checked %d blocks", checked.Load()); checked.Load() == 0 {
+			t.Error("no block ran")
+		}
+	})
+	for _, file := range append(filesUnder(t, "../scripts", ".star"), filesUnder(t, ".", "_test.star")...) {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			a := &auditor{t, &checked, strings.HasSuffix(file, "_test.star"), map[*machine.Run]map[int]bool{}}
+			options := starlib.Options{Output: io.Discard, Dir: t.TempDir(), Cache: &starlib.Cache{}, Observers: []machine.Observer{a}}
+			load := func() (*starlib.Interpreter, []starlib.Test) {
+				in := starlib.New(options)
+				if err := in.RunFile(t.Context(), file); err != nil {
+					t.Skip(err)
+				}
+				tests, _ := in.Tests()
+				return in, tests
+			}
+			_, all := load()
+			for i := range all {
+				in, tests := load()
+				if _, err := in.Call(t.Context(), tests[i].Func, nil, tests[i].Kwargs); err != nil {
+					t.Logf("%s: %v", tests[i].Name, err)
+				}
+			}
+		})
+	}
+}
