@@ -1,8 +1,11 @@
 package objects
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -53,7 +56,7 @@ var programClass = bind.Class[program]{
 func asmGlobal(host *bind.Host) bind.Global {
 	doc := bind.Doc{
 		Name: "asm", Params: "(text=None, file=None)",
-		Text:    "Assembles a text or a file, and returns the program.",
+		Text:    "Assembles a text or a file, and returns the program. A file that is not in the working directory is looked for beside the script.",
 		Example: "p = asm(\"v.addi lc0.uh, 1, ->vt.w\")\nassert.eq(asm(str(p)), p)",
 	}
 	return bind.Global{Doc: doc, Call: func(c *bind.Call) (starlark.Value, error) {
@@ -77,11 +80,16 @@ func assembleFile(c *bind.Call, host *bind.Host, file starlark.Value) (starlark.
 	if !ok || name == "" {
 		return nil, c.Errorf("file: got %s, want the name of a file", file)
 	}
-	text, err := host.ReadSource(string(name))
+	source := &Source{file: string(name)}
+	text, err := host.ReadSource(source.file)
+	if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(source.file) {
+		// A script that comes with its assembly must run from any folder.
+		source.file = filepath.Join(filepath.Dir(callSource(c).call.Filename()), source.file)
+		text, err = host.ReadSource(source.file)
+	}
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	source := &Source{file: string(name)}
 	source.Program, err = asm.Assemble(source.file, text)
 	return program{Source: source}, source.explain(err)
 }
