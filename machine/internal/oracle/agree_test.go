@@ -1,0 +1,205 @@
+package oracle
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+)
+
+const defaultSeeds = 500
+
+var (
+	seeds     = flag.Uint64("seeds", defaultSeeds, "how many seeds TestEngineAndModelAgree tries")
+	firstSeed = flag.Uint64("seed", 0, "the first of them")
+)
+
+// job is a program, and how the host starts it.
+type job struct {
+	*isa.Program
+	// If trim is not 0, the program has one header. The host gives it as
+	// values, and asks for so many bytes less of each output.
+	trim int
+}
+
+func (j job) block(m *machine.Machine, observers []machine.Observer) machine.Block {
+	h := j.Headers[0]
+	value := func(v isa.Value) int64 { return int64(m.Reg(v.Reg)) + v.Imm }
+	b := machine.Block{Kind: h.Kind, Entry: isa.Entry{Body: h.Body}, DR: h.DR, VS8: h.VS8, Header: h, Observers: observers}
+	for _, v := range h.Bounds {
+		b.Bounds = append(b.Bounds, value(v))
+	}
+	for _, r := range h.Inputs {
+		b.Inputs = append(b.Inputs, machine.Input{Ref: r})
+	}
+	for _, o := range h.Outputs {
+		b.Outputs = append(b.Outputs, machine.Output{Queue: o.Queue, Bytes: value(o.Size) - int64(weightIf(!isStack(o), j.trim))})
+	}
+	for _, r := range h.Args {
+		b.Args = append(b.Args, machine.Binding{Reg: r})
+	}
+	for _, r := range h.Results {
+		b.Results = append(b.Results, machine.Binding{Reg: r})
+	}
+	return b
+}
+
+func (j job) run(ctx context.Context, m *machine.Machine, observers ...machine.Observer) (err error) {
+	if j.trim != 0 {
+		_, err = m.Run(ctx, j.block(m, observers))
+	} else {
+		_, err = m.RunProgram(ctx, j.Program, observers...)
+	}
+	return err
+}
+
+// step runs the job an instruction at a time, now and then stepping back,
+// from a fault too, and perhaps running on freely.
+func (j job) step(ctx context.Context, m *machine.Machine, d *dice, steps int, observers ...machine.Observer) (err error) {
+	if j.trim != 0 {
+		_, err = m.Start(j.block(m, observers))
+	} else {
+		_, err = m.StartProgram(j.Program, observers...)
+	}
+	for backs := 4; m.Paused() != nil; {
+		r := m.Paused()
+		switch n := d.IntN(steps + 4); {
+		case n == 0:
+			_, err = r.Continue(ctx)
+		case n < 4 && backs > 0:
+			backs--
+			must(r.Back(oneOf(d, 1, d.Uint64N(20), d.Uint64N(r.Steps()+2))))
+		default:
+			_, err = r.Step()
+		}
+		if x := (*machine.Exception)(nil); errors.As(err, &x) && x.State != nil && backs > 0 {
+			backs = 0
+			must(x.Run.Back(d.Uint64N(30)))
+		}
+	}
+	return err
+}
+
+func numbered(text string) string {
+	var b strings.Builder
+	for i, line := range strings.Split(text, "\n") {
+		fmt.Fprintf(&b, "%4d %s\n", i+1, line)
+	}
+	return b.String()
+}
+
+func (w *world) assemble(text string) *isa.Program {
+	w.t.Helper()
+	p, err := asm.Assemble("", text)
+	if err != nil {
+		w.t.Fatalf("%v\n%s", err, numbered(text))
+	}
+	return p
+}
+
+// threeWays is the configs of a world whose machines run plainly, observed and stepped.
+func threeWays(c machine.Config) []machine.Config { return []machine.Config{c, c, c} }
+
+// agree runs a job on the model and in the three ways, and fails the test
+// unless all end alike. It returns the exception.
+func (w *world) agree(j job) violation {
+	w.t.Helper()
+	want, ctx := w.model.run(j.Program, j.trim), w.t.Context()
+	observer, stepObserver := &witness{want: w.model.events}, []machine.Observer{&witness{want: w.model.events}}[:w.IntN(2)]
+	observed := j.run(ctx, w.rigs[1].Machine, observer)
+	errs := []error{j.run(ctx, w.rigs[0].Machine), observed, j.step(ctx, w.rigs[2].Machine, w.dice, len(w.model.events), stepObserver...)}
+	for _, i := range []int{1, 0, 2} { // an event tells most about a difference
+		err := errs[i]
+		if !errors.As(err, new(mismatch)) {
+			if got := violationOf(err); got != want {
+				err = fmt.Errorf("got %v\nwant %v\n%v", got, want, err)
+			} else {
+				err = w.model.differs(w.rigs[i])
+			}
+		}
+		if err == nil && observer.count() != len(w.model.events) {
+			err = fmt.Errorf("%d instructions ran, want %d", observer.count(), len(w.model.events))
+		}
+		if err != nil {
+			w.t.Fatalf("run %s: %v\n%+v, trim %d\n%s", []string{"plainly", "observed", "stepped"}[i], err, w.model.config, j.trim, numbered(j.Source))
+		}
+	}
+	return want
+}
+
+// tally is what some programs have done.
+type tally struct {
+	ran                    map[*isa.Op]bool
+	ended                  map[fault.Rule]int // 0 for no exception
+	programs, instructions int
+}
+
+func newTally() *tally { return &tally{ran: map[*isa.Op]bool{}, ended: map[fault.Rule]int{}} }
+
+func (c *tally) add(v violation, events []event) {
+	c.programs++
+	c.ended[v.rule]++
+	c.instructions += len(events)
+	for _, ev := range events {
+		if !ev.masked || ev.p != 0 {
+			c.ran[ev.in.Op] = true
+		}
+	}
+}
+
+// trySeed runs a few programs in a row in one world.
+func trySeed(t *testing.T, seed uint64, c *tally) {
+	d := newDice(seed)
+	w := newWorld(t, d, threeWays(d.config())...)
+	for range 4 {
+		w.stir()
+		var j job
+		if d.chance(12) {
+			j = job{w.assemble(w.launch(w.kind(), w.bounds())), 1 + d.IntN(127)}
+		} else {
+			j = job{Program: w.assemble(w.program())}
+		}
+		for range oneOf(d, 1, 1, 1, 1, 1, 1, 1, 2) {
+			c.add(w.agree(j), w.model.events)
+		}
+	}
+}
+
+func TestEngineAndModelAgree(t *testing.T) {
+	count, c := *seeds, newTally()
+	if testing.Short() {
+		count /= 6
+	}
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { trySeed(t, seed, c) })
+	}
+	t.Logf("%d programs, %d instructions; endings: %v", c.programs, c.instructions, c.ended)
+	if c.programs < 4*defaultSeeds {
+		return // too few to have tried everything
+	}
+	for _, op := range isa.Ops() {
+		if !c.ran[op] {
+			t.Errorf("%s never took effect", op.Name)
+		}
+	}
+	for _, rule := range fault.Rules() {
+		if c.ended[rule] == 0 {
+			t.Errorf("%v was never raised", rule)
+		}
+	}
+	if c.ended[0] < c.programs/2 {
+		t.Errorf("only %d of %d programs ran to their end", c.ended[0], c.programs)
+	}
+}
+
+func FuzzEngine(f *testing.F) {
+	f.Add(uint64(1) << 40)
+	f.Fuzz(func(t *testing.T, seed uint64) { trySeed(t, seed, newTally()) })
+}
