@@ -121,6 +121,10 @@ func (r *Run) bindInputs() (first *fault.Exception) {
 		first = fault.First(first, x)
 		r.block.Inputs[i].Data = nil // the caller may use it again
 	}
+	if r.block.Kind.MovesTiles() {
+		_, _, x := r.matrices(tiles)
+		first = fault.First(first, x)
+	}
 	if first == nil {
 		r.inputs = tiles
 	}
@@ -140,9 +144,9 @@ func (m *Machine) input(in Input) (*memory.Tile, *fault.Exception) {
 	}
 	switch ref, queued := m.tiles.Find(t); {
 	case t.Released() && queued:
-		return nil, legal.Released(ref.String())
+		return t, legal.Released(ref.String())
 	case t.Released():
-		return nil, legal.Released("the input tile")
+		return t, legal.Released("the input tile")
 	case !queued:
 		return t.Clone(), nil
 	}

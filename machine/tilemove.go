@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -31,11 +32,8 @@ func (b *Block) validateMove() error {
 func (r *Run) moveTiles() error {
 	var view memory.View
 	view.Open(r.m.global, &memory.Binding{})
-	src, dst, x := r.matrices()
-	if x == nil {
-		x = r.checkMove(&view, &src)
-	}
-	if x != nil {
+	src, dst, _ := r.matrices(r.inputs) // bindInputs has seen that they fit
+	if x := r.checkMove(&view, &src); x != nil {
 		return r.raiseAtHeader(x)
 	}
 	r.pad()
@@ -59,20 +57,20 @@ func (r *Run) moveTiles() error {
 	return r.commit()
 }
 
-// matrices lays the move over its input tiles and its output tiles.
-func (r *Run) matrices() (src, dst legal.Matrix, x *fault.Exception) {
-	shape := func(tiles []*memory.Tile, source bool) (legal.Matrix, *fault.Exception) {
-		sizes := make([]int64, len(tiles))
-		for i, t := range tiles {
-			sizes[i] = int64(t.Size())
+// matrices lays the move over its outputs and, unless one is missing, its inputs.
+func (r *Run) matrices(inputs []*memory.Tile) (src, dst legal.Matrix, x *fault.Exception) {
+	var from, to []int64
+	if r.block.Kind != isa.TLOAD && !slices.Contains(inputs, nil) {
+		for _, t := range inputs {
+			from = append(from, int64(t.Size()))
 		}
-		return r.header.Shape(r.block.Move, sizes, source)
-	}
-	if r.block.Kind != isa.TLOAD {
-		src, x = shape(r.inputs, true)
+		src, x = r.header.Shape(r.block.Move, from, true)
 	}
 	if r.block.Kind != isa.TSTORE && x == nil {
-		dst, x = shape(r.outputs, false)
+		for _, o := range r.block.Outputs {
+			to = append(to, o.size())
+		}
+		dst, x = r.header.Shape(r.block.Move, to, false)
 	}
 	return src, dst, x
 }
