@@ -88,22 +88,12 @@ func tileDiffers(got *memory.Tile, want *tile) error {
 	case got.Size() != len(want.bytes) || got.Released() != want.released:
 		return fmt.Errorf("%d bytes, released: %t; want %d, %t", got.Size(), got.Released(), len(want.bytes), want.released)
 	}
-	for i, c := range tileOf(got).bytes {
-		if c != want.bytes[i] {
+	for i, v := range got.Bytes() {
+		if c := (cell{value: v, written: got.FirstUnwritten(i, 1) < 0}); c != want.bytes[i] {
 			return fmt.Errorf("byte %d is %+v, want %+v", i, c, want.bytes[i])
 		}
 	}
 	return nil
-}
-
-// tileOf puts a machine's tile into the model's terms.
-func tileOf(t *memory.Tile) *tile {
-	copied := newTile(t.Size())
-	copied.released = t.Released()
-	for i, v := range t.Bytes() {
-		copied.bytes[i] = cell{value: v, written: t.FirstUnwritten(i, 1) < 0}
-	}
-	return copied
 }
 
 // witness is an observer that holds each event to the model's.

@@ -150,7 +150,9 @@ func (b *body) systemAccess() {
 	if op.Class != isa.BlockState && b.slipRate > 0 && b.chance(5) {
 		in.Imm[0] = b.Int64N(0x1000)
 	}
-	b.emit(in, isa.UD)
+	if id := isa.SSR(in.Imm[0]).Index(); !b.timeless || id != isa.CYCLE.Index() && id != isa.TIME.Index() {
+		b.emit(in, isa.UD)
+	}
 }
 
 // clearFlags keeps the sticky flags from hiding later ones, and may choose a rounding mode.

@@ -18,7 +18,8 @@ func (b *body) statement() {
 	memory, outermost := b.header.Kind.ReachesMemory(), b.depth == 0
 	b.choose(
 		choice{36, b.anyArithmetic}, choice{14, b.floatArithmetic}, choice{6, b.linearArithmetic}, choice{8, b.reduction},
-		choice{6, b.feed}, choice{12, b.load}, choice{20, b.store}, choice{5, b.bridges},
+		choice{weightIf(b.racy, 50), b.load}, choice{weightIf(b.racy, 30), b.store}, choice{weightIf(b.racy, 10), b.narrow},
+		choice{weightIf(b.sloppy, 15), b.bridges}, choice{6, b.feed}, choice{12, b.load}, choice{20, b.store}, choice{5, b.bridges},
 		choice{weightIf(memory || b.slip(), 8), b.atomic}, choice{weightIf(memory || b.slip(), 2), b.queueAccess},
 		choice{2, b.systemAccess}, choice{3, b.clearFlags},
 		choice{2, b.narrow}, choice{3, b.setMask}, choice{weightIf(b.masked, 12), b.restoreMask},

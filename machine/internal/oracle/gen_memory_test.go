@@ -45,12 +45,15 @@ func (b *body) iterations() int { return b.bounds[0] * b.bounds[1] * b.bounds[2]
 // mayShare reports whether groups may touch the same bytes of an area.
 func (b *body) mayShare(a *area) bool {
 	oneGroup := b.iterations() <= isa.Lanes && (b.header.DR || b.iterations() == b.bounds[0])
-	return !b.header.Kind.Parallel() || oneGroup || b.racesIgnored() || a.base.File == isa.Stack || b.racy && b.chance(30)
+	return !b.header.Kind.Parallel() || !a.writable || oneGroup || b.racesIgnored() || a.base.File == isa.Stack || b.racy && b.chance(12)
 }
 
 // pickArea returns an area that an instruction can reach and that fits, or nil.
 func (b *body) pickArea(op *isa.Op, fits func(*area) bool) *area {
-	slip := b.slip()
+	slip := b.slip() || b.sloppy && b.chance(4)
+	if slip && op.TakesLocal() && b.chance(20) { // it may not be bound
+		return &area{base: reg(oneOf(b.dice, isa.InputTile, isa.OutputTile), b.IntN(4), isa.UD), size: 256}
+	}
 	areas := slices.DeleteFunc(slices.Clone(b.areas), func(a *area) bool {
 		local := a.base.File.Tile()
 		return local && (op.Class == isa.Atomic || op.Addressing == isa.Symbol) || !slip && (!fits(a) || !local && !b.header.Kind.ReachesMemory())
@@ -93,7 +96,7 @@ func (b *body) anywhere(a *area, room, size int, inLanes, aligned bool) target {
 	if aligned || b.chance(75) {
 		start &^= size - 1
 	}
-	if b.slip() || b.sloppy && b.chance(10) {
+	if b.slip() || b.sloppy && b.chance(5) {
 		start = oneOf(b.dice, spare+1, spare+size, spare+b.IntN(span*size), -1, -size, start+1, start+a.size-room)
 	}
 	t.offset += start
@@ -118,12 +121,15 @@ func (b *body) newPlane(a *area, size int) *plane {
 }
 
 // own returns the target at which each lane finds its element of a plane.
-func (b *body) own(p *plane) target {
+func (b *body) own(p *plane, size int) target {
 	t := target{area: p.area, offset: p.offset, shift: p.shift}
+	if b.racy && b.chance(30) { // a neighbour's
+		t.offset = max(t.offset+oneOf(b.dice, 1, -1)*oneOf(b.dice, 1, p.size, 1<<p.shift, b.IntN(isa.Lanes)<<p.shift, b.bounds[0]<<p.shift), 0)
+	}
 	lc := func(i int) isa.Operand { return reg(isa.LC, i, isa.UH) }
 	lb := func(i int) isa.Operand { return reg(isa.LB, i, isa.UH) }
 	oneRow := b.iterations() == b.bounds[0]
-	t.contiguous = p.shift == log2(p.size) && !p.reversed && p.flip == 0 && (oneRow || !b.header.DR && !b.frozen[isa.T]) && b.chance(70)
+	t.contiguous = p.shift == log2(size) && !p.reversed && p.flip == 0 && (oneRow || !b.header.DR && !b.frozen[isa.T]) && b.chance(70)
 	as := oneOf(b.dice, isa.UW, isa.SW, isa.SD, isa.UH)
 	switch {
 	case t.contiguous && oneRow:
@@ -161,7 +167,7 @@ func (b *body) address(in *isa.Instruction, t target) {
 		in.Contiguous, index = false, reg(isa.LC, 0, isa.UH)
 	}
 	file := isa.T
-	if b.perLane(index.Reg) || b.frozen[isa.T] {
+	if long && (b.perLane(index.Reg) || b.frozen[isa.T]) {
 		file = b.vectorQueue()
 	}
 	if fitsImmediate(op, offset) {
@@ -216,14 +222,19 @@ func reaches(op *isa.Op, a *area) bool { return op.Form.Bytes() == 8 || !a.base.
 func (b *body) aimLoad(in *isa.Instruction, inLanes bool) (as isa.Type, ok bool) {
 	op := in.Op
 	planes := slices.DeleteFunc(slices.Clone(b.planes), func(p *plane) bool {
-		return p.size != op.Size || !p.whole && p.solid == 0 && !b.unwrittenIgnored() && !b.sloppy
+		return p.size < op.Size || !p.whole && p.solid == 0 && !b.unwrittenIgnored() && !b.sloppy
 	})
-	if len(planes) > 0 && inLanes && b.chance(40) {
-		b.address(in, b.own(oneOf(b.dice, planes...)))
+	if a := b.pickArea(op, func(a *area) bool { return a.writable && a.solid > 0 }); a != nil && a.solid > 0 && inLanes && b.chance(20) {
+		if p := b.newPlane(a, op.Size); p != nil { // read before it is written
+			planes = []*plane{p}
+		}
+	}
+	if len(planes) > 0 && inLanes && (b.racy || b.chance(40)) {
+		b.address(in, b.own(oneOf(b.dice, planes...), op.Size))
 		return isa.UD, true
 	}
 	a := b.pickArea(op, func(a *area) bool {
-		return reaches(op, a) && (a.solid >= op.Size || b.unwrittenIgnored()) && (!a.writable || b.mayShare(a))
+		return reaches(op, a) && (a.solid >= op.Size || b.unwrittenIgnored()) && b.mayShare(a)
 	})
 	if a == nil {
 		return 0, false
@@ -243,17 +254,17 @@ func (b *body) aimStore(in *isa.Instruction, inLanes bool) bool {
 	if a == nil {
 		return false
 	}
-	planes := slices.DeleteFunc(slices.Clone(b.planes), func(p *plane) bool { return p.size != op.Size })
+	planes := slices.DeleteFunc(slices.Clone(b.planes), func(p *plane) bool { return p.size < op.Size })
 	if inLanes && (!b.mayShare(a) || b.chance(50)) {
-		if len(planes) == 0 || b.chance(80) {
+		if len(planes) == 0 || b.chance(75) && !b.racy {
 			if p := b.newPlane(a, op.Size); p != nil {
 				planes = []*plane{p}
 			}
 		}
 		if len(planes) > 0 {
 			p := oneOf(b.dice, planes...)
-			p.whole = p.whole || !b.masked && b.depth == 0
-			b.address(in, b.own(p))
+			p.whole = p.whole || !b.masked && b.depth == 0 && p.size == op.Size
+			b.address(in, b.own(p, op.Size))
 			return true
 		}
 	}
@@ -299,7 +310,14 @@ func (b *body) atomic() {
 	if a == nil {
 		return
 	}
-	b.address(in, b.anywhere(a, a.size, op.Size, inLanes, true))
+	planes := slices.DeleteFunc(slices.Clone(b.planes), func(p *plane) bool {
+		return p.base.File.Tile() || p.size < op.Size || p.offset%op.Size != 0
+	})
+	if len(planes) > 0 && inLanes && b.chance(40) {
+		b.address(in, b.own(oneOf(b.dice, planes...), op.Size))
+	} else {
+		b.address(in, b.anywhere(a, a.size, op.Size, inLanes, !b.sloppy && b.slipRate == 0))
+	}
 	b.operands(in, sized(isa.IntegerTypes, op.Size)|sized(isa.IntegerTypes, 8), inLanes)
 	if b.chance(30) {
 		in.Ordering = oneOf(b.dice, op.Orderings...)

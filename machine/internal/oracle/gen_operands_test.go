@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -121,6 +122,7 @@ func (b *body) source(types isa.TypeSet, op *isa.Op, inLanes bool) isa.Operand {
 	if b.slip() {
 		return b.anySource(t, long)
 	}
+	inLanes = inLanes || b.header.Kind != isa.STD && (b.slipRate > 0 || b.model.config.Ignore.Has(fault.NonUniformScalar)) && b.chance(15)
 	vectors := slices.DeleteFunc(b.readable(isa.VT, isa.VN), func(o isa.Operand) bool {
 		return sized(types, o.Type.Size()) == 0 || !inLanes && !b.heldIn(o.Reg).uniform
 	})

@@ -45,6 +45,7 @@ type generator struct {
 	contents map[*tile]isa.Type // of the tiles that the host made
 	inputAs  isa.Type           // the data at inputPointer
 	prologue string             // starts every body
+	timeless bool               // no body reads the timer
 
 	// The rest is about the program being written.
 	tiles           [4][]*knownTile
@@ -68,7 +69,7 @@ func (g *generator) newLabel() string {
 
 // begin starts a program.
 func (g *generator) begin() {
-	g.slipRate, g.racy, g.sloppy = 0, g.chance(15), g.chance(15)
+	g.slipRate, g.racy, g.sloppy = 0, g.chance(20), g.chance(12)
 	if g.chance(25) {
 		g.slipRate = oneOf(g.dice, 0.003, 0.01, 0.03)
 	}
@@ -93,7 +94,7 @@ func (g *generator) end() string { return g.headers.String() + "\tBSTOP\n" + g.b
 func (g *generator) program() string {
 	g.begin()
 	for range 1 + g.IntN(3) {
-		g.choose(choice{10, g.anyBlock}, choice{3, g.scalarBlock}, choice{3, g.tileMove}, choice{1, g.blockLoop}, choice{1, g.badHeader})
+		g.choose(choice{14, g.anyBlock}, choice{3, g.scalarBlock}, choice{3, g.tileMove}, choice{1, g.blockLoop}, choice{1, g.badHeader})
 	}
 	return g.end()
 }
@@ -106,10 +107,16 @@ func (g *generator) launch(kind isa.BlockKind, bounds [3]int) string {
 }
 
 func (g *generator) kind() isa.BlockKind {
+	if g.racy {
+		return oneOf(g.dice, isa.VPAR, isa.MPAR)
+	}
 	return oneOf(g.dice, isa.VPAR, isa.VSEQ, isa.MPAR, isa.MSEQ)
 }
 
 func (g *generator) bounds() [3]int {
+	if g.racy {
+		return oneOf(g.dice, [3]int{128, 1, 1}, [3]int{64, 3, 1}, [3]int{65 + g.IntN(100), 1, 1}, [3]int{1 + g.IntN(40), 2, 2})
+	}
 	if g.chance(2) {
 		return oneOf(g.dice, [3]int{0, 2, 1}, [3]int{64, 1, 0})
 	}
@@ -122,7 +129,7 @@ func (g *generator) bounds() [3]int {
 func (g *generator) anyBlock() {
 	h := g.block(g.kind(), g.bounds())
 	g.writeHeader(h)
-	if g.chance(8) { // the same body under another header
+	if g.chance(8) && !slices.ContainsFunc(h.Inputs, func(r isa.TileRef) bool { return !r.Reuse }) { // the same body under another header
 		h.Kind, h.DR, h.VS8 = oneOf(g.dice, h.Kind, g.kind()), g.chance(30), h.VS8 && g.chance(50)
 		g.writeHeader(h)
 	}
@@ -163,7 +170,7 @@ func (g *generator) inputs(n int, fits func(*knownTile) bool) (refs []isa.TileRe
 	for q, queue := range g.tiles {
 		for i, t := range queue {
 			if !t.released && fits(t) {
-				refs = append(refs, isa.TileRef{Queue: isa.TileQueue(q), Depth: i + 1, Reuse: g.chance(85)})
+				refs = append(refs, isa.TileRef{Queue: isa.TileQueue(q), Depth: i + 1, Reuse: g.chance(92)})
 			}
 		}
 	}

@@ -129,7 +129,6 @@ func (b *block) headerRule(count int) fault.Rule {
 	if b.Kind == isa.TLOAD {
 		maxOutputs = 8
 	}
-	empty := slices.ContainsFunc(b.Inputs, func(r isa.TileRef) bool { return b.tileAt(r) == nil })
 	switch {
 	case len(b.Inputs) > 8:
 		return fault.TooManyInputTiles
@@ -149,13 +148,13 @@ func (b *block) headerRule(count int) fault.Rule {
 		return fault.TileSize
 	case b.BadLast:
 		return fault.TileListLast
-	case b.Kind.MovesTiles() && !empty && b.badShape():
+	case b.Kind.MovesTiles() && b.badShape():
 		return fault.TileShape
 	case repeats(slices.Concat(b.Args, b.Results)):
 		return fault.ReduceOutputIsInput
 	case badStack:
 		return fault.StackPosition
-	case empty:
+	case slices.ContainsFunc(b.Inputs, func(r isa.TileRef) bool { return b.tileAt(r) == nil }):
 		return fault.TileEmpty
 	case slices.ContainsFunc(b.Inputs, func(r isa.TileRef) bool { return b.tileAt(r).released }):
 		return fault.TileReleased

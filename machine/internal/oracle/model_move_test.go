@@ -43,6 +43,10 @@ func (x matrix) locate(i, j int) (k, offset int) {
 func (b *block) badShape() bool {
 	var inputs, outputs []int
 	for _, r := range b.Inputs {
+		if b.tileAt(r) == nil {
+			inputs = nil // without a tile they have no shape
+			break
+		}
 		inputs = append(inputs, len(b.tileAt(r).bytes))
 	}
 	for _, o := range b.Outputs {
