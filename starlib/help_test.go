@@ -1,6 +1,7 @@
 package starlib
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -57,6 +58,15 @@ func TestEveryExampleRuns(t *testing.T) {
 				t.Error(err)
 			}
 		})
+	}
+}
+
+func TestEachRuleExampleBreaksItsRule(t *testing.T) {
+	for _, rule := range fault.Rules() {
+		_, err := run(t, Options{}, help.RuleExample(rule))
+		if e, ok := errors.AsType[*fault.Exception](err); !ok || e.Rule != rule {
+			t.Errorf("the example of %s gives: %v", rule, err)
+		}
 	}
 }
 

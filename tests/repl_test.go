@@ -117,6 +117,12 @@ func TestREPLEntries(t *testing.T) {
 	term.press(ctrlD).exits(0)
 }
 
+func TestTheBannersExampleRuns(t *testing.T) {
+	term := newShell(t, nil).terminal(binary)
+	example := strings.TrimSpace(term.see("help(m) or").until("Tab completes"))
+	term.see(">>> ").enter(example, "[0, 1, 2, 3,")
+}
+
 func TestREPLPaste(t *testing.T) {
 	const code = "def f():\n\ttext = '''\n\tv.add\tx\n\n'''\n\n\t# 注释\n\n\treturn text\n\nf()\n"
 	for name, paste := range map[string]string{
@@ -149,6 +155,7 @@ func TestREPLCompletes(t *testing.T) {
 func TestREPLInterruptKeepsVariables(t *testing.T) {
 	term := newShell(t, nil).prompt()
 	term.enter("kept = 6 * 7").press("while True: pass\r").see("running 1.").press(ctrlC).see("interrupted", ">>> ")
+	term.press("machine(max_steps=1 << 60).vseq('.spin: j .spin', lb=(1, 9))\r").see("running 1.", "of 9").press(ctrlC).see("interrupted", ">>> ")
 	term.enter("def half(").press("typed"+ctrlC).see("^C", ">>> ").enter("kept", "42\r\n")
 }
 
@@ -194,8 +201,9 @@ func TestREPLHistoryIsPrivateAndSurvivesACrash(t *testing.T) {
 }
 
 func TestInspectOpensAtTheFailure(t *testing.T) {
-	s := newShell(t, map[string]string{"s.star": "n = 6\nfail('stop')"})
-	s.terminal(binary, "run", "-i", "s.star").see("s.star:2: fail: stop", ">>> ").enter("n * 7", "42\r\n").press(ctrlD).exits(1)
+	s := newShell(t, map[string]string{"s.star": "n = 6\nm.vpar('bstop', lb=70000)"})
+	term := s.terminal(binary, "run", "-i", "s.star").see("s.star:2: illegal_parameter", "the exception is in e)", ">>> ")
+	term.enter("n * 7, e.rule", `(42, "loop-bound-range")`).press(ctrlD).exits(1)
 }
 
 func TestColourIsDecidedForEachStream(t *testing.T) {

@@ -74,6 +74,8 @@ def alone(n, given):
     for seen in ours, theirs, given:
         assert.eq(seen, [])
         seen.append(n)
+    assert.eq(m.reg.a0, 0)
+    m.reg.a0 = 1
 test_alone = cases(alone, n=range(20), given=[[]])`,
 	}).lxsh("test", "-parallel", "3").want(0, "20 passed, 0 failed", "")
 }
@@ -93,9 +95,12 @@ func TestATimeoutFailsOneTest(t *testing.T) {
 def test_deaf_builtin():
     print("started")
     max(range(1 << 60))
+def test_block():
+    machine(max_steps=1 << 60).vpar(".spin: j .spin")
 def test_after(): pass`})
 	s.lxsh("test", "-timeout", "500ms", "-parallel", "2").
-		want(1, "...\na_test.star:2: timed out after 500ms\n...\n  | started\ntimed out after 500ms\n...\n1 passed, 2 failed", "")
+		want(1, "...\na_test.star:2: timed out after 500ms\n...\n  | started\ntimed out after 500ms\n...\n"+
+			"a_test.star:7: timed out after 500ms\n...\n1 passed, 3 failed", "")
 }
 
 func TestTheRerunCommandRunsOneTest(t *testing.T) {

@@ -33,5 +33,5 @@ func ruleTopic(rule fault.Rule) topic {
 	if trap, ok := rule.Trap(); ok {
 		text += fmt.Sprintf(" Trap: class %d, cause %d.", trap.Class, trap.Cause)
 	}
-	return topic{names: []string{rule.String()}, heading: rule.String(), text: text}
+	return topic{names: []string{rule.String()}, heading: rule.String(), text: text, example: RuleExample(rule)}
 }
