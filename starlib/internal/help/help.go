@@ -17,6 +17,8 @@ import (
 type Index struct {
 	Globals []bind.Global
 	Types   []bind.TypeDoc
+
+	topics []topic // made on first use
 }
 
 // topic is all that there is to say about one name.
@@ -43,6 +45,14 @@ func (x *Index) sections() []topic {
 	return []topic{x.builtins(), x.types(), library(), instructions(), exceptions()}
 }
 
+// all returns every topic in the tree.
+func (x *Index) all() []topic {
+	if x.topics == nil {
+		x.topics = flatten(x.sections())
+	}
+	return x.topics
+}
+
 func flatten(topics []topic) []topic {
 	var all []topic
 	for _, t := range topics {
@@ -54,7 +64,7 @@ func flatten(topics []topic) []topic {
 // Topics returns the name of every topic.
 func (x *Index) Topics() []string {
 	var names []string
-	for _, t := range flatten(x.sections()) {
+	for _, t := range x.all() {
 		names = append(names, t.names...)
 	}
 	return append(names, x.memberPaths()...)
@@ -64,7 +74,7 @@ func (x *Index) Topics() []string {
 // unknown one suggests the nearest of the topics and others.
 func (x *Index) Topic(name string, others ...string) (string, error) {
 	name = strings.TrimSuffix(strings.TrimSpace(name), "()")
-	all := flatten(x.sections())
+	all := x.all()
 	found := x.withAttributes(name, named(all, func(n string) bool { return n == name }))
 	if len(found) == 0 {
 		found = x.byPath(name)
