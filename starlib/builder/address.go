@@ -204,7 +204,8 @@ func (s store) lower(l *lowering) {
 		op: "v.s" + isa.WidthName(size) + immediate + space, form: "%s, " + form, args: append([]operand{data}, args...),
 		class: noValue, effect: true, access: &access{size: size},
 	})
-	if from := data.inst; from != nil && from.access != nil && from.region == l.region &&
+	// The load may move down to here, into a mask but not into a loop.
+	if from := data.inst; from != nil && from.access != nil && from.region.loops == l.region.loops &&
 		from.access.size == size && from.access.stores == l.stores[from.access.memory] {
 		in.access.source = from
 	}

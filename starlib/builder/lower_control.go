@@ -190,16 +190,18 @@ func (s *when) lowerOneArm(l *lowering, arm int) {
 	}
 }
 
-// The machine has no trap instruction, but no tile lies at address 0.
+// The machine has no trap instruction, so the lanes whose flag is 1 store to that
+// address, where no tile lies.
 func (s check) lower(l *lowering) {
 	for _, d := range s.doubts {
 		if r := l.checked[d.when]; d.deferred != s.late || r != nil && !r.closed {
 			continue
 		}
 		l.checked[d.when] = l.region
-		narrow, zero := l.narrow(d.when), fixed(isa.Zero, isa.UD)
+		flag := l.value(d.when)
+		narrow := setMask("v.cmp.nei", "%s, 0", flag)
 		restore, _ := l.saveMask()
-		trap := &inst{op: "v.sbi.local", form: "%s, [%s, 0]", args: []operand{zero, zero}, class: noValue, comment: d.reason}
+		trap := &inst{op: "v.sbi.local", form: "%s, [%s, 0]", args: []operand{flag, flag}, class: noValue, comment: d.reason}
 		for _, in := range []*inst{narrow, trap, restore} {
 			in.effect, in.Position = true, d.pos
 			l.add(in)

@@ -80,6 +80,12 @@ func modelFloat(op string, t dtype.Type, x, y uint64) uint64 {
 		return floatBits(t, a*b)
 	case "/":
 		return floatBits(t, a/b)
+	case "%":
+		rest := math.Mod(a, b)
+		if rest != 0 && (a < 0) != (b < 0) {
+			rest += b
+		}
+		return floatBits(t, rest)
 	}
 	return floatBits(t, math.Floor(t.Float64(floatBits(t, a/b))))
 }

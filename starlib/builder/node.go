@@ -71,7 +71,7 @@ func (n *node) log2() (int, bool) {
 
 // suffix returns the source type that reads a t.
 func suffix(t dtype.Type) isa.Type {
-	for _, s := range isa.AllTypes.List() {
+	for s := isa.UD; s <= isa.FLB; s++ {
 		if s.Size() == t.Size() && s.Signed() == t.Signed() && s.Format() == t.Format() {
 			return s
 		}

@@ -114,7 +114,7 @@ func pair(load, store *inst) {
 	complete.op, complete.args = bridged(store.op), slices.Clone(store.args)
 	*store = inst{
 		op: bridged(load.op), form: load.form, args: load.args, class: scalar, size: 8,
-		Origin: load.Origin, region: load.region, live: true, paired: &complete,
+		Origin: load.Origin, region: store.region, live: true, paired: &complete,
 	}
 	complete.args[0], load.live = store.bits(), false
 }

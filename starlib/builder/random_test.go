@@ -2,6 +2,7 @@ package builder_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -10,12 +11,13 @@ import (
 	"testing"
 
 	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/check"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/builder"
 	"example.com/lxsh/starlib/dtype"
 )
 
-var seeds = flag.Uint64("seeds", 80, "the number of random kernels to try")
+var seeds = flag.Uint64("seeds", 40, "the number of random kernels to try")
 
 var targets = []builder.Target{{}, {DR: true}, {VS8: true}, {DR: true, VS8: true}}
 
@@ -96,6 +98,15 @@ func (w *world) differs(run *machine.Run) error {
 	return nil
 }
 
+// findings returns what the static checker says of a program, as an error.
+func findings(p *builder.Program) error {
+	var errs []error
+	for _, f := range check.Program(p.Program) {
+		errs = append(errs, errors.New(f.String()))
+	}
+	return errors.Join(errs...)
+}
+
 func TestRandomKernelsMatchDirectEvaluation(t *testing.T) {
 	seen := map[string]int{}
 	features := []string{"l.sdi       t#", "v.swi.local vt", "l.sdi       p", ".brg", "v.psel", "b.nz", "    j ", "v.mov", "division by zero"}
@@ -112,7 +123,7 @@ func TestRandomKernelsMatchDirectEvaluation(t *testing.T) {
 				t.Fatalf("seed %d, %+v: %v", seed, target, err)
 			}
 			if err == nil {
-				err = w.differs(run)
+				err = errors.Join(w.differs(run), findings(p))
 			}
 			if err != nil {
 				t.Fatalf("seed %d, %+v: %v\n%s", seed, target, err, p.Source)

@@ -60,6 +60,9 @@ func resultSpan(op string, args []*node) span {
 		return span{0, b.hi}
 	case (op == "or" || op == "xor") && natural:
 		_, bits := math.Frexp(max(a.hi, b.hi))
+		if op == "or" {
+			return span{max(a.lo, b.lo), math.Ldexp(1, bits) - 1}
+		}
 		return span{0, math.Ldexp(1, bits) - 1}
 	case op == "rem" && natural && b.lo > 0:
 		return span{0, min(a.hi, b.hi-1)}
