@@ -11,6 +11,7 @@ import (
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/asserts"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/kernels"
 	"example.com/lxsh/starlib/internal/objects"
 )
 
@@ -21,6 +22,7 @@ func moduleGlobals(o *Options) []bind.Global {
 		arrays.Globals(),
 		arrayfile.Globals(o.host()),
 		objects.Globals(o.host(), o.Observers),
+		kernels.Globals(),
 		asserts.Globals(exceptionValue),
 		[]bind.Global{casesGlobal(), helpGlobal(o)},
 		languageGlobals(o),
@@ -35,7 +37,7 @@ func scriptGlobals(o *Options) []bind.Global {
 
 // typeDocs documents the values that the globals are and make.
 func typeDocs() []bind.TypeDoc {
-	return slices.Concat(arrays.Types(), objects.Types(), asserts.Types())
+	return slices.Concat(arrays.Types(), objects.Types(), kernels.Types(), asserts.Types())
 }
 
 // exceptionValue returns the script's object for an exception that it caught.

@@ -1,7 +1,6 @@
 package builder
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -37,16 +36,19 @@ type Program struct {
 	// Stack is the size in bytes of the stack that the block must have as its
 	// second output, or as its only one; 0 if it needs none.
 	Stack int
-
-	origins []Origin
+	// Origins has an entry for each line of the source.
+	Origins []Origin
 }
 
-// Origin returns the origin of a line, counted from 1.
-func (p *Program) Origin(line int) Origin {
-	if line < 1 || line > len(p.origins) {
-		return Origin{}
+// StackError says that a kernel needs a stack that no block can give it.
+type StackError struct{ Size int }
+
+func (e *StackError) Error() string {
+	why := "the kernel has more live values than registers, so it spills to a stack of " + isa.SizeText(int64(e.Size))
+	if e.Size > memory.MaxTileSize {
+		return why + ", and a stack holds at most " + isa.SizeText(memory.MaxTileSize) + ": use values sooner after making them"
 	}
-	return p.origins[line-1]
+	return why + "; that takes one of a block's 4 output tiles and leaves three outputs, but the kernel has 4"
 }
 
 // Compile returns the kernel's code for a target. It is kept until the kernel
@@ -88,12 +90,8 @@ func (k *Kernel) generate(target Target, hoist bool) (lines []line, stack int) {
 }
 
 func (k *Kernel) assemble(lines []line, stack int) (*Program, error) {
-	const why = "the kernel has more live values than registers, so it spills to a stack"
-	if stack > memory.MaxTileSize {
-		return nil, fmt.Errorf("%s, which would be larger than a tile's %s: use values sooner after making them", why, isa.SizeText(memory.MaxTileSize))
-	}
-	if stack > 0 && len(k.signature.Outputs) == isa.MaxOutputTiles {
-		return nil, errors.New(why + ", which takes one of the 4 output tiles: that leaves three outputs, and it has 4")
+	if stack > memory.MaxTileSize || stack > 0 && len(k.signature.Outputs) == isa.MaxOutputTiles {
+		return nil, &StackError{stack}
 	}
 	p := &Program{Stack: stack}
 	var text strings.Builder
@@ -101,7 +99,7 @@ func (k *Kernel) assemble(lines []line, stack int) (*Program, error) {
 		lines = append([]line{{comment: fmt.Sprintf("needs the stack S<%s>", isa.SizeText(int64(stack)))}}, lines...)
 	}
 	for _, l := range lines {
-		p.origins = append(p.origins, l.Origin)
+		p.Origins = append(p.Origins, l.Origin)
 		fmt.Fprintln(&text, l)
 	}
 	var err error

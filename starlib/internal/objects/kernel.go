@@ -51,6 +51,8 @@ type KernelCode struct {
 	// Positions holds, for each line of the program's source, the place in the
 	// script that made it. One that is not valid stands for the call.
 	Positions []syntax.Position
+	// Traps gives, for each line that is there only to fault, what went wrong.
+	Traps map[int]string
 }
 
 // prepareKernel fits a kernel to a call, and adds its stack to the block.
@@ -78,8 +80,16 @@ func (m *Machine) prepareKernel(c *bind.Call, k Kernel, call *blockCall) (*Sourc
 		b.Outputs = slices.Insert(b.Outputs, min(1, len(b.Outputs)), stack)
 	}
 	source := callSource(c)
-	source.Program, source.builtAt = code.Program, code.Positions
+	source.Program, source.builtAt, source.traps = code.Program, code.Positions, code.Traps
 	return source, nil
+}
+
+// nameTrap words an exception that a kernel raised on purpose as what it stands for.
+func (s *Source) nameTrap(x *fault.Exception) {
+	if reason, ok := s.traps[x.Line]; ok && x.Rule == fault.LocalStoreOutOfRange {
+		x.Message, x.HasAddress = reason, false
+		x.Hint = "the machine has no trap for this, so a built kernel stores outside its tiles instead"
+	}
 }
 
 // blameStack adds to an exception that the stack of a kernel may have caused,
@@ -92,7 +102,7 @@ func (call *blockCall) blameStack(err error) {
 	h := legal.Header{Kind: call.block.Kind, Bounds: [3]int64{1, 1, 1}, DR: call.block.DR}
 	copy(h.Bounds[:], call.block.Bounds)
 	groups := int64(legal.MaxStackBytes / call.stack)
-	if x.Rule == fault.TooManyOutputTiles || x.Rule == fault.TileSize && h.Groups() > groups {
+	if x.Rule == fault.TileSize && h.Groups() > groups {
 		x.Message += fmt.Sprintf("; the kernel spills to a stack of %s for each group, which leaves it three outputs and %d groups", isa.SizeText(int64(call.stack)), groups)
 		x.Hint = "keep fewer values alive at once, or split the work over several blocks"
 	}

@@ -110,6 +110,7 @@ func (l *launch) drive(c *bind.Call, work func() error) error {
 	case nil:
 		return nil
 	case *machine.Exception:
+		l.source.nameTrap(err.Exception)
 		return raised{exception{launch: l, core: err}}
 	case *starlark.EvalError: // from a breakpoint's condition
 		return err

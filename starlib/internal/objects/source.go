@@ -24,6 +24,7 @@ type Source struct {
 
 	file    string
 	builtAt []syntax.Position // of each line of a kernel
+	traps   map[int]string    // of a kernel, by line
 
 	text    string
 	call    syntax.Position   // that was given the text

@@ -1,0 +1,107 @@
+// Package kernels gives scripts the kernel builder: kernel(), and the values
+// that its methods and Starlark's operators make.
+//
+// Package builder does the work, and reports mistakes as they are made. This one
+// adds what only Starlark knows: the line that is running, which every
+// instruction remembers, and the uses of a value that Starlark does not let a
+// value refuse.
+package kernels
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"example.com/lxsh/starlib/builder"
+	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/objects"
+)
+
+// Globals returns the function that starts a kernel.
+func Globals() []bind.Global {
+	return []bind.Global{{
+		Doc: bind.Doc{
+			Name: "kernel", Params: "(bridge=True)",
+			Text: "Starts a kernel: a block's body, written with named values in place of queue positions. " +
+				"With `bridge = False`, a copy stays a load and a store.",
+			Example: "k = kernel()\nx, out = k.input(i32), k.output(i32)\nout[k.lc0] = x[k.lc0] * 3 + 1\n" +
+				"assert.eq(m.vpar(k, lb = 3, inputs = [arange(3, i32)], outputs = [i32[3]]).out, [1, 4, 7])",
+		},
+		Call: newKernel,
+	}}
+}
+
+// Types documents the values that a kernel is and makes.
+func Types() []bind.TypeDoc {
+	return []bind.TypeDoc{kernelClass.Describe(), valueClass.Describe(), bufferClass.Describe()}
+}
+
+type kernel struct {
+	bind.Object
+	*builder.Kernel
+
+	// Operators are not given their thread, so this is the last to call a method.
+	thread *starlark.Thread
+	// pending is a mistake that could not be reported when it was made.
+	pending error
+
+	prepared map[builder.Target]objects.KernelCode
+}
+
+var _ starlark.HasAttrs = (*kernel)(nil)
+
+func newKernel(c *bind.Call) (starlark.Value, error) {
+	bridge := true
+	if err := c.Unpack("bridge?", &bridge); err != nil {
+		return nil, err
+	}
+	k := &kernel{thread: c.Thread, prepared: map[builder.Target]objects.KernelCode{}}
+	k.Kernel = builder.New(builder.Options{NoBridge: !bridge, Where: k.where})
+	return k, nil
+}
+
+func (*kernel) Type() string                               { return "kernel" }
+func (k *kernel) Attr(name string) (starlark.Value, error) { return kernelClass.Attr(k, name) }
+func (*kernel) AttrNames() []string                        { return kernelClass.AttrNames() }
+
+// String returns the assembly or, in a form that does not assemble, why there is none.
+func (k *kernel) String() string {
+	p, err := k.Compile(builder.Target{})
+	if err = cmp.Or(k.pending, err); err != nil {
+		return fmt.Sprintf("<kernel that cannot run: %v>", err)
+	}
+	return strings.TrimSuffix(p.Source, "\n")
+}
+
+func (k *kernel) compile(target builder.Target) (*builder.Program, error) {
+	if err := k.takePending(); err != nil {
+		return nil, err
+	}
+	return k.Compile(target)
+}
+
+// unpack starts a call of a method.
+func (k *kernel) unpack(c *bind.Call, pairs ...any) error {
+	k.thread = c.Thread
+	return cmp.Or(k.takePending(), c.Unpack(pairs...))
+}
+
+// answer ends a call of a method.
+func (k *kernel) answer(c *bind.Call, v builder.Value) (starlark.Value, error) {
+	if err := v.Err(); err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	return k.wrap(v)
+}
+
+// where returns the line of Starlark that is running, if that is known.
+func (k *kernel) where() builder.Position {
+	for depth := range k.thread.CallStackDepth() {
+		if pos := k.thread.CallFrame(depth).Pos; pos.Line > 0 {
+			return builder.Position{File: pos.Filename(), Line: int(pos.Line)}
+		}
+	}
+	return builder.Position{}
+}

@@ -1,0 +1,43 @@
+package kernels_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+
+	"example.com/lxsh/starlib"
+)
+
+const start = `k = kernel()
+x, out = k.input(i32), k.output(i32)
+v = x[k.lc0]
+`
+
+const launch = `
+m.vpar(k, lb = 2, inputs = [arange(2, i32)], outputs = [i32[2]])
+`
+
+func TestErrorsNameTheLineThatMadeThem(t *testing.T) {
+	for _, c := range []struct {
+		script string
+		line   int
+		text   string
+	}{
+		{"pass\nw = v + v.to(f32)", 5, "i32 and f32"},
+		{"if v.gt(0):\n    pass\nout[0] = v", 4, "k.when"},
+		{"out[0] = v\nw = not v", 5, "k.when"},
+		{"def f(i, c):\n    if i:\n        return c\nk.loop(2, f)", 5, "k.when"},
+		{"def f():\n    out[v + 999] = 1\nk.when(v.gt(0), f)", 5, "local-store-out-of-range"},
+		{"q = 5 // v\nout[k.lc0] = k.select(v.lt(9), q, 0)", 4, "division by zero"},
+		{"w = x[v + 500]\nout[k.lc0] = w", 4, "local-load-out-of-range"},
+		{"w = x[v]\nout[k.lc0 + 500] = w", 5, "local-store-out-of-range"},
+	} {
+		in := starlib.New(starlib.Options{Output: io.Discard})
+		err := in.RunSource(context.Background(), "k.star", strings.NewReader(start+c.script+launch))
+		if e, ok := errors.AsType[*starlib.Error](err); !ok || e.File != "k.star" || e.Line != c.line || !strings.Contains(e.Message, c.text) {
+			t.Errorf("%q: want %q at line %d, got: %v", c.script, c.text, c.line, err)
+		}
+	}
+}

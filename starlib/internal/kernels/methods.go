@@ -1,0 +1,254 @@
+package kernels
+
+import (
+	"errors"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/starlib/builder"
+	"example.com/lxsh/starlib/dtype"
+	"example.com/lxsh/starlib/internal/arrays"
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+type member = bind.Member[*kernel]
+
+var kernelClass = bind.Class[*kernel]{
+	Doc: bind.Doc{
+		Name: "kernel",
+		Text: "A block's body, built from named values. Run it as the `body` of `m.vpar` and its kin; printing it shows the assembly.",
+	},
+	Members: []member{
+		declaration("input", "Declares the next tile of the call's `inputs`, and returns it for indexing.", (*builder.Kernel).Input),
+		declaration("output", "Declares the next tile of the call's `outputs`, and returns it for indexing.", (*builder.Kernel).Output),
+		declaration("pointer", "Declares the next of the call's `args` as a global address, and returns it for indexing.", (*builder.Kernel).Pointer),
+		{
+			Doc:  bind.Doc{Name: "arg", Params: "(dtype)", Text: "Declares the next of the call's `args` as a number, and returns its value."},
+			Call: (*kernel).arg,
+		}, {
+			Doc:  bind.Doc{Name: "result", Params: "()", Text: "Declares the next of the call's `results`, for `reduce` to fold into."},
+			Call: (*kernel).result,
+		},
+		counter(0), counter(1), counter(2),
+		{
+			Doc:  bind.Doc{Name: "const", Params: "(value, dtype)", Text: "Returns a plain number as a value of a type, which it must fit."},
+			Call: (*kernel).constant,
+		},
+		function("select", "cond, a, b", "Returns `a` in the lanes where the condition holds, and `b` in the others. Both are computed, loads included.",
+			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Select(v[0], v[1], v[2]) }),
+		function("min", "a, b", "Returns the smaller value. Of floats, a NaN gives the other one.",
+			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Min(v[0], v[1]) }),
+		function("max", "a, b", "Returns the larger value. Of floats, a NaN gives the other one.",
+			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Max(v[0], v[1]) }),
+		function("abs", "a", "Returns the magnitude. The most negative integer wraps to itself.",
+			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Abs(v[0]) }),
+		function("fma", "a, b, c", "Returns `a * b + c`, rounded once.",
+			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.FMA(v[0], v[1], v[2]) }),
+		function("exp", "a", "Returns e to the power of a float.",
+			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Exp(v[0]) }),
+		function("sqrt", "a", "Returns the square root of a float.",
+			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Sqrt(v[0]) }),
+		{
+			Doc: bind.Doc{
+				Name: "reduce", Params: "(op, value, into=None)",
+				Text: "Folds a value over the active lanes with \"add\", \"min\", \"max\", \"and\", \"or\" or \"xor\". " +
+					"All groups fold `into` a result; without one, it returns the group's own.",
+			},
+			Call: (*kernel).reduce,
+		}, {
+			Doc: bind.Doc{
+				Name: "shuffle", Params: "(kind, value, n, segment=0)",
+				Text: "Returns a value as another lane of the group has it: `n` lanes below for \"up\", above for \"down\", " +
+					"at position `n` for \"idx\", or with the bits `n` flipped for \"bfly\". A lane that was off when the value was made gives 0.",
+			},
+			Call: (*kernel).shuffle,
+		}, {
+			Doc: bind.Doc{
+				Name: "op", Params: "(mnemonic, *operands, dtype=None, rm=None, sat=False)",
+				Text: "Runs any other computation or atomic, with the machine's own meaning, as in `k.op(\"v.clz\", v, dtype = u32)`. " +
+					"Operands stand as in the assembly; a bit field left out is the whole value.",
+			},
+			Call: (*kernel).op,
+		}, {
+			Doc: bind.Doc{
+				Name: "when", Params: "(cond, then_fn, else_fn=None)",
+				Text: "Masks lanes: what `then_fn()` builds runs where the condition holds, and what `else_fn()` builds in the rest. " +
+					"If both return values, it returns those of each lane's arm.",
+			},
+			Call: (*kernel).when,
+		}, {
+			Doc: bind.Doc{
+				Name: "loop", Params: "(n, fn, init=None)",
+				Text: "Repeats what `fn(i, carry)` builds `n` times, and returns the last carry. " +
+					"`fn` returns the next carry: a value, None, or a tuple, list or dict of them, shaped like `init`. `n` may differ by lane.",
+			},
+			Call: (*kernel).loop,
+		}, {
+			Doc: bind.Doc{Name: "stack", Text: "The bytes of stack that each group needs for spilled values, under the default options; 0 if none."},
+			Get: func(k *kernel) (starlark.Value, error) {
+				p, err := k.compile(builder.Target{})
+				if e, ok := errors.AsType[*builder.StackError](err); ok {
+					return starlark.MakeInt(e.Size), nil
+				} else if err != nil {
+					return nil, err
+				}
+				return starlark.MakeInt(p.Stack), nil
+			},
+		}, {
+			Doc: bind.Doc{
+				Name: "assembly", Params: "(dr=False, vs=16)",
+				Text: "Returns the assembly that a block with these options runs. `str(k)` is that of the defaults.",
+			},
+			Call: (*kernel).assembly,
+		},
+	},
+}
+
+func declaration(role, text string, declare func(*builder.Kernel, dtype.Type) builder.Buffer) member {
+	return member{
+		Doc: bind.Doc{Name: role, Params: "(dtype)", Text: text},
+		Call: func(k *kernel, c *bind.Call) (starlark.Value, error) {
+			var t arrays.DType
+			if err := k.unpack(c, "dtype", &t); err != nil {
+				return nil, err
+			}
+			b := declare(k.Kernel, t.Elem)
+			if err := b.Err(); err != nil {
+				return nil, c.Errorf("%w", err)
+			}
+			return &buffer{k: k, b: b, role: role}, nil
+		},
+	}
+}
+
+func counter(i int) member {
+	digit := string(rune('0' + i))
+	return member{
+		Doc: bind.Doc{Name: "lc" + digit, Text: "The lane's loop counter below `lb[" + digit + "]`, an `i32`."},
+		Get: func(k *kernel) (starlark.Value, error) { return k.wrap(k.LC(i)) },
+	}
+}
+
+// function returns a method whose parameters are all values.
+func function(name, params, text string, apply func(*builder.Kernel, []builder.Value) builder.Value) member {
+	return member{
+		Doc: bind.Doc{Name: name, Params: "(" + params + ")", Text: text},
+		Call: func(k *kernel, c *bind.Call) (starlark.Value, error) {
+			names := strings.Split(params, ", ")
+			operands := make([]operand, len(names))
+			var pairs []any
+			for i, name := range names {
+				pairs = append(pairs, name, &operands[i])
+			}
+			if err := k.unpack(c, pairs...); err != nil {
+				return nil, err
+			}
+			values := make([]builder.Value, len(names))
+			for i, o := range operands {
+				values[i] = o.Value
+			}
+			return k.answer(c, apply(k.Kernel, values))
+		},
+	}
+}
+
+func (k *kernel) arg(c *bind.Call) (starlark.Value, error) {
+	var t arrays.DType
+	if err := k.unpack(c, "dtype", &t); err != nil {
+		return nil, err
+	}
+	return k.answer(c, k.Arg(t.Elem))
+}
+
+func (k *kernel) result(c *bind.Call) (starlark.Value, error) {
+	if err := k.unpack(c); err != nil {
+		return nil, err
+	}
+	r, err := k.Result()
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	return &result{r: r}, nil
+}
+
+func (k *kernel) constant(c *bind.Call) (starlark.Value, error) {
+	var number operand
+	var t arrays.DType
+	if err := k.unpack(c, "value", &number, "dtype", &t); err != nil {
+		return nil, err
+	}
+	return k.answer(c, k.Const(number.Value, t.Elem))
+}
+
+func (k *kernel) reduce(c *bind.Call) (starlark.Value, error) {
+	var op string
+	var v operand
+	var into starlark.Value
+	if err := k.unpack(c, "op", &op, "value", &v, "into??", &into); err != nil {
+		return nil, err
+	}
+	if into == nil {
+		return k.answer(c, k.Reduce(op, v.Value))
+	}
+	r, ok := into.(*result)
+	if !ok {
+		return nil, c.Errorf("for parameter into: got %s, want what k.result() returns", into.Type())
+	}
+	if err := k.ReduceInto(op, v.Value, r.r); err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	return starlark.None, nil
+}
+
+func (k *kernel) shuffle(c *bind.Call) (starlark.Value, error) {
+	var kind string
+	var v, n operand
+	segment := operand{builder.Int(0)}
+	if err := k.unpack(c, "kind", &kind, "value", &v, "n", &n, "segment?", &segment); err != nil {
+		return nil, err
+	}
+	return k.answer(c, k.Shuffle(kind, v.Value, n.Value, segment.Value))
+}
+
+func (k *kernel) op(c *bind.Call) (starlark.Value, error) {
+	var in builder.Instruction
+	var t arrays.DType
+	rm := isa.RNone.String()
+	named := *c
+	named.Args = c.Args[:min(len(c.Args), 1)]
+	if err := k.unpack(&named, "mnemonic", &in.Mnemonic, "dtype??", &t, "rm??", &rm, "sat?", &in.Saturate); err != nil {
+		return nil, err
+	}
+	var known bool
+	if in.Round, known = isa.ParseRounding(strings.ToLower(rm)); !known {
+		return nil, c.Errorf("there is no rounding mode %q: the choices are rne, rtz, rdn, rup, rna, rto", rm)
+	}
+	var operands []builder.Value
+	for i, v := range c.Args[len(named.Args):] {
+		var o operand
+		if err := o.Unpack(v); err != nil {
+			return nil, c.Errorf("operand %d: %w", i+1, err)
+		}
+		operands = append(operands, o.Value)
+	}
+	in.Type = t.Elem
+	return k.answer(c, k.Op(in, operands...))
+}
+
+func (k *kernel) assembly(c *bind.Call) (starlark.Value, error) {
+	var target builder.Target
+	vs := 16
+	if err := k.unpack(c, "dr?", &target.DR, "vs?", &vs); err != nil {
+		return nil, err
+	}
+	if target.VS8 = vs == 8; vs != 8 && vs != 16 {
+		return nil, c.Errorf("vs is 8 or 16, not %d", vs)
+	}
+	p, err := k.compile(target)
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	return starlark.String(p.Source), nil
+}

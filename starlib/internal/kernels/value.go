@@ -1,0 +1,175 @@
+package kernels
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"example.com/lxsh/starlib/builder"
+	"example.com/lxsh/starlib/dtype"
+	"example.com/lxsh/starlib/internal/arrays"
+	"example.com/lxsh/starlib/internal/bind"
+)
+
+// value is a number in each lane of a kernel.
+type value struct {
+	bind.Object
+	k *kernel
+	v builder.Value
+}
+
+var (
+	_ starlark.HasAttrs   = (*value)(nil)
+	_ starlark.HasBinary  = (*value)(nil)
+	_ starlark.HasUnary   = (*value)(nil)
+	_ starlark.Comparable = (*value)(nil)
+)
+
+// wrap returns v to a script, or the mistake that it carries.
+func (k *kernel) wrap(v builder.Value) (starlark.Value, error) {
+	if err := cmp.Or(k.takePending(), v.Err()); err != nil {
+		return nil, err
+	}
+	return &value{k: k, v: v}, nil
+}
+
+// operand is a kernel's value or a plain number.
+type operand struct{ builder.Value }
+
+func (o *operand) Unpack(v starlark.Value) error {
+	switch v := v.(type) {
+	case *value:
+		o.Value = v.v
+	case starlark.Int, starlark.Float:
+		_, isFloat := v.(starlark.Float)
+		o.Value = builder.Number(isFloat, func(t dtype.Type) (uint64, error) { return arrays.Encode(t, v) })
+	case starlark.Bool:
+		return fmt.Errorf("got the plain bool %s, want a value of the kernel: Starlark's == and != cannot compare lanes, so write a.eq(b) or a.ne(b)", v)
+	case *buffer:
+		return errors.New("got a whole buffer, want one element: index it, as in x[k.lc0]")
+	default:
+		return fmt.Errorf("got %s, want a value of the kernel or a number", v.Type())
+	}
+	return nil
+}
+
+func (x *value) String() string {
+	if x.v.IsCondition() {
+		return "<condition of a kernel>"
+	}
+	return fmt.Sprintf("<%s value of a kernel>", x.v.Type())
+}
+
+func (*value) Type() string                               { return "kernel_value" }
+func (x *value) Attr(name string) (starlark.Value, error) { return valueClass.Attr(x, name) }
+func (*value) AttrNames() []string                        { return valueClass.AttrNames() }
+
+func (*value) CompareSameType(op syntax.Token, _ starlark.Value, _ int) (bool, error) {
+	method := map[syntax.Token]string{syntax.EQL: "eq", syntax.NEQ: "ne", syntax.LT: "lt", syntax.LE: "le", syntax.GT: "gt", syntax.GE: "ge"}[op]
+	return false, fmt.Errorf("the operator %s cannot compare lanes: write a.%s(b)", op, method)
+}
+
+type binary = func(k *builder.Kernel, x, y builder.Value) builder.Value
+
+func operator(op syntax.Token) binary {
+	switch op {
+	case syntax.PLUS:
+		return (*builder.Kernel).Add
+	case syntax.MINUS:
+		return (*builder.Kernel).Sub
+	case syntax.STAR:
+		return (*builder.Kernel).Mul
+	case syntax.SLASH:
+		return (*builder.Kernel).Div
+	case syntax.SLASHSLASH:
+		return (*builder.Kernel).FloorDiv
+	case syntax.PERCENT:
+		return (*builder.Kernel).Mod
+	case syntax.AMP:
+		return (*builder.Kernel).And
+	case syntax.PIPE:
+		return (*builder.Kernel).Or
+	case syntax.CIRCUMFLEX:
+		return (*builder.Kernel).Xor
+	case syntax.LTLT:
+		return (*builder.Kernel).Shl
+	case syntax.GTGT:
+		return (*builder.Kernel).Shr
+	}
+	return nil
+}
+
+func (x *value) Binary(op syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
+	apply := operator(op)
+	if apply == nil {
+		return nil, nil
+	}
+	var y operand
+	if err := y.Unpack(other); err != nil {
+		return nil, fmt.Errorf("%s: %w", op, err)
+	}
+	if side == starlark.Right {
+		return x.k.wrap(apply(x.k.Kernel, y.Value, x.v))
+	}
+	return x.k.wrap(apply(x.k.Kernel, x.v, y.Value))
+}
+
+func (x *value) Unary(op syntax.Token) (starlark.Value, error) {
+	switch op {
+	case syntax.MINUS:
+		return x.k.wrap(x.k.Neg(x.v))
+	case syntax.TILDE:
+		return x.k.wrap(x.k.Not(x.v))
+	}
+	return x, nil
+}
+
+func comparison(name, text string, apply binary) bind.Member[*value] {
+	return bind.Member[*value]{
+		Doc: bind.Doc{Name: name, Params: "(other)", Text: "Returns the condition that this value is " + text},
+		Call: func(x *value, c *bind.Call) (starlark.Value, error) {
+			var y operand
+			if err := x.k.unpack(c, "other", &y); err != nil {
+				return nil, err
+			}
+			return x.k.answer(c, apply(x.k.Kernel, x.v, y.Value))
+		},
+	}
+}
+
+var valueClass = bind.Class[*value]{
+	Doc: bind.Doc{
+		Name: "kernel_value",
+		Text: "A number in each lane of a kernel, which takes `+ - * / // % & | ^ << >>` and unary `-` and `~`. " +
+			"Integers wrap at their width, and `//` and `%` round down. A plain number takes the other operand's type. " +
+			"A comparison gives a condition, which takes `&`, `|`, `^` and `~`, and counts as 0 or 1 in arithmetic.",
+	},
+	Members: []bind.Member[*value]{
+		{
+			Doc: bind.Doc{Name: "dtype", Text: "The value's type; `i32` for a condition."},
+			Get: func(x *value) (starlark.Value, error) { return arrays.DType{Elem: x.v.Type()}, nil },
+		}, {
+			Doc: bind.Doc{
+				Name: "to", Params: "(dtype)",
+				Text: "Converts the value to another type. Integers wrap. " +
+					"A float becomes an integer by rounding toward zero and clamping, with 0 for a NaN.",
+			},
+			Call: func(x *value, c *bind.Call) (starlark.Value, error) {
+				var t arrays.DType
+				if err := x.k.unpack(c, "dtype", &t); err != nil {
+					return nil, err
+				}
+				return x.k.answer(c, x.k.To(x.v, t.Elem))
+			},
+		},
+		comparison("eq", "equal to another. A NaN is equal to nothing, and has no order.", (*builder.Kernel).Eq),
+		comparison("ne", "not equal to another. It holds for a NaN.", (*builder.Kernel).Ne),
+		comparison("lt", "less than another.", (*builder.Kernel).Lt),
+		comparison("le", "at most another.", (*builder.Kernel).Le),
+		comparison("gt", "greater than another.", (*builder.Kernel).Gt),
+		comparison("ge", "at least another.", (*builder.Kernel).Ge),
+	},
+}
