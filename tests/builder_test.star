@@ -60,6 +60,7 @@ def test_functions():
     near = array([f32.from_bits(0x3f800001)], f32)
     assert.eq(mapped(lambda k, x: k.fma(x, x, -(x * x)), [near]), [f32.from_bits(0x28800000)])
     assert.eq(mapped(lambda k, x: k.select(x & 1, 1, -1), [arange(3, i32)], f16), [-1, 1, -1])
+    assert.eq(mapped(lambda k, x: k.select(x, 1.5, -2.5).to(i32), [arange(2, i32)]), [-2, 1])
 
 def test_op():
     words = array([1, 0x100, 0], u32)
@@ -95,6 +96,9 @@ def test_what_has_no_answer_faults():
     assert.eq((e.message, e.lane), ("negative shift count", 2))
     assert.eq(mapped(lambda k, x: k.select(x.ne(0), 8 // x + 1, 7), [xs]), [3, 7, -7])
     assert.eq(mapped(lambda k, x: k.when(x.ne(0), lambda: 8 % x, lambda: 7), [xs]), [0, 7, 0])
+
+    e = assert.raises(lambda: mapped(lambda k, n: k.loop(n, lambda i, c: c + 1, n), [array([1, 1 << 32], i64)]))
+    assert.eq((e.message, e.lane), ("the loop's count does not fit i32", 1))
 
     def also_unguarded(k, x):
         q = 8 // x

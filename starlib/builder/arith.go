@@ -106,14 +106,14 @@ func (k *Kernel) To(x Value, t dtype.Type) Value {
 	if err := errors.Join(k.usable(x), checkType(t)); err != nil {
 		return failed(err)
 	}
-	if x.n != nil {
-		return k.made(convert(x.n, t), x)
-	}
 	n, err := x.as(t)
+	if err != nil && x.k != nil { // only a plain number has to fit
+		n, err = x.as(x.Type())
+	}
 	if err != nil {
 		return failed(err)
 	}
-	return k.made(n, x)
+	return k.made(convert(n, t), x)
 }
 
 // Const returns a plain number as a t.

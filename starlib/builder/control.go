@@ -78,7 +78,7 @@ func (k *Kernel) Loop(count Value, init []Value, body func(i Value, carries []Va
 	if n.typ.IsFloat() {
 		return nil, fmt.Errorf("a loop's count must be an integer, not %s: convert it with .to(i32)", n.typ)
 	}
-	l := &loop{counter: leaf(opGiven, dtype.I32)}
+	l := &loop{count: n, counter: leaf(opGiven, dtype.I32)}
 	l.counter.span = span{0, max(min(n.span.hi, math.MaxInt32)-1, 0)}
 	var results []Value
 	for _, v := range init {
@@ -106,8 +106,11 @@ func (k *Kernel) Loop(count Value, init []Value, body func(i Value, carries []Va
 	}
 	k.settle(count)
 	k.settle(init...)
-	l.count, k.loops = k.rounds(n), true
+	if n.span.hi > math.MaxInt32 {
+		k.faultIf(compare("lt", integer(n.typ, math.MaxInt32), n), "the loop's count does not fit i32")
+	}
 	k.record(l)
+	k.loops = true
 	return results, nil
 }
 
@@ -122,14 +125,6 @@ func nextCarries(next, carries []Value) (nodes []*node, err error) {
 		}
 	}
 	return nodes, nil
-}
-
-// rounds returns a loop's count, once it is known to suit an i32 counter.
-func (k *Kernel) rounds(n *node) *node {
-	if n.span.hi > math.MaxInt32 {
-		k.faultIf(compare("lt", integer(n.typ, math.MaxInt32), n), "the loop's count does not fit i32")
-	}
-	return n
 }
 
 // When records then for the lanes where cond holds, and otherwise, which may be

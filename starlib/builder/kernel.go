@@ -46,7 +46,7 @@ type Kernel struct {
 	root      *scope
 	scope     *scope // where statements go
 	counters  [3]*node
-	loops     bool
+	loops     bool // it has any
 	compiled  map[Target]*Program
 }
 

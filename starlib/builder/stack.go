@@ -42,9 +42,11 @@ func (a *allocator) slotAddress(c class) string {
 	return fmt.Sprintf("[%s.reuse.ud, %s]", isa.Reg{File: a.laneBaseQueue(), Index: 1}, slotMark)
 }
 
-// maskSlot stands for the slot that keeps the mask while every lane is on.
-const maskSlot = "[ts, " + maskMark + "]"
-const maskMark = "$"
+// maskSlot keeps the mask while every lane is on. Its offset replaces the mark.
+const (
+	maskMark = "$"
+	maskSlot = "[ts, " + maskMark + "]"
+)
 
 // reach writes an access to the slot of v, with every lane on if asked.
 func (a *allocator) reach(v *inst, allLanes bool, access, operands string) {
