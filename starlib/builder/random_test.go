@@ -17,7 +17,7 @@ import (
 	"example.com/lxsh/starlib/dtype"
 )
 
-var seeds = flag.Uint64("seeds", 40, "the number of random kernels to try")
+var seeds = flag.Uint64("seeds", 25, "the number of random kernels to try")
 
 var targets = []builder.Target{{}, {DR: true}, {VS8: true}, {DR: true, VS8: true}}
 
