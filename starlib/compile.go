@@ -8,12 +8,12 @@ import (
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"example.com/lxsh/starlib/internal/bind"
 )
 
 // FileOptions returns the dialect of Starlark that lxsh's scripts are in.
-func FileOptions() *syntax.FileOptions {
-	return &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, LoadBindsGlobally: true, Recursion: true}
-}
+func FileOptions() *syntax.FileOptions { return bind.FileOptions() }
 
 // Cache holds compiled files, and never their values. Interpreters that run at
 // the same time may share one. The zero value is ready to use.

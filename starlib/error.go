@@ -157,7 +157,7 @@ func explainedError(explainer bind.Explainer, stack starlark.CallStack) *Error {
 	if !x.Pos.IsValid() {
 		x.Pos, x.Pos.Col = call, 0
 	}
-	if x.Pos.Filename() == call.Filename() && x.Pos.Line == call.Line {
+	if x.InCall || x.Pos.Filename() == call.Filename() && x.Pos.Line == call.Line {
 		stack = stack[1:]
 	}
 	return &Error{

@@ -21,6 +21,7 @@ type Explainer interface {
 // then Details, then the calls that led there.
 type Explanation struct {
 	Pos     syntax.Position // the zero value means the call; a Col of 0 is not shown
+	InCall  bool            // Pos is among the call's arguments, so the call need not be named
 	Message string
 	Details string         // whole lines, indented, each ending in a newline
 	Value   starlark.Value // what the REPL offers as e after the failure; may be nil

@@ -8,12 +8,18 @@ import (
 	"os"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 // MaxSource is the size in bytes of the largest source file.
 const MaxSource = 16 << 20
+
+// FileOptions returns the dialect of Starlark that scripts are in.
+func FileOptions() *syntax.FileOptions {
+	return &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, LoadBindsGlobally: true, Recursion: true}
+}
 
 // ReadSource returns the text of the script or assembly file that r holds, in
 // UTF-8 or, after a byte-order mark, UTF-16. Errors start with name.

@@ -53,8 +53,7 @@ assert.eq((e.rule, e.group, e.lane, e.line), ("local-load-out-of-range", 1, 0, 1
 func (e exception) String() string {
 	x := e.explain()
 	if !x.Pos.IsValid() {
-		x.Pos = e.launch.source.call
-		x.Pos.Col = 0
+		x.Pos = e.launch.source.call()
 	}
 	return report(x)
 }
@@ -71,9 +70,14 @@ func (e exception) explain() bind.Explanation {
 // raised is an exception on its way up. It implements [bind.Explainer].
 type raised struct{ exception exception }
 
-func (r raised) Error() string                            { return r.exception.core.Error() }
-func (r raised) Unwrap() error                            { return r.exception.core }
-func (r raised) Explain(syntax.Position) bind.Explanation { return r.exception.explain() }
+func (r raised) Error() string { return r.exception.core.Error() }
+func (r raised) Unwrap() error { return r.exception.core }
+
+func (r raised) Explain(call syntax.Position) bind.Explanation {
+	x := r.exception.explain()
+	x.InCall = r.exception.launch.source.writtenIn(call, r.exception.core.Line)
+	return x
+}
 
 // site is a lane at an instruction.
 type site struct {

@@ -11,6 +11,10 @@ import (
 // foldWidth is what an 80-column terminal leaves beside a register's name.
 const foldWidth = 60
 
+// foldHeight is the most lines for one register, so that values with no
+// pattern do not push the listing off the screen.
+const foldHeight = 4
+
 // shortestFold is the fewest lanes that are worth folding.
 const shortestFold = 4
 
@@ -21,6 +25,7 @@ type laneValues struct {
 	// step returns what is added from a lane to the next, in any comparable
 	// form, or nil if nothing is, as when one of them is off.
 	step func(lane int) any
+	all  string // the expression that gives all of them
 }
 
 // stretch returns where the lanes end that are equal to a first one, or step
@@ -59,6 +64,8 @@ func (v laneValues) fold() string {
 		switch {
 		case line == "":
 			line = piece
+		case len(joined) > foldWidth && len(lines) == foldHeight-2 && v.n-lane > shortestFold:
+			return strings.Join(append(lines, line, fmt.Sprintf("[%d-%d] see %s", lane, v.n-1, v.all)), "\n")
 		case len(joined) > foldWidth:
 			lines, line = append(lines, line), piece
 		default:
@@ -72,13 +79,17 @@ func (v laneValues) fold() string {
 func (r register) fold() string {
 	return laneValues{
 		n:    len(r.values),
+		all:  fmt.Sprintf("the group's reg(%q)", r.operand),
 		text: func(lane int) string { return r.text(r.values[lane]) },
 		step: func(lane int) any {
 			a, b := r.values[lane], r.values[lane+1]
-			if r.elem.IsFloat() {
-				return r.elem.Float64(b) - r.elem.Float64(a)
+			if !r.elem.IsFloat() {
+				return b - a
 			}
-			return b - a
+			if step := r.elem.Float64(b) - r.elem.Float64(a); step != 0 { // 0.0 and -0.0 differ
+				return step
+			}
+			return nil
 		},
 	}.fold()
 }
@@ -86,7 +97,8 @@ func (r register) fold() string {
 func foldAddresses(g *machine.Group, a *memory.Access) string {
 	binding := g.Run().Binding()
 	return laneValues{
-		n: g.Lanes(),
+		n:   g.Lanes(),
+		all: "the entry's src and dst",
 		text: func(lane int) string {
 			if a.Mask>>lane&1 == 0 {
 				return "off"

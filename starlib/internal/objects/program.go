@@ -101,6 +101,9 @@ func toSource(c *bind.Call, v starlark.Value, cache *programCache) (*Source, err
 	case program:
 		return v.Source, nil
 	case starlark.String:
+		if name := string(v); filepath.Ext(name) == ".s" && !strings.ContainsAny(name, " \t\n") {
+			return nil, c.Errorf("%s looks like the name of a file, not like assembly: write asm(file=%[1]s)", v)
+		}
 		source := callSource(c)
 		var err error
 		source.text = string(v)

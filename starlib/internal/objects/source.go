@@ -27,7 +27,7 @@ type Source struct {
 	traps   map[int]string    // of a kernel, by line
 
 	text    string
-	call    syntax.Position   // that was given the text
+	calls   []syntax.Position // the one that was given the text, then its callers
 	scripts map[string]string // that may hold it, by name
 	once    sync.Once
 	literal *literal
@@ -35,11 +35,27 @@ type Source struct {
 
 // callSource returns the source of whatever a call was given.
 func callSource(c *bind.Call) *Source {
-	s := &Source{scripts: bind.Sources(c.Thread)}
-	if c.Thread.CallStackDepth() > 1 {
-		s.call = c.Thread.CallFrame(1).Pos
+	const mostCalls = 6
+	calls := make([]syntax.Position, min(max(c.Thread.CallStackDepth()-1, 0), mostCalls))
+	for i := range calls {
+		calls[i] = c.Thread.CallFrame(i + 1).Pos
 	}
-	return s
+	return &Source{calls: calls, scripts: bind.Sources(c.Thread)}
+}
+
+// call returns the line of the call that was given the text, if it is known.
+func (s *Source) call() (at syntax.Position) {
+	if len(s.calls) > 0 {
+		at = s.calls[0]
+		at.Col = 0
+	}
+	return at
+}
+
+// writtenIn reports whether a line that has a position stands among the
+// arguments of the call at another.
+func (s *Source) writtenIn(call syntax.Position, line int) bool {
+	return s.Position(line, 0).IsValid() && s.literal != nil && s.literal.inCall && s.calls[0].String() == call.String()
 }
 
 // sourceOfBlock returns the source of a block that Go code started.
@@ -65,7 +81,7 @@ func (s *Source) Position(line, column int) syntax.Position {
 		at.Col = 0
 		return at
 	case s.text != "":
-		s.once.Do(func() { s.literal = findLiteral(s.text, s.call, s.scripts) })
+		s.once.Do(func() { s.literal = findLiteral(s.text, s.calls, s.scripts) })
 		if s.literal != nil {
 			return s.literal.position(line, column)
 		}
@@ -115,8 +131,10 @@ func (e *assemblyError) Error() string { return e.faults.Error() }
 func (e *assemblyError) Unwrap() error { return e.faults }
 
 func (e *assemblyError) Explain(call syntax.Position) bind.Explanation {
+	inCall := e.source.writtenIn(call, e.faults[0].Line)
 	call.Col = 0
 	first := e.explain(e.faults[0], call)
+	first.InCall = inCall
 	for _, fault := range e.faults[1:] {
 		first.Details += report(e.explain(fault, call)) + "\n"
 	}

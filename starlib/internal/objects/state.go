@@ -52,6 +52,7 @@ func (l *launch) groupState(g *machine.Group) string {
 			rows = append(rows, queueRow(g, regs, reg))
 		}
 	}
+	rows = append(rows, ggprRows(g)...)
 	for _, e := range regs.Bridge() {
 		if !e.Done {
 			opened := fmt.Sprintf("open since line %d, %s a lane, from\n", e.LoadLine, plural(e.Src.Size, "byte"))
@@ -62,6 +63,25 @@ func (l *launch) groupState(g *machine.Group) string {
 		return table(rows)
 	}
 	return l.place(g.Run().Block().Entry.Body, regs.Next()) + "\n" + table(rows)
+}
+
+// ggprRows returns the GGPRs that the block writes, which the machine's own do
+// not show until it commits.
+func ggprRows(g *machine.Group) (rows [][]string) {
+	r := g.Run()
+	for i, v := range r.Results() {
+		rows = append(rows, []string{fmt.Sprintf("ro%d", i), fmt.Sprintf("%s, for %s", wordText(v), r.Block().Results[i].Reg)})
+	}
+	for _, in := range r.Block().Entry.Body.Instructions {
+		name := in.Dest.Reg.String()
+		if in.Dest.File != isa.Global || slices.ContainsFunc(rows, func(row []string) bool { return row[0] == name }) {
+			continue
+		}
+		if values, err := g.Read(name); err == nil && r.Block().Kind == isa.STD {
+			rows = append(rows, []string{name, wordText(values[0])})
+		}
+	}
+	return rows
 }
 
 // place returns the listing around an instruction, and says where the script has it.
