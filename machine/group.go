@@ -52,7 +52,10 @@ func (r *Run) registers() *vector.Group {
 	if r.inEngine && r.grid.Groups > 0 {
 		return &r.m.engine.Group
 	}
-	return r.final
+	if r.final == nil {
+		return nil
+	}
+	return r.final.Group()
 }
 
 // ID returns the group's id.

@@ -54,7 +54,7 @@ type Run struct {
 	event      *Event
 
 	// What the engine held when the run ended.
-	final    *vector.Group
+	final    *vector.Snapshot
 	steps    uint64
 	position int
 	results  [isa.MaxOutputGGPRs]uint64
@@ -262,7 +262,7 @@ func (r *Run) raise(x *fault.Exception) error {
 	if x.Kind() == fault.Race {
 		x.Other = e.FindRival(x, func() { r.replay(e.Steps()) })
 	}
-	state := &Group{run: r, id: e.ID(), frozen: e.Clone()}
+	state := &Group{run: r, id: e.ID(), frozen: e.Snapshot().Group()}
 	return r.end(Faulted, &Exception{Exception: x, Run: r, State: state})
 }
 
@@ -273,7 +273,7 @@ func (r *Run) end(status Status, err error) error {
 	if e := m.engine; r.inEngine {
 		r.inEngine, r.steps, r.position, r.results = false, e.Steps(), e.Position(), e.Results()
 		if r.grid.Groups > 0 {
-			r.final = e.Clone()
+			r.final = e.Snapshot()
 		}
 		if status == Faulted && r.pausable {
 			m.revivable = r

@@ -3,7 +3,6 @@ package vector
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"example.com/lxsh/machine/bridge"
 	"example.com/lxsh/machine/fault"
@@ -16,13 +15,18 @@ import (
 // Group is the state of one group: its program counter, mask, queues and
 // bridge table. Looking at it changes nothing.
 type Group struct {
+	control
+	vectors [queueCount][ringSize]vreg
+}
+
+// control is all of a group but its vector registers.
+type control struct {
 	id, lanes int
 	exists    uint64
 	pc        int
 	occupancy occupancy
 	pushes    [ringSize]uint64 // by queue
 	scalars   [scalarSlots]uint64
-	vectors   [queueCount][ringSize]vreg
 	bridge    bridge.Table
 	code      *Code
 }
@@ -110,32 +114,6 @@ func (g *Group) Read(o isa.Operand) ([]uint64, error) {
 		values[lane] = src.extend(g.peek(&src).lane(lane))
 	}
 	return values, nil
-}
-
-// Clone returns a copy that later instructions and blocks leave alone.
-func (g *Group) Clone() *Group {
-	c := *g
-	c.bridge = g.bridge.Clone()
-	c.vectors = [queueCount][ringSize]vreg{}
-	keep := func(o source) {
-		r := c.peek(&o)
-		if *r = *g.peek(&o); r.affine {
-			r.lanes = nil
-		} else {
-			r.lanes = simd.Ptr(&slices.Clone(r.bytes())[0])
-		}
-	}
-	for q := range uint8(counterQueue) {
-		for depth := range min(g.pushes[q], isa.QueueDepth) {
-			keep(source{queue: q, depth: uint8(depth + 1)})
-		}
-	}
-	for i := range uint8(3) {
-		if g.PerLane(isa.Reg{File: isa.LC, Index: i}) {
-			keep(source{queue: counterQueue, depth: ringSize - i})
-		}
-	}
-	return &c
 }
 
 // Write sets a register of the running group, for the host. A vector register

@@ -98,7 +98,7 @@ func (e *Engine) Spread(ctx context.Context, threads int, progress *atomic.Int64
 	if sp.failed.Load() || !e.mem.Merge(views) {
 		return
 	}
-	e.Group, e.totals, e.steps = *sp.last.Clone(), sp.sum.totals, 0
+	e.Group, e.totals, e.steps = *sp.last.Snapshot().Group(), sp.sum.totals, 0
 	for _, w := range workers {
 		e.steps += w.steps
 	}
