@@ -156,7 +156,7 @@ func (ssrs) table(m *machine.Machine) string {
 	var rows [][]string
 	for _, s := range isa.SSRs() {
 		v, _ := m.SSR(s.ID) // the id is from the table
-		rows = append(rows, []string{s.Name, wordText(v), s.Doc})
+		rows = append(rows, []string{s.Name, wordText(v), wrap(s.Doc, 48)})
 	}
 	return table(rows)
 }

@@ -124,7 +124,7 @@ func (r Run) String() string {
 		lines = append(lines, s.String())
 	}
 	if x, ok := errors.AsType[*fault.Exception](block.Err()); ok {
-		lines = append(lines, x.Summary())
+		lines = append(lines, wrap(x.Summary(), 80))
 	}
 	switch g, h := block.Current(), block.Block().Header; {
 	case block.Status() == machine.Committed:

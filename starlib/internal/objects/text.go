@@ -57,6 +57,15 @@ func preview(a *arrays.Array) string {
 	return "[" + strings.Join(texts, ", ") + "]"
 }
 
+// wrap breaks a text between words, into lines of at most width.
+func wrap(text string, width int) string {
+	cut := strings.LastIndexByte(text[:min(width+1, len(text))], ' ')
+	if len(text) <= width || cut < 0 {
+		return text
+	}
+	return text[:cut] + "\n" + wrap(text[cut+1:], width)
+}
+
 // table lines cells up in columns. The last cell of a row may have several lines.
 func table(rows [][]string) string {
 	var widths []int
