@@ -84,7 +84,7 @@ func assembleFile(c *bind.Call, host *bind.Host, file starlark.Value) (starlark.
 	text, err := host.ReadSource(source.file)
 	if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(source.file) {
 		// A script that comes with its assembly must run from any folder.
-		source.file = filepath.Join(filepath.Dir(callSource(c).call.Filename()), source.file)
+		source.file = filepath.Join(filepath.Dir(callSource(c).call().Filename()), source.file)
 		text, err = host.ReadSource(source.file)
 	}
 	if err != nil {
