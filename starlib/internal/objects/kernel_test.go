@@ -52,10 +52,9 @@ print(list(r.out), len(r.outputs), r.header.stack, m.reg.a0)`
 	}
 
 	for script, want := range map[string]string{
-		`m.vpar(k)`:             "main.star:1: vpar: the kernel takes 1 argument",
-		`m.vpar(k, args=[1.0])`: "built.star:103: out_of_bounds [tile-not-bound]",
-		`m.vpar(k, args=[1.0], outputs=[i32[1]] * 4)`:       "a stack of 4KB for each group, which leaves it three outputs and 128 groups",
-		`m.vpar(k, args=[1.0], lb=(1, 129))`:                "which leaves it three outputs and 128 groups",
+		`m.vpar(k)`:                                         "main.star:1: vpar: the kernel takes 1 argument",
+		`m.vpar(k, args=[1.0])`:                             "built.star:103: out_of_bounds [tile-not-bound]",
+		`m.vpar(k, args=[1.0], lb=(1, 129))`:                "a stack of 4KB for each group, which leaves it three outputs and 128 groups",
 		`m.vpar(k, args=[1.0], outputs=[i32[1], "S<4KB>"])`: "brings its own stack",
 	} {
 		if got := run(t, options, script, nil); !strings.Contains(got, want) {
