@@ -18,6 +18,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/cover"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -63,6 +64,10 @@ type Options struct {
 	// Observers are told of every block that a script runs, on m or on a
 	// machine that it makes.
 	Observers []machine.Observer
+
+	// Cover, if set, gathers what those blocks reach, with the lines of their
+	// kernels placed in the scripts. Interpreters may share one.
+	Cover *cover.Profile
 }
 
 // machine returns the scripts' m, and makes it if the host gave none.
@@ -73,7 +78,9 @@ func (o *Options) machine() *machine.Machine {
 	return o.Machine
 }
 
-func (o *Options) host() *bind.Host { return &bind.Host{NoFiles: o.NoFiles, Dir: o.Dir} }
+func (o *Options) host() *bind.Host {
+	return &bind.Host{NoFiles: o.NoFiles, Dir: o.Dir, Cover: o.Cover}
+}
 
 // predeclared returns the names that a loaded module sees, and those that a
 // script sees.

@@ -61,18 +61,18 @@ func TestMachinesMerge(t *testing.T) {
 }
 
 func TestOrigins(t *testing.T) {
-	const text = "VPAR .k\n.k: bstop\nbstop"
+	const text = "VPAR .k\n.k: bstop\nc.bstop"
 	for _, c := range []struct {
 		origins []cover.Origin
 		want    string
 	}{
-		{[]cover.Origin{{"b", 1, false}, {"a", 9, false}, {"a", 12, false}}, "[a:9: line 3 of the assembly: bstop]"},
-		{[]cover.Origin{{"a", 20, true}, {"a", 10, true}, {"a", 20, true}}, "[a:12: bstop a:22: bstop]"},
+		{[]cover.Origin{{"b", 1, false}, {"a", 9, false}, {"a", 12, false}}, "[a:9: line 3 of the assembly: c.bstop]"},
+		{[]cover.Origin{{"a", 20, true}, {"a", 10, true}, {"a", 20, true}}, "[a:10: c.bstop a:20: c.bstop]"},
 		{[]cover.Origin{{}}, "[]"},
 	} {
 		var p cover.Profile
 		for _, origin := range c.origins {
-			run(t, p.Observer(func(*machine.Run) cover.Origin { return origin }), text, 0)
+			run(t, p.Observer(func(int) cover.Origin { return origin }), text, 0)
 		}
 		if got := fmt.Sprint(p.Summary().Never); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)

@@ -32,7 +32,7 @@ type Split struct {
 type Line struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
-	// AsmLine is its line in the assembly text, if Line is only where that was used.
+	// AsmLine is its line in the assembly text, if Line is only where that was made or used.
 	AsmLine int    `json:"asm_line,omitempty"`
 	Text    string `json:"text"`
 }
@@ -64,7 +64,7 @@ func split[T any](table []T, name func(T) string, reached func(T) bool) Split {
 func (p *Profile) Summary() Summary {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	lines := p.lines()
+	lines := p.merged()
 	s := Summary{
 		Mnemonics: split(isa.Ops(), func(op *isa.Op) string { return op.Name }, func(op *isa.Op) bool { return p.ops[op] }),
 		Types:     split(isa.AllTypes.List(), isa.Type.String, p.types.Has),
@@ -73,26 +73,20 @@ func (p *Profile) Summary() Summary {
 	}
 	for _, line := range slices.SortedFunc(maps.Keys(lines), compareLines) {
 		switch lines[line] {
-		case Never:
+		case never:
 			s.Never = append(s.Never, line)
-		case Idle:
+		case idle:
 			s.Idle = append(s.Idle, line)
 		}
 	}
 	return s
 }
 
-// lines merges what the kernels made from one template have in common.
-func (p *Profile) lines() map[Line]Reach {
-	lines := map[Line]Reach{}
-	for _, k := range p.kernels {
-		for at, reach := range k.lines {
-			line := Line{File: k.origin.File, Line: k.origin.Line, AsmLine: at.line, Text: at.text}
-			if k.origin.Exact {
-				line.Line, line.AsmLine = line.Line+at.line-1, 0
-			}
-			lines[line] = max(lines[line], reach)
-		}
+// merged joins what the kernels made from one template have in common.
+func (p *Profile) merged() map[Line]reach {
+	lines := map[Line]reach{}
+	for _, state := range p.lines {
+		lines[state.Line] = max(lines[state.Line], state.reach)
 	}
 	return lines
 }

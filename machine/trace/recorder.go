@@ -63,13 +63,11 @@ func (c *Recorder) Instruction(r *machine.Run, ev *machine.Event) error {
 		if c.buffer = c.buffer[:0]; len(ev.Values) > 0 {
 			c.buffer = packLanes(c.buffer, vector.LaneMask(len(ev.Values)), ev.Values)
 		}
-		rec.values.add(c.buffer)
-		c.valueBytes += len(c.buffer) + endSize
+		c.valueBytes += rec.values.add(c.buffer)
 	}
 	c.event.set(r, ev)
 	c.buffer = c.event.pack(c.buffer[:0], rec.number(ev.Instruction))
-	rec.events.add(c.buffer)
-	if c.eventBytes += len(c.buffer) + endSize; c.eventBytes > limit {
+	if c.eventBytes += rec.events.add(c.buffer); c.eventBytes > limit {
 		return fmt.Errorf("%w of %s after %d instructions of this block: trace a smaller block, or stream the trace to a file", ErrLimit, sizeText(limit), rec.Len())
 	}
 	return nil
@@ -101,6 +99,12 @@ func (r *Record) number(in *isa.Instruction) int {
 		r.numbers[in], r.instructions = n, append(r.instructions, in)
 	}
 	return n
+}
+
+// Snapshot returns the events so far, which stay as they are however the run
+// moves. It copies none of them.
+func (r *Record) Snapshot() *Record {
+	return &Record{run: r.run, events: r.events, values: r.values, instructions: r.instructions}
 }
 
 // Len returns the number of events: one for each instruction that took effect.

@@ -8,11 +8,12 @@ const (
 )
 
 // spool is a list of short byte strings. It grows a page at a time, so that a
-// long one is never copied and has little room to spare.
+// long one is never copied and has little room to spare. Nothing that has been
+// added is ever overwritten, so a copy of a spool stays readable.
 type spool struct {
-	pages []page
-	len   int
-	size  int // in bytes
+	full []page
+	last page
+	len  int
 }
 
 type page struct {
@@ -20,39 +21,50 @@ type page struct {
 	ends []uint32
 }
 
-func (s *spool) add(item []byte) {
-	if s.len%pageItems == 0 {
-		s.pages = append(s.pages, page{})
+// start returns where item i starts, or would.
+func (p *page) start(i int) uint32 {
+	if i == 0 {
+		return 0
 	}
-	p := &s.pages[len(s.pages)-1]
+	return p.ends[i-1]
+}
+
+func (p *page) size() int { return len(p.data) + endSize*len(p.ends) }
+
+// add appends an item, and returns the bytes that it takes.
+func (s *spool) add(item []byte) int {
+	p := &s.last
 	p.data = append(p.data, item...)
 	p.ends = append(p.ends, uint32(len(p.data)))
-	if len(p.ends) == pageItems {
-		p.data, p.ends = slices.Clone(p.data), slices.Clone(p.ends)
+	if s.len++; len(p.ends) == pageItems {
+		s.full, s.last = append(s.full, page{slices.Clone(p.data), p.ends}), page{}
 	}
-	s.len++
-	s.size += len(item) + endSize
+	return len(item) + endSize
+}
+
+func (s *spool) page(n int) *page {
+	if n < len(s.full) {
+		return &s.full[n]
+	}
+	return &s.last
 }
 
 func (s *spool) at(i int) []byte {
-	p, i := &s.pages[i/pageItems], i%pageItems
-	if i == 0 {
-		return p.data[:p.ends[0]]
-	}
-	return p.data[p.ends[i-1]:p.ends[i]]
+	p, i := s.page(i/pageItems), i%pageItems
+	return p.data[p.start(i):p.ends[i]]
 }
 
 // truncate keeps at most the first n items, and returns the bytes freed.
-func (s *spool) truncate(n int) int {
-	before := s.size
-	for ; s.len > n; s.len-- {
-		size, last := len(s.at(s.len-1)), len(s.pages)-1
-		p := &s.pages[last]
-		p.data, p.ends = p.data[:len(p.data)-size], p.ends[:len(p.ends)-1]
-		if len(p.ends) == 0 {
-			s.pages = slices.Delete(s.pages, last, last+1)
-		}
-		s.size -= size + endSize
+func (s *spool) truncate(n int) (freed int) {
+	if n >= s.len {
+		return 0
 	}
-	return before - s.size
+	pages, items := n/pageItems, n%pageItems
+	for i := pages; i <= len(s.full); i++ {
+		freed += s.page(i).size()
+	}
+	p := s.page(pages)
+	last := page{slices.Clone(p.data[:p.start(items)]), slices.Clone(p.ends[:items])}
+	*s = spool{full: slices.Clone(s.full[:pages]), last: last, len: n}
+	return freed - last.size()
 }

@@ -41,7 +41,7 @@ type cell struct{ group, lane, line int32 }
 type byteMap struct {
 	Name, About    string
 	Input, Tile    bool // an input shows its readers, anything else its writers
-	Unit, Element  int  // the bytes in a cell, and in the smallest access
+	Unit, Element  int  // the bytes in a cell, and in an element
 	Columns, Rows  int
 	Picture        template.URL
 	Groups         []int // these three are series over the cells
@@ -103,7 +103,7 @@ func tileMaps(s Subject) (views []*byteMap) {
 	add := func(t *memory.Tile, slot int, about string) {
 		m := &byteMap{
 			Name: memory.SlotName(slot, false), About: about + ", " + isa.SizeText(int64(t.Size())), Tile: true, Input: slot < memory.FirstOutput,
-			space: memory.TileSpace, base: memory.SlotBase(slot), size: t.Size(), tile: t,
+			space: memory.TileSpace, base: memory.SlotBase(slot), size: t.Size(), tile: t, Element: s.elementSize(t.Tag),
 		}
 		if s.Run.Block().Kind.MovesTiles() { // which binds no names
 			m.Name, m.grain = fmt.Sprintf("tile %d", len(views)+1), uint64(s.Run.Block().Move.Type.Size)
@@ -129,7 +129,7 @@ func regionMaps(s Subject, f *faultView) (views []*byteMap) {
 		}
 		if last = global.At(addr); last != nil && !seen[last] {
 			seen[last] = true
-			m := &byteMap{Name: fmt.Sprintf("%#x", last.Addr()), space: memory.GlobalSpace, base: last.Addr(), size: len(last.Bytes())}
+			m := &byteMap{Name: fmt.Sprintf("%#x", last.Addr()), space: memory.GlobalSpace, base: last.Addr(), size: len(last.Bytes()), Element: s.elementSize(last.Tag)}
 			if m.About = "global memory, " + isa.SizeText(int64(m.size)); last.Name() != "" {
 				m.Name, m.About = last.Name(), m.About+" at "+m.Name
 			}
@@ -165,15 +165,14 @@ func eachAccess(record *trace.Record, views []*byteMap, visit func(m *byteMap, e
 	}
 }
 
-// cut makes a cell of each element, unless that would be too many.
+// cut makes cells as small as the elements and the accesses, unless that would
+// be too many.
 func (m *byteMap) cut() {
-	if m.grain == 0 && m.tile != nil {
-		if typed, ok := m.tile.Tag.(interface{ Size() int }); ok {
-			m.grain = uint64(typed.Size())
-		}
+	grain := m.grain | uint64(m.Element)
+	if m.Unit = max(int(grain&-grain), 1); m.Element == 0 {
+		m.Element = m.Unit
 	}
-	m.Element = max(int(m.grain&-m.grain), 1)
-	for m.Unit = m.Element; m.size > m.Unit*maxCells; {
+	for m.size > m.Unit*maxCells {
 		m.Unit *= 2
 	}
 	m.cells = slices.Repeat([]cell{{group: untouched}}, (m.size+m.Unit-1)/m.Unit)

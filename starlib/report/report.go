@@ -28,8 +28,28 @@ type Subject struct {
 	Run    *machine.Run
 	Record *trace.Record // nil if the run was not traced
 
-	// Where describes a line of the assembly, such as "k.star:14". It may be nil.
+	// Where says where a line of the assembly was written, such as "k.star:14".
+	// It may be nil, or return "".
 	Where func(line int) string
+
+	// ElementSize gives the bytes in an element of a tile or a region, by its
+	// tag. It may be nil, or return 0.
+	ElementSize func(tag any) int
+}
+
+func (s Subject) elementSize(tag any) int {
+	if s.ElementSize == nil {
+		return 0
+	}
+	return s.ElementSize(tag)
+}
+
+// line names a line of the listing.
+func (s Subject) line(n int) string {
+	if s.Where != nil && s.Where(n) != "" {
+		return fmt.Sprintf("line %d (%s)", n, s.Where(n))
+	}
+	return fmt.Sprintf("line %d", n)
 }
 
 //go:embed page.html
@@ -45,6 +65,7 @@ type page struct {
 	Kind, Status string
 	Header       []string
 	Groups       int
+	Origin       string // where the body was written
 	Stopped      string // where a block that did not fault stands, or why it ended
 	Fault        *faultView
 	Stats        *trace.Stats
@@ -60,13 +81,13 @@ type page struct {
 // Write writes the page of a block as it stands.
 func Write(w io.Writer, s Subject) error {
 	r := s.Run
-	if s.Where == nil {
-		s.Where = func(line int) string { return fmt.Sprintf("line %d", line) }
-	}
 	kind := r.Block().Kind
 	p := page{
 		Kind: kind.String(), Status: r.Status().String(), Header: describeHeader(r), Groups: r.Groups(),
 		Stopped: describeStop(s), Fault: viewFault(s), Traced: s.Record != nil, Move: kind.MovesTiles(),
+	}
+	if body := r.Block().Entry.Body; body != nil && s.Where != nil {
+		p.Origin = s.Where(body.Instructions[r.Block().Entry.Start].Line)
 	}
 	if s.Record != nil {
 		p.Stats = new(s.Record.Stats())
@@ -103,7 +124,7 @@ func describeStop(s Subject) string {
 	case r.Status() == machine.Aborted && r.Err() != nil:
 		return "The block was aborted: " + r.Err().Error()
 	case r.Status() == machine.Paused && g != nil:
-		return fmt.Sprintf("Group %d stands before %s. The page shows the block so far.", g.ID(), s.Where(g.Next().Line))
+		return fmt.Sprintf("Group %d stands before %s. The page shows the block so far.", g.ID(), s.line(g.Next().Line))
 	}
 	return ""
 }
@@ -134,7 +155,7 @@ func viewFault(s Subject) *faultView {
 	add := func(site fault.Site, class, role string) {
 		p := party{Site: site, Class: class, Role: role, Who: who(site)}
 		if site.Line != 0 {
-			p.Where = s.Where(site.Line)
+			p.Where = s.line(site.Line)
 		}
 		v.Parties = append(v.Parties, p)
 	}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 
 	"go.starlark.net/starlark"
+
+	"example.com/lxsh/machine/cover"
 )
 
 // Doc describes one name to a user.
@@ -23,7 +25,8 @@ type Doc struct {
 // Host is what the embedding program allows its scripts.
 type Host struct {
 	NoFiles bool
-	Dir     string // where relative paths start; "" is the working directory
+	Dir     string         // where relative paths start; "" is the working directory
+	Cover   *cover.Profile // that gathers what their blocks reach; may be nil
 }
 
 // ErrNoFiles is the answer to any use of a file when the host withholds them.

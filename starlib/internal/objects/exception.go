@@ -46,6 +46,7 @@ assert.eq((e.rule, e.group, e.lane, e.line), ("local-load-out-of-range", 1, 0, 1
 			return site{Site: *e.core.Other}
 		}),
 		field("state", "The group as it stood at the fault.", func(e exception) starlark.Value { return e.launch.group(e.core.State) }),
+		reportMember(exception.report),
 		field("run", "The run of the block that raised it.", func(e exception) starlark.Value { return e.launch.run(e.core.Run) }),
 	}, siteMembers(func(e exception) fault.Site { return e.core.Site })...),
 }

@@ -8,6 +8,7 @@ import (
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/bind"
 )
@@ -18,27 +19,32 @@ type launch struct {
 	source     *Source
 	observers  []machine.Observer // may be added to until the first block starts
 	inputTypes []dtype.Type       // of a single block, whose copies of arrays have none
+	recorder   *trace.Recorder    // nil without trace=True
 	debugger
 }
 
 func (m *Machine) newLaunch(source *Source) *launch {
-	return &launch{m: m, source: source, observers: slices.Clip(m.observers)}
+	l := &launch{m: m, source: source, observers: slices.Clip(m.observers)}
+	if m.host.Cover != nil {
+		l.observers = append(l.observers, m.coverObserver(source))
+	}
+	return l
 }
 
 // blockMethod returns m.vpar or one of its kin.
 func blockMethod(kind isa.BlockKind) func(*Machine, *bind.Call) (starlark.Value, error) {
 	return func(m *Machine, c *bind.Call) (starlark.Value, error) {
 		call := blockCall{block: machine.Block{Kind: kind}, vs: 16}
-		var pause bool
+		var pause, traced bool
 		if err := c.Unpack("body", &call.body, "lb?", &call.lb, "inputs?", &call.inputs, "outputs?", &call.outputs,
-			"args?", &call.args, "results?", &call.results, "dr?", &call.block.DR, "vs?", &call.vs, "pause?", &pause); err != nil {
+			"args?", &call.args, "results?", &call.results, "dr?", &call.block.DR, "vs?", &call.vs, "pause?", &pause, "trace?", &traced); err != nil {
 			return nil, err
 		}
 		source, err := m.readCall(c, &call)
 		if err != nil {
 			return nil, err
 		}
-		l := m.newLaunch(source)
+		l := m.newLaunch(source).traceIf(traced)
 		l.inputTypes = call.inputTypes
 		r, err := l.block(c, call.block, pause)
 		if err != nil {
@@ -70,15 +76,15 @@ func (l *launch) block(c *bind.Call, b machine.Block, pause bool) (Run, error) {
 
 func (m *Machine) runProgram(c *bind.Call) (starlark.Value, error) {
 	var text starlark.Value
-	var pause bool
-	if err := c.Unpack("program", &text, "pause?", &pause); err != nil {
+	var pause, traced bool
+	if err := c.Unpack("program", &text, "pause?", &pause, "trace?", &traced); err != nil {
 		return nil, err
 	}
 	source, err := toSource(c, text, &m.assembled)
 	if err != nil {
 		return nil, err
 	}
-	l := m.newLaunch(source)
+	l := m.newLaunch(source).traceIf(traced)
 	if pause {
 		return l.startProgram(c)
 	}

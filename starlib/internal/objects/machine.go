@@ -20,6 +20,7 @@ type Machine struct {
 	host      *bind.Host
 	observers []machine.Observer
 	assembled programCache
+	covering  coverObservers
 	paused    Run // the latest to be started with a pause
 }
 
@@ -36,7 +37,7 @@ func (*Machine) Type() string                               { return machineClas
 func (m *Machine) Attr(name string) (starlark.Value, error) { return machineClass.Attr(m, name) }
 func (*Machine) AttrNames() []string                        { return machineClass.AttrNames() }
 
-const blockParams = "(body, lb=1, inputs=[], outputs=[], args=[], results=[], dr=False, vs=16, pause=False)"
+const blockParams = "(body, lb=1, inputs=[], outputs=[], args=[], results=[], dr=False, vs=16, pause=False, trace=False)"
 
 var machineClass = bind.Class[*Machine]{
 	Doc: bind.Doc{Name: "machine", Text: "A LinxISA machine: global memory, GGPRs, system registers and tile queues, and the methods that run blocks on them."},
@@ -49,7 +50,7 @@ var machineClass = bind.Class[*Machine]{
 				"`outputs` become `to`, `to1` and so on. Each is such as `f32[256]` (pushed on T), `\"U<1KB>\"` (read back as `u8`) or `\"S<256B>\"` (a stack).\n\n" +
 				"`args` become `ri0`, `ri1` and so on: integers, regions (their address) and names of GGPRs. `results` names the GGPRs that become `ro0`, `ro1` and so on. " +
 				"Either may be a dict from GGPRs to values, which are set only if the block commits.\n\n" +
-				"`dr` lays all iterations end to end before they are cut into groups. `vs=8` leaves only the queues `vt` and `vu`. `pause` stops before the first instruction.",
+				"`dr` lays all iterations end to end before they are cut into groups. `vs=8` leaves only the queues `vt` and `vu`. `pause` stops before the first instruction. `trace` records what the block does.",
 			Example: `r = m.vpar("""
     v.lw   [ta, lc0<<2], ->vt.w
     v.mul  vt#1.sw, ri0.sw, ->vt.w
@@ -61,7 +62,7 @@ assert.eq(r.out, [0, -3, -6, -9])`,
 		{Call: blockMethod(isa.MPAR), Doc: bind.Doc{Name: "mpar", Params: blockParams, Text: "Runs a memory block, which may reach global memory, with its groups in any order. The arguments are those of `vpar`."}},
 		{Call: blockMethod(isa.MSEQ), Doc: bind.Doc{Name: "mseq", Params: blockParams, Text: "Runs a memory block whose groups run one after another. The arguments are those of `vpar`."}},
 		{Call: (*Machine).runProgram, Doc: bind.Doc{
-			Name: "run", Params: "(program, pause=False)",
+			Name: "run", Params: "(program, pause=False, trace=False)",
 			Text: "Runs every header of a program or a text in order, and returns a run for each block. " +
 				"With `pause` it returns one run, which stands before the first instruction and follows the program from block to block.",
 			Example: "runs = m.run(\"\"\"\n    VPAR .sum, <LB0:10>, ->[a0]\n.sum: v.rdadd lc0.uh, ->a0.d\n\"\"\")\nassert.eq(runs[0].results, [45])",

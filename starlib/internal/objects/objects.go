@@ -51,6 +51,7 @@ func Types() []bind.TypeDoc {
 		programClass.Describe(), bodyClass.Describe(), findingClass.Describe(),
 		runClass.Describe(), headerClass.Describe(), {Doc: groupsDoc}, groupClass.Describe(), {Doc: lanesDoc}, laneClass.Describe(), entryClass.Describe(),
 		breakpointClass.Describe(), watchClass.Describe(), stopClass.Describe(),
+		{Doc: traceDoc}, eventClass.Describe(), touchClass.Describe(), statsClass.Describe(),
 		exceptionClass.Describe(), siteClass.Describe(),
 	}
 }

@@ -3,6 +3,7 @@ package objects
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -90,7 +91,7 @@ var runClass = bind.Class[Run]{
 			x, ok := errors.AsType[*machine.Exception](r.core().Err())
 			return optional(exception{launch: r.launch, core: x}, ok)
 		}),
-	}, debuggerMembers()...),
+	}, slices.Concat(debuggerMembers(), traceMembers())...),
 }
 
 func (r Run) out() starlark.Value {

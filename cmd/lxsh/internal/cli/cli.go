@@ -125,6 +125,9 @@ func dispatch(c *console.Console, args []string) error {
 		}
 	}
 	if flags.NArg() == 0 && !isSet(flags, "c") {
+		if c.Interactive() && isSet(flags, "trace") {
+			return run.execute(c, slices.Concat([]string{"-i", "-c", ""}, args))
+		}
 		if c.Interactive() {
 			return repl.Run(c, starlib.New(starlib.Options{Output: c.Out}))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
 	"example.com/lxsh/cmd/lxsh/internal/repl"
+	"example.com/lxsh/machine"
 	"example.com/lxsh/starlib"
 )
 
@@ -25,6 +26,7 @@ func runCommand() command {
 				return nil
 			})
 			flags.BoolVar(&r.inspect, "i", false, "open the REPL afterwards, or at the failure")
+			flags.Func("trace", "write what every block does to `FILE`, as JSON Lines", r.setTrace)
 			return r.run
 		},
 	}
@@ -34,6 +36,7 @@ type runFlags struct {
 	name    string
 	source  []byte // nil if name is a file to read
 	inspect bool
+	trace   string
 }
 
 func (r *runFlags) run(c *console.Console, args []string) (err error) {
@@ -49,9 +52,13 @@ func (r *runFlags) run(c *console.Console, args []string) (err error) {
 			return err
 		}
 	}
+	return r.withTrace(c, func(observers []machine.Observer) error {
+		return r.runIn(c, starlib.New(starlib.Options{Output: c.Out, Args: args, Observers: observers}))
+	})
+}
 
-	in := starlib.New(starlib.Options{Output: c.Out, Args: args})
-	err = c.Watch(in.Progress, func(ctx context.Context) error {
+func (r *runFlags) runIn(c *console.Console, in *starlib.Interpreter) error {
+	err := c.Watch(in.Progress, func(ctx context.Context) error {
 		if r.source == nil {
 			return in.RunFile(ctx, r.name)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
 	"example.com/lxsh/cmd/lxsh/internal/testrun"
+	"example.com/lxsh/machine/cover"
 )
 
 func testCommand() command {
@@ -35,6 +36,7 @@ func testCommand() command {
 			flags.IntVar(&t.config.Parallel, "parallel", runtime.GOMAXPROCS(0), "run `N` tests at once (default: one for each core)")
 			flags.BoolVar(&t.json, "json", false, "print JSON Lines in place of text")
 			flags.StringVar(&t.junit, "junit", os.Getenv("XML_OUTPUT_FILE"), "also write JUnit XML to `FILE`")
+			flags.BoolVar(&t.cover, "cover", false, "say which mnemonics, operand types, rules and kernel lines the tests reached")
 			flags.Func("shard", "run part `I/N` of the tests, counting from 1", t.setShard)
 			return t.run
 		},
@@ -42,9 +44,9 @@ func testCommand() command {
 }
 
 type testFlags struct {
-	config              testrun.Config
-	verbose, list, json bool
-	junit               string
+	config                     testrun.Config
+	verbose, list, json, cover bool
+	junit                      string
 }
 
 func (t *testFlags) setShard(s string) error {
@@ -88,6 +90,9 @@ func (t *testFlags) run(c *console.Console, paths []string) error {
 	var reporter testrun.Reporter = &testrun.Text{Out: c.Out, Verbose: t.verbose}
 	if t.json {
 		reporter = &testrun.JSON{Out: c.Out}
+	}
+	if t.cover {
+		t.config.Cover = new(cover.Profile)
 	}
 	runner := testrun.New(t.config)
 	return c.Watch(runner.Progress, func(ctx context.Context) error {

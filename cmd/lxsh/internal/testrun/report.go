@@ -12,12 +12,14 @@ import (
 	"github.com/fatih/color"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
+	"example.com/lxsh/machine/cover"
 )
 
 // Reporter shows a run as it goes.
 type Reporter interface {
 	List(Test) error
 	Result(Result) error
+	Coverage(cover.Summary) error
 	Totals(Totals) error
 }
 
@@ -66,6 +68,12 @@ func (t *Text) Result(r Result) error {
 		fmt.Fprintf(&b, "%s\n  rerun: %s\n\n", t.Out.PaintError(r.Report), r.rerun())
 	}
 	_, err := io.WriteString(t.Out, b.String())
+	return err
+}
+
+// Coverage prints what the suite reached.
+func (t *Text) Coverage(s cover.Summary) error {
+	_, err := fmt.Fprint(t.Out, s)
 	return err
 }
 
@@ -135,6 +143,11 @@ func (j *JSON) Result(r Result) error {
 		Report  string  `json:"report,omitempty"`
 		Rerun   string  `json:"rerun,omitempty"`
 	}{jsonTest{r.File, r.Name, r.Line}, r.Status, r.Elapsed.Seconds(), r.Output, r.Message, r.Report, rerun})
+}
+
+// Coverage prints what the suite reached.
+func (j *JSON) Coverage(s cover.Summary) error {
+	return j.print(map[string]cover.Summary{"coverage": s})
 }
 
 // Totals prints the last line.

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/lxsh/machine/cover"
 	"example.com/lxsh/starlib"
 )
 
@@ -26,6 +27,7 @@ type Config struct {
 	Parallel      int            // at least 1
 	Timeout       time.Duration  // for each test; 0 for none
 	FailFast      bool
+	Cover         *cover.Profile // nil for none
 }
 
 // Status is how a test ended.
@@ -97,6 +99,11 @@ func (r *Runner) Run(ctx context.Context, tests []Test, reporter Reporter) ([]Re
 			break
 		}
 	}
+	if profile := r.config.Cover; profile != nil {
+		if err := reporter.Coverage(profile.Summary()); err != nil {
+			return results, err
+		}
+	}
 	return results, errors.Join(reporter.Totals(Count(results)), context.Cause(ctx))
 }
 
@@ -131,7 +138,7 @@ func (r *Runner) attempt(ctx context.Context, test Test, body func(context.Conte
 	output := &capture{}
 	ended := make(chan error, 1)
 	go func() {
-		in := starlib.New(starlib.Options{Output: output, Cache: &r.cache})
+		in := starlib.New(starlib.Options{Output: output, Cache: &r.cache, Cover: r.config.Cover})
 		var tests []starlib.Test
 		err := in.RunFile(ctx, test.File)
 		if err == nil {
