@@ -50,7 +50,7 @@ type byteMap struct {
 	MoreGroups     bool
 	Untouched      string // what such a cell means here
 	UnwrittenBytes int
-	FirstUnwritten int
+	FirstUnwritten int // an element
 	Marks          []mark
 
 	space memory.Space
@@ -192,7 +192,7 @@ func (m *byteMap) findUnwritten() {
 	if m.tile == nil {
 		return
 	}
-	m.FirstUnwritten = m.tile.FirstUnwritten(0, m.tile.Length())
+	m.FirstUnwritten = m.tile.FirstUnwritten(0, m.tile.Length()) / m.Element
 	for off := range m.size {
 		switch c := &m.cells[off/m.Unit]; {
 		case m.tile.FirstUnwritten(off, 1) < 0:

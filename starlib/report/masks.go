@@ -119,25 +119,24 @@ func viewMasks(s Subject) *masks {
 	v.Chart = chart(s.Record, v.Bins)
 
 	known := map[uint64]*history{}
-	var hash maphash.Hash
+	seed, hash := maphash.MakeSeed(), uint64(0)
 	current, id := &history{}, 0
 	for e := range s.Record.All() {
 		current.Lanes, id = e.Lanes, e.Group
 		current.add(e)
-		maphash.WriteComparable(&hash, [...]uint64{e.P, e.Instruction.Addr, uint64(e.Lanes)})
+		hash = maphash.Comparable(seed, [...]uint64{hash, e.P, e.Instruction.Addr, uint64(e.Lanes)})
 		if e.Instruction.Op.Class != isa.Stop {
 			continue
 		}
-		if known[hash.Sum64()] == nil && len(known) < maxHistories {
-			known[hash.Sum64()], v.Histories = current, append(v.Histories, current)
+		if known[hash] == nil && len(known) < maxHistories {
+			known[hash], v.Histories = current, append(v.Histories, current)
 		}
-		if h := known[hash.Sum64()]; h != nil {
+		if h := known[hash]; h != nil {
 			h.addGroup(id)
 		} else {
 			v.OtherGroups++
 		}
-		current = &history{}
-		hash.Reset()
+		current, hash = &history{}, 0
 	}
 	if current.Steps > 0 {
 		current.addGroup(id)

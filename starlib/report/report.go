@@ -139,8 +139,8 @@ type faultView struct {
 
 type party struct {
 	fault.Site
-	Class, Role string
-	Who, Where  string
+	Class, Role          string
+	Who, Counters, Where string
 }
 
 func viewFault(s Subject) *faultView {
@@ -161,7 +161,7 @@ func viewFault(s Subject) *faultView {
 	}
 	add(x.Site, "fault", "raised")
 	if x.Lane != fault.None {
-		v.Parties[0].Who += fmt.Sprintf(" (lc0=%d lc1=%d lc2=%d)", x.LC[0], x.LC[1], x.LC[2])
+		v.Parties[0].Counters = fmt.Sprintf("(lc0=%d lc1=%d lc2=%d)", x.LC[0], x.LC[1], x.LC[2])
 	}
 	if x.Other != nil {
 		add(*x.Other, "rival", "against")

@@ -16,7 +16,7 @@ import (
 var traceDoc = bind.Doc{
 	Name: "trace",
 	Text: "A block's events in the order in which they ran, as a read-only list. An instruction that raised has none.\n\n" +
-		"One call's trace may take 256 MiB, about 15 million instructions; past that the block is aborted. Values have as much again, and past that they are not kept.",
+		"One call's trace may take 256 MiB, about 20 million instructions; past that the block is aborted. Values have as much again, and past that they are not kept.",
 	Example: `r = m.vpar("v.addi lc0.uh, 5, ->vt.w\nbstop", lb=3, trace=True)
 assert.eq((r.trace[0].dest, r.trace[0].values), ("vt.w", [5, 6, 7]))`,
 }
