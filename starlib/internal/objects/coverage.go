@@ -21,7 +21,7 @@ type coverKey struct {
 }
 
 func (m *Machine) coverObserver(s *Source) machine.Observer {
-	key := coverKey{s.Program, s.call}
+	key := coverKey{s.Program, s.call()}
 	if m.covering[key] == nil {
 		if m.covering == nil || len(m.covering) == maxCachedPrograms {
 			m.covering = coverObservers{}
@@ -35,7 +35,7 @@ func (m *Machine) coverObserver(s *Source) machine.Observer {
 func (s *Source) origin(line int) cover.Origin {
 	at := s.Position(line, 0)
 	if !at.IsValid() {
-		at = s.call
+		at = s.call()
 	}
 	if !at.IsValid() || strings.HasPrefix(at.Filename(), scripts.LibraryPrefix) {
 		return cover.Origin{}
