@@ -9,7 +9,7 @@ def header_precedence(row):
     m.tiles.push("T", X)
     raises(lambda: m.run("VPAR .k, %s\n.k: v.lwi [th, 0], ->vt.w" % header), rule)
 
-# Each header also breaks the rule of the row below it.
+# Each header but the last also breaks the rule of the row below it.
 test_header_precedence = cases(header_precedence, row = rows("""
     too-many-input-tiles    T#1, T#1, T#1, T#1, T#1, T#1, T#1, T#1, T#1, ->T<1KB>, T<1KB>, T<1KB>, T<1KB>, T<1KB>
     too-many-output-tiles   [a0, a1, a2, a3, a4, a5, a6, a7, s1, s2, s3, s4, s5], ->T<1KB>, S<1KB>, T<1KB>, T<1KB>, T<1KB>
