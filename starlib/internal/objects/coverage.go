@@ -1,9 +1,8 @@
 package objects
 
 import (
+	"fmt"
 	"strings"
-
-	"go.starlark.net/syntax"
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/cover"
@@ -17,11 +16,11 @@ type coverObservers map[coverKey]machine.Observer
 
 type coverKey struct {
 	program *isa.Program
-	call    syntax.Position
+	calls   string // that led to the use, and may each have passed the text on
 }
 
 func (m *Machine) coverObserver(s *Source) machine.Observer {
-	key := coverKey{s.Program, s.call()}
+	key := coverKey{s.Program, fmt.Sprint(s.calls)}
 	if m.covering[key] == nil {
 		if m.covering == nil || len(m.covering) == maxCachedPrograms {
 			m.covering = coverObservers{}
