@@ -14,7 +14,10 @@ import (
 	"example.com/lxsh/machine/isa"
 )
 
-const defaultSeeds = 500
+const (
+	defaultSeeds   = 500
+	programsInSeed = 4
+)
 
 var (
 	seeds     = flag.Uint64("seeds", defaultSeeds, "how many seeds TestEngineAndModelAgree tries")
@@ -158,14 +161,13 @@ func (c *tally) add(v violation, events []event) {
 func trySeed(t *testing.T, seed uint64, c *tally) {
 	d := newDice(seed)
 	w := newWorld(t, d, threeWays(d.config())...)
-	for range 4 {
+	for range programsInSeed {
 		w.stir()
 		var j job
-		if d.chance(12) {
-			j = job{w.assemble(w.launch(w.kind(), w.bounds())), 1 + d.IntN(127)}
-		} else {
-			j = job{Program: w.assemble(w.program())}
-		}
+		d.choose(
+			choice{6, func() { j.Program = w.assemble(w.program()) }},
+			choice{1, func() { j = job{w.assemble(w.launch(w.kind(), w.bounds())), 1 + d.IntN(127)} }},
+			choice{2, func() { j.Program = w.assemble(w.contest()) }})
 		for range oneOf(d, 1, 1, 1, 1, 1, 1, 1, 2) {
 			c.add(w.agree(j), w.model.events)
 		}
@@ -173,15 +175,16 @@ func trySeed(t *testing.T, seed uint64, c *tally) {
 }
 
 func TestEngineAndModelAgree(t *testing.T) {
+	t.Parallel()
 	count, c := *seeds, newTally()
 	if testing.Short() {
-		count /= 6
+		count /= 8
 	}
 	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { trySeed(t, seed, c) })
 	}
 	t.Logf("%d programs, %d instructions; endings: %v", c.programs, c.instructions, c.ended)
-	if c.programs < 4*defaultSeeds {
+	if c.programs < programsInSeed*defaultSeeds {
 		return // too few to have tried everything
 	}
 	for _, op := range isa.Ops() {

@@ -54,6 +54,23 @@ func (b *body) linearArithmetic() {
 	b.arithmetic(isa.Lookup(oneOf(b.dice, "v.add", "v.sub", "v.mul", "v.madd", "v.sll", "v.mov", "v.psel", "v.csel", "v.icvt", "v.max", "v.min", "v.sra", "v.srl")))
 }
 
+// shuffle has segments of the usual sizes, and operands that change from run to run.
+func (b *body) shuffle() {
+	op, t := b.drawClass(isa.Shuffle), b.favouredType(isa.AllTypes)
+	in := &isa.Instruction{Op: op, Dest: isa.Dest{Reg: isa.Reg{File: b.vectorQueue()}, Size: oneOf(b.dice, t.Size(), b.size())}}
+	segment := b.do("addi", isa.T, isa.UD, oneOf(b.dice, 0, 1<<b.IntN(8), 1<<b.IntN(8), b.IntN(70)), zero())
+	b.operands(in, 0, true)
+	for i := 1; i < len(in.Src); i++ {
+		if b.chance(40) {
+			in.Src[i] = reg(isa.LC, b.IntN(3), isa.UH)
+		}
+	}
+	if len(op.Args) == 3 && b.chance(70) {
+		in.Src[1] = segment
+	}
+	b.emit(in, t)
+}
+
 func (b *body) arithmetic(op *isa.Op) {
 	if op.Conversion != nil {
 		b.conversion(op)

@@ -17,7 +17,7 @@ func (b *body) statement() {
 	}
 	memory, outermost := b.header.Kind.ReachesMemory(), b.depth == 0
 	b.choose(
-		choice{36, b.anyArithmetic}, choice{14, b.floatArithmetic}, choice{6, b.linearArithmetic}, choice{8, b.reduction},
+		choice{36, b.anyArithmetic}, choice{14, b.floatArithmetic}, choice{6, b.linearArithmetic}, choice{8, b.reduction}, choice{5, b.shuffle},
 		choice{weightIf(b.racy, 50), b.load}, choice{weightIf(b.racy, 30), b.store}, choice{weightIf(b.racy, 10), b.narrow},
 		choice{weightIf(b.sloppy, 15), b.bridges}, choice{6, b.feed}, choice{12, b.load}, choice{20, b.store}, choice{5, b.bridges},
 		choice{weightIf(memory || b.slip(), 8), b.atomic}, choice{weightIf(memory || b.slip(), 2), b.queueAccess},

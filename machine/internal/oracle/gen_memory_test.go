@@ -121,7 +121,7 @@ func (b *body) newPlane(a *area, size int) *plane {
 }
 
 // own returns the target at which each lane finds its element of a plane.
-func (b *body) own(p *plane, size int) target {
+func (b *body) own(p *plane, op *isa.Op) target {
 	t := target{area: p.area, offset: p.offset, shift: p.shift}
 	if b.racy && b.chance(30) { // a neighbour's
 		t.offset = max(t.offset+oneOf(b.dice, 1, -1)*oneOf(b.dice, 1, p.size, 1<<p.shift, b.IntN(isa.Lanes)<<p.shift, b.bounds[0]<<p.shift), 0)
@@ -129,7 +129,7 @@ func (b *body) own(p *plane, size int) target {
 	lc := func(i int) isa.Operand { return reg(isa.LC, i, isa.UH) }
 	lb := func(i int) isa.Operand { return reg(isa.LB, i, isa.UH) }
 	oneRow := b.iterations() == b.bounds[0]
-	t.contiguous = p.shift == log2(size) && !p.reversed && p.flip == 0 && (oneRow || !b.header.DR && !b.frozen[isa.T]) && b.chance(70)
+	t.contiguous = p.shift == log2(op.Size) && op.Addressing != isa.BaseOnly && !p.reversed && p.flip == 0 && (oneRow || !b.header.DR && !b.frozen[isa.T]) && b.chance(70)
 	as := oneOf(b.dice, isa.UW, isa.SW, isa.SD, isa.UH)
 	switch {
 	case t.contiguous && oneRow:
@@ -187,7 +187,8 @@ func (b *body) address(in *isa.Instruction, t target) {
 		in.Base = b.do("v.add", file, isa.UD, 0, in.Base, index)
 	}
 	if in.Contiguous && b.slip() {
-		in.Base = reg(isa.LC, 0, isa.UD)
+		*oneOf(b.dice, &in.Base, &in.Offset) = reg(isa.LC, b.IntN(2), isa.UD)
+		in.Offset.Shift = op.Offset.MinShift
 	}
 	if !long {
 		in.Local = in.Base.File.Tile()
@@ -211,7 +212,7 @@ func (b *body) displace(base isa.Operand, to isa.File, by int64) isa.Operand {
 // access returns an instruction with its destination, and whether it runs in the lanes.
 func (b *body) access(op *isa.Op) (in *isa.Instruction, inLanes bool) {
 	in = &isa.Instruction{Op: op, Dest: b.dest(op, max(op.Size, oneOf(b.dice, 1, 1, b.size())))}
-	return in, in.Dest.File.Vector() || op.Dest == isa.NoDest && (op.Form == isa.Vector || op.Form == isa.Long && b.chance(40))
+	return in, in.Dest.File.Vector() || op.Form.Bytes() == 8 && b.careless() || op.Dest == isa.NoDest && (op.Form == isa.Vector || op.Form == isa.Long && b.chance(40))
 }
 
 // reaches reports whether an instruction's form can address all of an area.
@@ -230,7 +231,7 @@ func (b *body) aimLoad(in *isa.Instruction, inLanes bool) (as isa.Type, ok bool)
 		}
 	}
 	if len(planes) > 0 && inLanes && (b.racy || b.chance(40)) {
-		b.address(in, b.own(oneOf(b.dice, planes...), op.Size))
+		b.address(in, b.own(oneOf(b.dice, planes...), op))
 		return isa.UD, true
 	}
 	a := b.pickArea(op, func(a *area) bool {
@@ -264,7 +265,7 @@ func (b *body) aimStore(in *isa.Instruction, inLanes bool) bool {
 		if len(planes) > 0 {
 			p := oneOf(b.dice, planes...)
 			p.whole = p.whole || !b.masked && b.depth == 0 && p.size == op.Size
-			b.address(in, b.own(p, op.Size))
+			b.address(in, b.own(p, op))
 			return true
 		}
 	}
@@ -314,7 +315,7 @@ func (b *body) atomic() {
 		return p.base.File.Tile() || p.size < op.Size || p.offset%op.Size != 0
 	})
 	if len(planes) > 0 && inLanes && b.chance(40) {
-		b.address(in, b.own(oneOf(b.dice, planes...), op.Size))
+		b.address(in, b.own(oneOf(b.dice, planes...), op))
 	} else {
 		b.address(in, b.anywhere(a, a.size, op.Size, inLanes, !b.sloppy && b.slipRate == 0))
 	}
@@ -333,6 +334,9 @@ func (b *body) bridges() {
 	}
 	var open []pair
 	var pushes [isa.U + 1]int
+	if b.sloppy && b.chance(25) {
+		b.narrow()
+	}
 	frozen, count := b.frozen, oneOf(b.dice, 1, 1, 2, 3, 8)
 	for range count {
 		op := b.drawClass(isa.LoadBridge)
@@ -351,7 +355,7 @@ func (b *body) bridges() {
 	b.frozen[isa.T], b.frozen[isa.U] = true, true
 	b.Shuffle(len(open), func(i, j int) { open[i], open[j] = open[j], open[i] })
 	for _, p := range open {
-		b.choose(choice{12, func() {}}, choice{2, b.store}, choice{2, b.anyArithmetic}, choice{2, b.narrow}, choice{weightIf(b.sloppy, 4), b.setMask})
+		b.choose(choice{12, func() {}}, choice{2, b.store}, choice{2, b.anyArithmetic}, choice{2, b.narrow}, choice{weightIf(b.sloppy, 4), b.setMask}, choice{weightIf(b.sloppy, 4), b.restoreMask})
 		handle := reg(p.file, min(pushes[p.file]-p.pushed, isa.QueueDepth), oneOf(b.dice, isa.IntegerTypes.List()...))
 		b.completeBridge(handle, p.size)
 	}

@@ -122,7 +122,7 @@ func (b *body) source(types isa.TypeSet, op *isa.Op, inLanes bool) isa.Operand {
 	if b.slip() {
 		return b.anySource(t, long)
 	}
-	inLanes = inLanes || b.header.Kind != isa.STD && (b.slipRate > 0 || b.model.config.Ignore.Has(fault.NonUniformScalar)) && b.chance(15)
+	inLanes = inLanes || b.careless()
 	vectors := slices.DeleteFunc(b.readable(isa.VT, isa.VN), func(o isa.Operand) bool {
 		return sized(types, o.Type.Size()) == 0 || !inLanes && !b.heldIn(o.Reg).uniform
 	})
@@ -141,6 +141,11 @@ func (b *body) source(types isa.TypeSet, op *isa.Op, inLanes bool) isa.Operand {
 		return reg(isa.LC, oneOf(b.dice, 0, 0, 0, 1, 2), t)
 	}
 	return b.scalarSource(t)
+}
+
+// careless reports whether to give the scalar lane a source whose lanes may differ.
+func (b *body) careless() bool {
+	return b.header.Kind != isa.STD && (b.slipRate > 0 || b.model.config.Ignore.Has(fault.NonUniformScalar)) && b.chance(15)
 }
 
 // anySource returns a register that assembles, and no more.
@@ -165,7 +170,7 @@ func sized(types isa.TypeSet, size int) (set isa.TypeSet) {
 	return set
 }
 
-func (b *body) size() int { return oneOf(b.dice, 1, 2, 4, 4, 8) }
+func (d *dice) size() int { return oneOf(d, 1, 2, 4, 4, 8) }
 
 func (b *body) vectorQueue() isa.File {
 	for {
@@ -192,7 +197,7 @@ func (b *body) dest(op *isa.Op, size int) isa.Dest {
 		d.File = isa.T
 	case b.slip():
 		d.Reg = oneOf(b.dice, isa.Reg{File: isa.T}, isa.Reg{File: isa.P}, isa.Reg{File: isa.Zero}, isa.Reg{File: isa.RO, Index: uint8(b.IntN(4))},
-			isa.Reg{File: isa.Global, Index: uint8(1 + b.IntN(isa.GGPRCount-1))})
+			isa.Reg{File: isa.Global, Index: uint8(1 + b.IntN(isa.GGPRCount-1))}, isa.Reg{File: isa.Global, Index: uint8(firstValue)})
 		if op.Dest == isa.AnyDest && b.chance(40) {
 			d.File, d.Index = isa.VT+isa.File(b.IntN(4)), 0
 		}

@@ -281,6 +281,7 @@ func (g *generator) badHeader() {
 			func() { h.Args, h.Results = append(h.Args, 22), append(h.Results, 22) },
 			func() { h.Outputs = []isa.TileOut{stack, g.output(256)} },
 			func() { h.Inputs = append(h.Inputs, anyTile) },
+			func() { h.Inputs = append(h.Inputs, isa.TileRef{Depth: isa.TileQueueDepth}) },
 			func() { h.Bounds = [3]isa.Value{{Imm: 65535}, {Imm: 65535}, {Imm: 9}} },
 		)()
 	}

@@ -159,6 +159,7 @@ func (p probe) check(t *testing.T, lanes int, mask uint64) {
 
 // The expectations here are the architecture's own words, not the model's.
 func TestIdleLanesDoNothing(t *testing.T) {
+	t.Parallel()
 	for _, op := range isa.Ops() {
 		if op.Form != isa.Vector && (op.Form != isa.Long || testing.Short() || op.Class == isa.Stop) {
 			continue

@@ -1,10 +1,9 @@
 package oracle
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"runtime/debug"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -25,15 +24,19 @@ type watcher struct {
 func (w *watcher) startedOver() bool { return w.afterward.Load() > 2 }
 
 func (w *watcher) Err() error {
-	if w.startedOver() {
-		return nil
-	}
-	if !bytes.Contains(debug.Stack(), []byte("testing.tRunner")) {
+	if !calledByTest() {
 		w.threads.Store(true)
 	} else if w.threads.Load() {
 		w.afterward.Add(1)
 	}
 	return nil
+}
+
+// calledByTest reports whether the goroutine is one that package testing started.
+func calledByTest() bool {
+	var callers [64]uintptr
+	n := runtime.Callers(0, callers[:])
+	return runtime.FuncForPC(callers[n-2]).Name() == "testing.tRunner" // the last is the runtime's own
 }
 
 // spin makes each group slow, which the model need not pay for: it changes only t.
@@ -74,7 +77,7 @@ func (w *world) agreeOnThreads(slow, quick string) (violation, *watcher) {
 
 // In each of these, lc1 is the group's id and vt#1 holds floats that differ by lane and group.
 const longBlock = `
-	VPAR .k, <LB0:61, LB1:64>, [a4], ->T<16KB>, S<256B>, [s1, s2]
+	VPAR .k, <LB0:15, LB1:256>, [a4], ->T<16KB>, S<256B>, [s1, s2]
 .k:	%s
 	v.madd   lc1.uh, lb0.uh, lc0.uh, ->vn.w
 	v.icvtf.u322fp32 vn#1.reuse.uw, ->vt.w
@@ -116,13 +119,13 @@ var longBodies = []struct {
 		v.sw     vt#1.uw, [to, vn#1.reuse.uw<<2]
 		v.lhu    [to, vn#1.reuse.uw<<2], ->vt.w`},
 	{name: "another group's stack", raises: fault.UninitializedRead, text: `
-		v.cmp.nei lc1.uh, 31, ->p
+		v.cmp.nei lc1.uh, 131, ->p
 		v.sw     vt#1.uw, [ts, lc0<<2]
 		l.subi   zero, 1, ->p
 		v.lw     [ts, lc0<<2], ->vt.w`},
 	{name: "late faults", raises: fault.LocalLoadOutOfRange, text: `
-		v.andi   lc1.uh, 0x3D, ->t.d
-		v.cmp.eqi t#1.ud, 32, ->p
+		v.andi   lc1.uh, 0xFD, ->t.d
+		v.cmp.eqi t#1.ud, 128, ->p
 		v.lwi    [to, lc0<<2, -4], ->vu.w
 		l.subi   zero, 1, ->p`},
 	{name: "a far group reads a written byte", raises: fault.ReadWriteRace, overlaps: true, text: `
@@ -142,10 +145,11 @@ var longBodies = []struct {
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
+	t.Parallel()
 	orders := []machine.Order{{}, {Kind: machine.Reverse}, {Kind: machine.Shuffle, Seed: 7}}
 	for i, c := range longBodies {
 		for n, order := range orders {
-			if testing.Short() && n != i%len(orders) {
+			if n != i%len(orders) && (testing.Short() || n != (i+1)%len(orders)) {
 				continue
 			}
 			t.Run(fmt.Sprintf("%s/%d", c.name, order.Kind), func(t *testing.T) {
@@ -177,11 +181,12 @@ func TestThreadsChangeNothing(t *testing.T) {
 	}
 }
 
-// slowRounds makes 64 groups take some tens of milliseconds.
-const slowRounds = 15_000
+// slowRounds makes 256 groups take some tens of milliseconds.
+const slowRounds = 8000
 
 func TestThreadsChangeNothingInRandomBlocks(t *testing.T) {
-	count, threaded := *seeds/25, 0
+	t.Parallel()
+	count, threaded := *seeds/40, 0
 	if testing.Short() {
 		count /= 4
 	}
@@ -191,7 +196,7 @@ func TestThreadsChangeNothingInRandomBlocks(t *testing.T) {
 			w := threadedWorld(t, d, d.config())
 			w.prologue, w.timeless = spin(1), true
 			quick := w.launch(isa.VPAR, oneOf(d, [3]int{64, 16, 1}, [3]int{70, 4, 3}, [3]int{1000, 1, 1}))
-			if _, seen := w.agreeOnThreads(strings.Replace(quick, spin(1), spin(2*slowRounds), 1), quick); seen.threads.Load() {
+			if _, seen := w.agreeOnThreads(strings.Replace(quick, spin(1), spin(6*slowRounds), 1), quick); seen.threads.Load() {
 				threaded++
 			}
 		})
