@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	defaultSeeds   = 500
-	programsInSeed = 4
+	defaultSeeds = 450
+	roundsInSeed = 3
 )
 
 var (
@@ -161,16 +161,16 @@ func (c *tally) add(v violation, events []event) {
 func trySeed(t *testing.T, seed uint64, c *tally) {
 	d := newDice(seed)
 	w := newWorld(t, d, threeWays(d.config())...)
-	for range programsInSeed {
+	for range roundsInSeed {
 		w.stir()
 		var j job
 		d.choose(
 			choice{6, func() { j.Program = w.assemble(w.program()) }},
-			choice{1, func() { j = job{w.assemble(w.launch(w.kind(), w.bounds())), 1 + d.IntN(127)} }},
-			choice{2, func() { j.Program = w.assemble(w.contest()) }})
+			choice{1, func() { j = job{w.assemble(w.launch(w.kind(), w.bounds())), 1 + d.IntN(127)} }})
 		for range oneOf(d, 1, 1, 1, 1, 1, 1, 1, 2) {
 			c.add(w.agree(j), w.model.events)
 		}
+		c.add(w.agree(job{Program: w.assemble(w.contest())}), w.model.events)
 	}
 }
 
@@ -178,13 +178,13 @@ func TestEngineAndModelAgree(t *testing.T) {
 	t.Parallel()
 	count, c := *seeds, newTally()
 	if testing.Short() {
-		count /= 8
+		count /= 10
 	}
 	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { trySeed(t, seed, c) })
 	}
 	t.Logf("%d programs, %d instructions; endings: %v", c.programs, c.instructions, c.ended)
-	if c.programs < programsInSeed*defaultSeeds {
+	if c.programs < 2*roundsInSeed*defaultSeeds {
 		return // too few to have tried everything
 	}
 	for _, op := range isa.Ops() {

@@ -164,7 +164,7 @@ func (b *body) systemAccess() {
 	default:
 		in.Imm[0] = int64(oneOf(b.dice, isa.TP, isa.GP, isa.CSTATE, isa.LCFREn))
 	}
-	if op.Class != isa.BlockState && b.slipRate > 0 && b.chance(5) {
+	if op.Class != isa.BlockState && b.slipRate > 0 && b.chance(15) {
 		in.Imm[0] = b.Int64N(0x1000)
 	}
 	if id := isa.SSR(in.Imm[0]).Index(); !b.timeless || id != isa.CYCLE.Index() && id != isa.TIME.Index() {

@@ -11,12 +11,13 @@ func (g *generator) contest() string {
 	g.slipRate = 0
 	const groups, margin = 3, 128
 	bounds := [3]int{oneOf(g.dice, 64, 64, 1+g.IntN(64)), groups, 1}
-	h := &isa.Header{Kind: oneOf(g.dice, isa.VPAR, isa.MPAR), Body: &isa.Body{Name: g.newLabel()}, Outputs: []isa.TileOut{g.output(4096)}}
+	h := &isa.Header{Kind: oneOf(g.dice, isa.VPAR, isa.MPAR), Body: &isa.Body{Name: g.newLabel()}}
 	h.Bounds = [3]isa.Value{g.bound(bounds[0]), g.bound(groups), g.bound(1)}
 	h.Args, h.Results = []isa.GGPR{outputPointer, firstValue, firstValue + 1, firstValue + 2, firstValue + 3}, []isa.GGPR{firstResult}
 	b := &body{generator: g, header: h, bounds: bounds}
 	c := contested{body: b, area: g.globalAreas()[1], size: g.size(), stride: oneOf(g.dice, 1, 1, 1, 2), falling: g.chance(50)}
 	if h.Kind == isa.VPAR {
+		h.Outputs = []isa.TileOut{g.output(max(512*c.size, 1024))}
 		c.area = &area{base: reg(isa.OutputTile, 0, isa.UD)}
 	}
 	c.start = margin + oneOf(g.dice, 0, 0, c.size*g.IntN(16), g.IntN(64))

@@ -186,7 +186,7 @@ func (b *body) address(in *isa.Instruction, t target) {
 		index.Shift = uint8(shift)
 		in.Base = b.do("v.add", file, isa.UD, 0, in.Base, index)
 	}
-	if in.Contiguous && b.slip() {
+	if in.Contiguous && b.slipRate > 0 && b.chance(5) {
 		*oneOf(b.dice, &in.Base, &in.Offset) = reg(isa.LC, b.IntN(2), isa.UD)
 		in.Offset.Shift = op.Offset.MinShift
 	}

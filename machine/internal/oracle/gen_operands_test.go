@@ -135,6 +135,9 @@ func (b *body) source(types isa.TypeSet, op *isa.Op, inLanes bool) isa.Operand {
 		if !types.Has(o.Type) || b.chance(50) {
 			o.Type = oneOf(b.dice, sized(types, o.Type.Size()).List()...)
 		}
+		if b.slipRate > 0 && b.chance(1) {
+			o.Type = t
+		}
 		o.Reuse = b.frozen[o.File] || b.chance(80)
 		return o
 	case long && inLanes && b.chance(45):
@@ -174,7 +177,7 @@ func (d *dice) size() int { return oneOf(d, 1, 2, 4, 4, 8) }
 
 func (b *body) vectorQueue() isa.File {
 	for {
-		if f := isa.VT + isa.File(b.IntN(4)); !b.frozen[f] && (f <= isa.VU || !b.header.VS8) {
+		if f := isa.VT + isa.File(b.IntN(4)); !b.frozen[f] && (f <= isa.VU || !b.header.VS8 || b.slip()) {
 			return f
 		}
 	}

@@ -46,6 +46,9 @@ func spin(rounds int) string {
 
 // threadedWorld has a machine with one thread, and one with two.
 func threadedWorld(t *testing.T, d *dice, c machine.Config) *world {
+	if runtime.GOMAXPROCS(0) < 2 {
+		t.Skip("a machine uses no more threads than there are cores")
+	}
 	c.MaxSteps, c.MaxGroups, c.MaxBlocks = 1<<20, 1<<20, 10
 	two := c
 	c.Threads, two.Threads = 1, 2
@@ -202,7 +205,7 @@ func TestThreadsChangeNothingInRandomBlocks(t *testing.T) {
 		})
 	}
 	t.Logf("%d of %d blocks ran on threads", threaded, count)
-	if count >= 5 && threaded == 0 {
+	if count >= 5 && threaded == 0 && runtime.GOMAXPROCS(0) > 1 {
 		t.Error("no thread started")
 	}
 }
