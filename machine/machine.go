@@ -66,6 +66,7 @@ type Machine struct {
 	revivable *Run
 	last      *Run
 
+	polls                   uint
 	groupsDone, groupsTotal atomic.Int64
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/lxsh/internal/budget"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/legal"
@@ -238,10 +239,20 @@ func (r *Run) sprint(ctx context.Context) error {
 	}
 }
 
-// poll publishes the progress, and ends the block if ctx has ended.
+// pollsPerBudget spaces out the looks at the memory budget. They catch the
+// bookkeeping of one long block, and the outputs that a host keeps of many.
+const pollsPerBudget = 16
+
+// poll publishes the progress, and ends the block if ctx has ended or memory
+// has run out.
 func (r *Run) poll(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return r.end(Aborted, context.Cause(ctx))
+	}
+	if r.m.polls++; r.m.polls%pollsPerBudget == 0 {
+		if err := budget.Check(); err != nil {
+			return r.end(Aborted, err)
+		}
 	}
 	if r.inEngine {
 		r.m.groupsDone.Store(int64(r.m.engine.Position()))

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"example.com/lxsh/internal/budget"
 )
 
 // The limits of one machine's global memory.
@@ -76,6 +78,9 @@ func (g *Global) Alloc(m Mapping) (*Region, error) {
 		return nil, fmt.Errorf("a region of %d bytes is past the limit of %d MiB", size, MaxRegionSize>>20)
 	case size > MaxMapped-g.mapped:
 		return nil, fmt.Errorf("%d bytes more would take the machine's memory past the limit of %d MiB: free a region first", size, MaxMapped>>20)
+	}
+	if err := budget.Reserve(size); err != nil {
+		return nil, err
 	}
 	addr := m.Addr
 	if !m.Fixed {

@@ -171,7 +171,7 @@ func readBin(_ context.Context, src source) (*arrays.Array, error) {
 }
 
 func readElements(r io.Reader, t dtype.Type, n int) ([]byte, error) {
-	if err := arrays.CheckLen(t, n); err != nil {
+	if err := arrays.Reserve(t, n); err != nil {
 		return nil, err
 	}
 	data := make([]byte, n*t.Size())

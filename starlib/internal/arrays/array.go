@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/lxsh/internal/budget"
 	"example.com/lxsh/starlib/dtype"
 )
 
@@ -31,7 +32,7 @@ func FromBytes(t dtype.Type, data []byte) *Array {
 
 // Zeros returns a plain array of n zeros.
 func Zeros(t dtype.Type, n int) (*Array, error) {
-	if err := CheckLen(t, n); err != nil {
+	if err := Reserve(t, n); err != nil {
 		return nil, err
 	}
 	return FromBytes(t, make([]byte, n*t.Size())), nil
@@ -132,6 +133,9 @@ func (a *Array) Packed() ([]byte, error) {
 		return all[off : off+size : off+size], nil
 	}
 	t := a.dtype
+	if err := Reserve(t, a.length); err != nil {
+		return nil, err
+	}
 	data := make([]byte, a.length*t.Size())
 	for i := range a.length {
 		t.Store(data[i*t.Size():], t.Load(all[a.Offset(i):]))
@@ -148,6 +152,9 @@ func (a *Array) write(data []byte) error {
 	if a.Contiguous() {
 		return a.storage.Write(off, data)
 	}
+	if err := budget.Reserve(size); err != nil {
+		return err
+	}
 	t, window := a.dtype, bytes.Clone(a.storage.Bytes()[off:off+size])
 	for i := range a.length {
 		t.Store(window[a.Offset(i)-off:], t.Load(data[i*t.Size():]))
@@ -159,6 +166,9 @@ func (a *Array) write(data []byte) error {
 func (a *Array) To(ctx context.Context, t dtype.Type) (*Array, error) {
 	data, err := a.Packed()
 	if err != nil {
+		return nil, err
+	}
+	if err := Reserve(t, a.length); err != nil {
 		return nil, err
 	}
 	var b *Array

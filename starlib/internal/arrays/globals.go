@@ -167,7 +167,7 @@ func callFull(c *bind.Call) (starlark.Value, error) {
 		return nil, c.Errorf("%w", err)
 	}
 	a, err := shaped(shape, func(n int) (*Array, error) {
-		if err := CheckLen(t.Elem, n); err != nil {
+		if err := Reserve(t.Elem, n); err != nil {
 			return nil, err
 		}
 		one := make([]byte, t.Elem.Size())

@@ -15,6 +15,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/budget"
 	"example.com/lxsh/starlib/dtype"
 )
 
@@ -30,6 +31,14 @@ func CheckLen(t dtype.Type, n int) error {
 		return fmt.Errorf("%d elements of %s are past the limit of 1 GiB for an array", n, t)
 	}
 	return nil
+}
+
+// Reserve is CheckLen for elements that are about to be allocated.
+func Reserve(t dtype.Type, n int) error {
+	if err := CheckLen(t, n); err != nil {
+		return err
+	}
+	return budget.Reserve(n * t.Size())
 }
 
 // Storage holds the bytes of arrays.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -66,10 +67,17 @@ func (e usageError) Unwrap() error { return e.error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// defaultMemoryLimit is the budget for arrays, regions and bookkeeping. It
+// leaves Go's own needs room under a cap of 4 GB.
+const defaultMemoryLimit = 2 << 30
+
 // Main runs a command line and returns the exit status: 0 for success, 1 for
 // failure and 2 for wrong usage.
 func Main(args []string) (status int) {
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error like any other
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(defaultMemoryLimit)
+	}
 	c := console.New()
 	defer func() {
 		if p := recover(); p != nil {
