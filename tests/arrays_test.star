@@ -52,10 +52,10 @@ def test_constructors():
 
 def test_the_size_limit():
     for make in [zeros, arange, random, lambda n, t: full(n, 1, t), lambda n, t: t[n]]:
-        for n in [(1 << 28) + 1, 1 << 62, 1 << 70]:
-            assert.fails(lambda: make(n, u32), "1 GiB")
-    assert.fails(lambda: array(range(1 << 30), u32), "1 GiB")
-    assert.fails(lambda: array([range(1 << 15)] * (1 << 15), u32), "1 GiB")
+        for n in [(1 << 27) + 1, 1 << 62, 1 << 70]:
+            assert.fails(lambda: make(n, u32), "512 MiB")
+    assert.fails(lambda: array(range(1 << 30), u32), "512 MiB")
+    assert.fails(lambda: array([range(1 << 15)] * (1 << 15), u32), "512 MiB")
 
 def test_random_is_splitmix64():
     # The generator's published first outputs for seed 0.

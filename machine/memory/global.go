@@ -12,7 +12,7 @@ import (
 
 // The limits of one machine's global memory.
 const (
-	MaxRegionSize = 1 << 30
+	MaxRegionSize = 512 << 20
 	MaxMapped     = 2 << 30
 )
 

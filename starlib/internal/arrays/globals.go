@@ -21,7 +21,7 @@ func Globals() []bind.Global {
 		Doc: bind.Doc{
 			Name: "array", Params: "(values, dtype)",
 			Text: "Makes an array from a list of numbers, a list of rows, a range or another array. " +
-				"A float type rounds to nearest even; a value that does not fit is an error. An array takes at most 1 GiB.",
+				"A float type rounds to nearest even; a value that does not fit is an error. An array takes at most 512 MiB.",
 			Example: "a = array([[1, 2, 3], [4, 5, 6]], i32)\nassert.eq((a.shape, a[4]), ((2, 3), 5))",
 		},
 		Call: callArray,

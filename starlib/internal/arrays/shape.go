@@ -23,7 +23,7 @@ func Count(shape []int) (int, error) {
 		case d < 0:
 			return 0, fmt.Errorf("a size cannot be negative, and %d is", d)
 		case d > MaxBytes/n:
-			return 0, fmt.Errorf("the shape %s is past the limit of 1 GiB for an array", ShapeText(shape))
+			return 0, fmt.Errorf("the shape %s is past the limit of 512 MiB for an array", ShapeText(shape))
 		}
 		n *= max(d, 1) // a zero must not hide a huge dimension
 	}
@@ -96,7 +96,7 @@ func unpackSize(v starlark.Value, size *int) error {
 		return fmt.Errorf("got %s, want a whole number of elements", v.Type())
 	}
 	if starlark.AsInt(v, size) != nil {
-		return fmt.Errorf("%s elements are past the limit of 1 GiB for an array", v)
+		return fmt.Errorf("%s elements are past the limit of 512 MiB for an array", v)
 	}
 	return nil
 }

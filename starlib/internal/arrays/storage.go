@@ -20,7 +20,7 @@ import (
 )
 
 // MaxBytes is the size of the largest array.
-const MaxBytes = 1 << 30
+const MaxBytes = 512 << 20
 
 // CheckLen refuses a number of elements that no array of type t can have.
 func CheckLen(t dtype.Type, n int) error {
@@ -28,7 +28,7 @@ func CheckLen(t dtype.Type, n int) error {
 	case n < 0:
 		return fmt.Errorf("an array cannot have %d elements", n)
 	case n > MaxBytes/t.Size():
-		return fmt.Errorf("%d elements of %s are past the limit of 1 GiB for an array", n, t)
+		return fmt.Errorf("%d elements of %s are past the limit of 512 MiB for an array", n, t)
 	}
 	return nil
 }
