@@ -107,7 +107,7 @@ func (in *Interpreter) explain(err, stopped error) *Error {
 			e.Others = append(e.Others, in.staticError(fault))
 		}
 		e.Callers = frames(stack)
-	} else if explainer, ok := errors.AsType[bind.Explainer](cause); ok && len(stack) > 0 && strings.HasSuffix(cause.Error(), explainer.Error()) {
+	} else if explainer, ok := errors.AsType[bind.Explainer](cause); ok && strings.HasSuffix(cause.Error(), explainer.Error()) {
 		e = explainedError(explainer, stack)
 		e.Message = strings.TrimSuffix(cause.Error(), explainer.Error()) + e.Message
 	} else {
@@ -152,12 +152,15 @@ func (in *Interpreter) staticError(fault resolve.Error) *Error {
 }
 
 func explainedError(explainer bind.Explainer, stack starlark.CallStack) *Error {
-	call := stack[0].Pos
+	var call syntax.Position
+	if len(stack) > 0 {
+		call = stack[0].Pos
+	}
 	x := explainer.Explain(call)
 	if !x.Pos.IsValid() {
 		x.Pos, x.Pos.Col = call, 0
 	}
-	if x.InCall || x.Pos.Filename() == call.Filename() && x.Pos.Line == call.Line {
+	if len(stack) > 0 && (x.InCall || x.Pos.Filename() == call.Filename() && x.Pos.Line == call.Line) {
 		stack = stack[1:]
 	}
 	return &Error{

@@ -1,6 +1,7 @@
 package starlib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -22,6 +23,7 @@ type Interpreter struct {
 	globals  *namespace
 	loader   *loader
 	progress bind.Progress
+	running  bind.Running
 	entries  int                 // REPL entries so far
 	offered  starlark.StringDict // the variables that Offer has set
 }
@@ -99,6 +101,7 @@ func (in *Interpreter) run(ctx context.Context, body func(*starlark.Thread) erro
 	bind.SetContext(thread, ctx)
 	bind.SetSources(thread, in.loader.sources)
 	in.progress.Watch(thread)
+	in.running.Enter(thread)
 	limitCallDepth(ctx, thread)
 	stop := func() { thread.Cancel(context.Cause(ctx).Error()) }
 	defer context.AfterFunc(ctx, stop)()
@@ -111,10 +114,8 @@ func (in *Interpreter) run(ctx context.Context, body func(*starlark.Thread) erro
 			err = &Error{Message: fmt.Sprint("internal error in lxsh: ", p)}
 		}
 	}()
-	if err = body(thread); err == nil {
-		err = writeErr
-	}
-	if err != nil {
+	err = body(thread)
+	if err = cmp.Or(in.running.TakeMistake(), err, writeErr); err != nil {
 		return in.explain(err, context.Cause(ctx))
 	}
 	return nil

@@ -253,7 +253,7 @@ def test_mistakes_are_errors_and_change_nothing():
         (lambda: v < v, ".lt"),
         (lambda: put(out, 0, 1 if v.gt(0) else 2), "k.when"),
         (lambda: v.gt(0) and v.lt(1), "k.when"),
-        (lambda: (not v, k.stack), "k.when"),
+        (lambda: not v, "k.when"),
         (lambda: k.loop(2, lambda i, c: 1 if i else 2, 0), "k.when"),
         (lambda: k.when(v.gt(0), broken), "stop"),
         (lambda: k.when(v.gt(0), lambda: v, lambda: k.lc0), "f32 and i32"),

@@ -54,7 +54,7 @@ func TestDamagedNPY(t *testing.T) {
 		"1,2":                                 "not a NumPy file",
 		npyMagic + "\x09\x00":                 "version 9.0",
 		npyMagic + "\x02\x00\xff\xff\xff\xff": "the header claims 4294967295 bytes",
-		withShape("(200000000,)"):             "truncated",
+		withShape("(100000000,)"):             "truncated",
 		withShape("(300000000,)"):             "past the limit",
 		withShape("(4294967296, 4294967296)"): "past the limit",
 		withShape("(-1,)"):                    "malformed",

@@ -1,6 +1,7 @@
 package asserts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,7 +19,7 @@ func try(c *bind.Call, fn starlark.Callable) (caught, err error) {
 	if _, skipped := errors.AsType[*Skip](err); skipped || c.Context().Err() != nil {
 		return nil, err
 	}
-	return err, nil
+	return cmp.Or(bind.RunningOf(c.Thread).TakeMistake(), err), nil
 }
 
 // function is an argument that the builtin will call.

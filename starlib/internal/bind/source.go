@@ -11,10 +11,12 @@ import (
 	"go.starlark.net/syntax"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"example.com/lxsh/machine/asm"
 )
 
 // MaxSource is the size in bytes of the largest source file.
-const MaxSource = 16 << 20
+const MaxSource = asm.MaxSource
 
 // FileOptions returns the dialect of Starlark that scripts are in.
 func FileOptions() *syntax.FileOptions {

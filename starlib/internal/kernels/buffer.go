@@ -47,7 +47,7 @@ func (b *buffer) SetKey(index, v starlark.Value) error {
 	if err := i.Unpack(index); err != nil {
 		return fmt.Errorf("index: %w", err)
 	}
-	if err := cmp.Or(b.k.takePending(), data.Unpack(v)); err != nil {
+	if err := cmp.Or(b.k.running.TakeMistake(), data.Unpack(v)); err != nil {
 		return err
 	}
 	return b.b.Store(i.Value, data.Value)

@@ -112,7 +112,7 @@ func (k *kernel) rebuild(like starlark.Value, values []builder.Value) starlark.V
 // call calls the function that builds a loop's body or an arm.
 func (k *kernel) call(c *bind.Call, fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
 	returned, err := starlark.Call(c.Thread, fn, args, nil)
-	return returned, cmp.Or(k.takePending(), err)
+	return returned, cmp.Or(k.running.TakeMistake(), err)
 }
 
 // failure names the method in an error, unless it comes from the script's own function.

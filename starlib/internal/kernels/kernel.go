@@ -42,11 +42,7 @@ type kernel struct {
 	bind.Object
 	*builder.Kernel
 
-	// Operators are not given their thread, so this is the last to call a method.
-	thread *starlark.Thread
-	// pending is a mistake that could not be reported when it was made.
-	pending error
-
+	running  *bind.Running // operators are not given their thread
 	prepared map[builder.Target]objects.KernelCode
 }
 
@@ -57,7 +53,7 @@ func newKernel(c *bind.Call) (starlark.Value, error) {
 	if err := c.Unpack("bridge?", &bridge); err != nil {
 		return nil, err
 	}
-	k := &kernel{thread: c.Thread, prepared: map[builder.Target]objects.KernelCode{}}
+	k := &kernel{running: bind.RunningOf(c.Thread), prepared: map[builder.Target]objects.KernelCode{}}
 	k.Kernel = builder.New(builder.Options{NoBridge: !bridge, Where: k.where})
 	return k, nil
 }
@@ -69,14 +65,14 @@ func (*kernel) AttrNames() []string                        { return kernelClass.
 // String returns the assembly or, in a form that does not assemble, why there is none.
 func (k *kernel) String() string {
 	p, err := k.Compile(builder.Target{})
-	if err = cmp.Or(k.pending, err); err != nil {
+	if err = cmp.Or(k.running.Mistake, err); err != nil {
 		return fmt.Sprintf("<kernel that cannot run: %v>", err)
 	}
 	return strings.TrimSuffix(p.Source, "\n")
 }
 
 func (k *kernel) compile(target builder.Target) (*builder.Program, error) {
-	if err := k.takePending(); err != nil {
+	if err := k.running.TakeMistake(); err != nil {
 		return nil, err
 	}
 	return k.Compile(target)
@@ -84,8 +80,8 @@ func (k *kernel) compile(target builder.Target) (*builder.Program, error) {
 
 // unpack starts a call of a method.
 func (k *kernel) unpack(c *bind.Call, pairs ...any) error {
-	k.thread = c.Thread
-	return cmp.Or(k.takePending(), c.Unpack(pairs...))
+	k.running.Thread = c.Thread
+	return cmp.Or(k.running.TakeMistake(), c.Unpack(pairs...))
 }
 
 // answer ends a call of a method.
@@ -98,8 +94,8 @@ func (k *kernel) answer(c *bind.Call, v builder.Value) (starlark.Value, error) {
 
 // where returns the line of Starlark that is running, if that is known.
 func (k *kernel) where() builder.Position {
-	for depth := range k.thread.CallStackDepth() {
-		if pos := k.thread.CallFrame(depth).Pos; pos.Line > 0 {
+	for depth := range k.running.Thread.CallStackDepth() {
+		if pos := k.running.Thread.CallFrame(depth).Pos; pos.Line > 0 {
 			return builder.Position{File: pos.Filename(), Line: int(pos.Line)}
 		}
 	}

@@ -41,3 +41,18 @@ func TestErrorsNameTheLineThatMadeThem(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesAreKnownInALaterRun(t *testing.T) {
+	in := starlib.New(starlib.Options{Output: io.Discard})
+	run := func(name, text string) error {
+		return in.RunSource(context.Background(), name, strings.NewReader(text))
+	}
+	if err := errors.Join(run("a.star", start), run("b.star", "\nout[v + 999] = 1")); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]string{"\nw = not v": "c.star:2: a kernel's value", launch: "b.star:2: out_of_bounds"} {
+		if err := run("c.star", text); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: want %q, got: %v", text, want, err)
+		}
+	}
+}

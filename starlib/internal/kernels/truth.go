@@ -9,21 +9,14 @@ import (
 )
 
 // Truth is always a mistake, and cannot return an error; nor would cancelling
-// the thread stop it before the next call. So the kernel keeps the mistake, and
-// raises it in place of whatever it is asked next. Answering true leads into
-// the guarded code, which is likely to ask at once.
+// the thread stop it before the next call. So the mistake waits for the next use
+// of a kernel, or the end of the script or of an assert.fails. Answering true
+// leads into the guarded code, which is likely to use the kernel at once.
 func (x *value) Truth() starlark.Bool {
-	if x.k.pending == nil {
-		x.k.pending = &truthError{x.k.where()}
+	if x.k.running.Mistake == nil {
+		x.k.running.Mistake = &truthError{x.k.where()}
 	}
 	return true
-}
-
-// takePending returns the mistake that is waiting to be reported, once. The
-// kernel has taken no store since it was made.
-func (k *kernel) takePending() (err error) {
-	err, k.pending = k.pending, nil
-	return err
 }
 
 // truthError implements [bind.Explainer], to blame the line that asked.

@@ -30,7 +30,7 @@ var (
 
 // wrap returns v to a script, or the mistake that it carries.
 func (k *kernel) wrap(v builder.Value) (starlark.Value, error) {
-	if err := cmp.Or(k.takePending(), v.Err()); err != nil {
+	if err := cmp.Or(k.running.TakeMistake(), v.Err()); err != nil {
 		return nil, err
 	}
 	return &value{k: k, v: v}, nil
