@@ -3,7 +3,8 @@ package isa
 import (
 	"math/bits"
 	"slices"
-	"strconv"
+
+	"example.com/lxsh/internal/plural"
 )
 
 var accessSizes = []int{1, 2, 4, 8}
@@ -52,13 +53,6 @@ func extensions(size int) []string {
 	return []string{"", "u"}
 }
 
-func byteCount(size int) string {
-	if size == 1 {
-		return "1 byte"
-	}
-	return strconv.Itoa(size) + " bytes"
-}
-
 func load(name string, size int, extension string) Op {
 	how := ", sign-extended."
 	if size == 8 {
@@ -66,13 +60,13 @@ func load(name string, size int, extension string) Op {
 	} else if extension == "u" {
 		how = ", zero-extended."
 	}
-	op := row(name, operation{}, "Loads "+byteCount(size)+how, address).as(Load)
+	op := row(name, operation{}, "Loads "+plural.Count(size, "byte")+how, address).as(Load)
 	op.Size, op.Signed = size, extension == ""
 	return op
 }
 
 func store(name string, size int, data Arg) Op {
-	op := row(name, operation{}, "Stores the low "+byteCount(size)+" of "+data.Name+".", data, address).as(Store).to(NoDest)
+	op := row(name, operation{}, "Stores the low "+plural.Count(size, "byte")+" of "+data.Name+".", data, address).as(Store).to(NoDest)
 	op.Size = size
 	return op
 }
@@ -92,10 +86,10 @@ func bridged(plain []Op) []Op {
 		op.Name += ".brg"
 		if op.Class == Load {
 			op.Class, op.Dest = LoadBridge, HandleDest
-			op.Doc = "Opens a bridge entry with the address of " + byteCount(op.Size) + " for each active lane, and gives its handle."
+			op.Doc = "Opens a bridge entry with the address of " + plural.Count(op.Size, "byte") + " for each active lane, and gives its handle."
 		} else {
 			op.Class, op.Args = StoreBridge, []Arg{source("H", IntegerTypes), address}
-			op.Doc = "Completes the bridge entry H: copies " + byteCount(op.Size) + " for each active lane from its source to this address."
+			op.Doc = "Completes the bridge entry H: copies " + plural.Count(op.Size, "byte") + " for each active lane from its source to this address."
 		}
 	}
 	return ops
@@ -105,7 +99,7 @@ func atomics() []Op {
 	var loads, stores []Op
 	for _, size := range []int{4, 8} {
 		for _, o := range []operation{add, and, or, xor, atomicByType("max", maxu, maxs), atomicByType("min", minu, mins)} {
-			doc := "Replaces " + byteCount(size) + " of global memory by their " + o.name + " with R, lowest lane first"
+			doc := "Replaces " + plural.Count(size, "byte") + " of global memory by their " + o.name + " with R, lowest lane first"
 			op := row("v.l"+WidthName(size)+"."+o.name, o, doc+", and gives the old value sign-extended.", address, source("R", IntegerTypes)).as(Atomic)
 			op.Addressing, op.Size, op.Signed = BaseOnly, size, true
 			op.Orderings = []string{"aq", "rl", "f", "aqrl", "aqf", "rlf", "aqrlf"}

@@ -3,6 +3,8 @@ package isa
 import (
 	"slices"
 	"strings"
+
+	"example.com/lxsh/internal/plural"
 )
 
 var (
@@ -159,8 +161,8 @@ func shortOps() []Op {
 	}
 	for _, size := range []int{1, 2, 4} {
 		ops = append(ops,
-			short("sext."+WidthName(size), extension(Unsigned(size)+SD), "The low "+byteCount(size)+" of a, sign-extended.", a),
-			short("zext."+WidthName(size), extension(Unsigned(size)), "The low "+byteCount(size)+" of a, zero-extended.", a))
+			short("sext."+WidthName(size), extension(Unsigned(size)+SD), "The low "+plural.Count(size, "byte")+" of a, sign-extended.", a),
+			short("zext."+WidthName(size), extension(Unsigned(size)), "The low "+plural.Count(size, "byte")+" of a, zero-extended.", a))
 	}
 	return section("Short and long forms, for scalar blocks", append(ops,
 		row("hl.addi", add, "a + imm.", a, unsignedImm(24)),

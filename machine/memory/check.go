@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
@@ -109,7 +110,7 @@ func (v *View) races(a *area, off, n int, kind Kind) (broken fault.Set) {
 
 func (v *View) explain(rule fault.Rule, space Space, addr uint64, size int, kind Kind) *fault.Exception {
 	raise := func(format string, args ...any) *fault.Exception {
-		return fault.New(rule, "%s of %s at %s, %s", kind, byteCount(size), v.Name(space, addr), fmt.Sprintf(format, args...)).At(addr)
+		return fault.New(rule, "%s of %s at %s, %s", kind, plural.Count(size, "byte"), v.Name(space, addr), fmt.Sprintf(format, args...)).At(addr)
 	}
 	slot, off, _ := Locate(addr)
 	switch rule {
@@ -136,11 +137,11 @@ func (v *View) explain(rule fault.Rule, space Space, addr uint64, size int, kind
 		at := t.FirstUnwritten(int(off), size)
 		e := raise("and nothing wrote %s", v.Name(space, SlotBase(slot)+uint64(at)))
 		if at >= t.length {
-			e.WithHint("%s holds only %s; mask the lanes past them, or lower the bound", v.slotName(slot), byteCount(t.length))
+			e.WithHint("%s holds only %s; mask the lanes past them, or lower the bound", v.slotName(slot), plural.Count(t.length, "byte"))
 		}
 		return e
 	}
-	return raise("past the %s that were asked of %s", byteCount(v.Tiles[slot].length), v.slotName(slot)).
+	return raise("past the %s that were asked of %s", plural.Count(v.Tiles[slot].length, "byte"), v.slotName(slot)).
 		WithHint("ask for more elements, mask the lanes past the end, or lower the bound")
 }
 
@@ -156,7 +157,7 @@ func (b *Binding) slotName(slot int) string { return SlotName(slot, b.Stack) }
 
 func (v *View) outside(addr uint64) string {
 	if slot, _, ok := Locate(addr); ok && v.Tiles[slot] != nil {
-		return fmt.Sprintf("outside the %s of %s", byteCount(v.Tiles[slot].Size()), v.slotName(slot))
+		return fmt.Sprintf("outside the %s of %s", plural.Count(v.Tiles[slot].Size(), "byte"), v.slotName(slot))
 	}
 	return "which is in none of the block's tiles"
 }

@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"example.com/lxsh/internal/budget"
+	"example.com/lxsh/internal/plural"
 )
 
 // The limits of one machine's global memory.
@@ -187,16 +188,9 @@ func (g *Global) Describe(addr uint64) string {
 	case after == 0:
 		return fmt.Sprintf("%#x is the first byte past %s", addr, g.regions[i-1])
 	case after < before:
-		return fmt.Sprintf("%#x is %s past the end of %s", addr, byteCount(after), g.regions[i-1])
+		return fmt.Sprintf("%#x is %s past the end of %s", addr, plural.Count(int(after), "byte"), g.regions[i-1])
 	}
-	return fmt.Sprintf("%#x is %s before %s", addr, byteCount(before), g.regions[i])
-}
-
-func byteCount[N int | uint64](n N) string {
-	if n == 1 {
-		return "1 byte"
-	}
-	return fmt.Sprintf("%d bytes", n)
+	return fmt.Sprintf("%#x is %s before %s", addr, plural.Count(int(before), "byte"), g.regions[i])
 }
 
 // Addr returns the address of the region's first byte.
@@ -225,7 +219,7 @@ func (r *Region) Write(off int, data []byte) error {
 		return fmt.Errorf("%s was freed", r)
 	}
 	if off < 0 || off > len(r.data)-len(data) {
-		return fmt.Errorf("%s at offset %d do not fit %s", byteCount(len(data)), off, r)
+		return fmt.Errorf("%s at offset %d do not fit %s", plural.Count(len(data), "byte"), off, r)
 	}
 	if host := r.global.host; host != nil {
 		host.Writing(r, off, data)
@@ -243,7 +237,7 @@ func (r *Region) String() string {
 	case r.freed:
 		return fmt.Sprintf("region %q at %#x", r.name, r.addr)
 	case r.name == "":
-		return fmt.Sprintf("the region at %#x (%s)", r.addr, byteCount(len(r.data)))
+		return fmt.Sprintf("the region at %#x (%s)", r.addr, plural.Count(len(r.data), "byte"))
 	}
-	return fmt.Sprintf("region %q at %#x (%s)", r.name, r.addr, byteCount(len(r.data)))
+	return fmt.Sprintf("region %q at %#x (%s)", r.name, r.addr, plural.Count(len(r.data), "byte"))
 }

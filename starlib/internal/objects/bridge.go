@@ -5,6 +5,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/bridge"
 	"example.com/lxsh/machine/memory"
@@ -94,7 +95,7 @@ func (e entry) String() string {
 	if err != nil {
 		return fmt.Sprintf("<bridge entry %d of group %d, no longer kept>", e.index, e.group.ID())
 	}
-	text := fmt.Sprintf("bridge entry %d, %s, %s a lane\n", e.index, entryState(core.Done), plural(core.Src.Size, "byte"))
+	text := fmt.Sprintf("bridge entry %d, %s, %s a lane\n", e.index, entryState(core.Done), plural.Count(core.Src.Size, "byte"))
 	rows := [][]string{{fmt.Sprintf("  from (line %d)", core.LoadLine), foldAddresses(&e.group, &core.Src)}}
 	if core.Done {
 		rows = append(rows, []string{fmt.Sprintf("  to (line %d)", core.StoreLine), foldAddresses(&e.group, &core.Dst)})

@@ -6,6 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -192,5 +193,5 @@ func (t touch) String() string {
 	if t.Lane >= 0 {
 		who = fmt.Sprintf("lane %d", t.Lane)
 	}
-	return fmt.Sprintf("<%s: %s at %s>", who, plural(t.Size, "byte"), t.block.Binding().Name(t.Space, t.Address))
+	return fmt.Sprintf("<%s: %s at %s>", who, plural.Count(t.Size, "byte"), t.block.Binding().Name(t.Space, t.Address))
 }

@@ -6,6 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/internal/bind"
 )
@@ -62,5 +63,5 @@ func (f fifo) String() string {
 	if f.core.Freed() {
 		return fmt.Sprintf("<fifo at %#x, gone since the machine was reset>", f.core.Addr())
 	}
-	return fmt.Sprintf("<fifo at %#x, %d of %s: %s>", f.core.Addr(), f.Len(), plural(f.core.Slots(), "slot"), f.words())
+	return fmt.Sprintf("<fifo at %#x, %d of %s: %s>", f.core.Addr(), f.Len(), plural.Count(f.core.Slots(), "slot"), f.words())
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/memory"
 )
@@ -129,7 +130,7 @@ func maskText(p uint64, lanes int) string {
 			ranges = append(ranges, fmt.Sprint(first))
 		}
 	}
-	text := fmt.Sprintf("%#x: %d of %s on", p, on, plural(lanes, "lane"))
+	text := fmt.Sprintf("%#x: %d of %s on", p, on, plural.Count(lanes, "lane"))
 	if which := " (" + strings.Join(ranges, ", ") + ")"; on > 0 && on < lanes && len(text+which) <= foldWidth {
 		text += which
 	}

@@ -5,6 +5,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
@@ -142,7 +143,7 @@ func (g group) setReg(c *bind.Call) (starlark.Value, error) {
 }
 
 func (g group) String() string {
-	title := fmt.Sprintf("group %d, %s, %s from lc %s", g.view.ID(), g.view.State(), plural(g.view.Lanes(), "lane"), counters(&g.view, 0))
+	title := fmt.Sprintf("group %d, %s, %s from lc %s", g.view.ID(), g.view.State(), plural.Count(g.view.Lanes(), "lane"), counters(&g.view, 0))
 	if _, err := g.view.Registers(); err != nil {
 		return "<" + title + ">"
 	}

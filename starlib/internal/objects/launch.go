@@ -6,6 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/trace"
@@ -133,5 +134,5 @@ func (m *Machine) progress() string {
 	if total == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d of %s done", done, plural(total, "group"))
+	return fmt.Sprintf("%d of %s done", done, plural.Count(total, "group"))
 }

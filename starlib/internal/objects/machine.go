@@ -6,6 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -195,7 +196,7 @@ func (m *Machine) String() string {
 		}
 	}
 	rows := [][]string{
-		{"  mem", fmt.Sprintf("%s, %s", plural(len(regions), "region"), plural(size, "byte"))},
+		{"  mem", fmt.Sprintf("%s, %s", plural.Count(len(regions), "region"), plural.Count(size, "byte"))},
 		{"  reg", joinOr(set, "all 0")},
 		{"  tiles", joinOr(held, "none")},
 	}

@@ -5,6 +5,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/dtype"
@@ -68,7 +69,7 @@ func (r register) encodeAll(v starlark.Value) ([]uint64, error) {
 	case !r.perLane:
 		return nil, fmt.Errorf("%s takes one number, not a sequence", r.operand.Reg)
 	case seq.Len() != len(r.values):
-		return nil, fmt.Errorf("got %s for %s", plural(seq.Len(), "value"), plural(len(r.values), "lane"))
+		return nil, fmt.Errorf("got %s for %s", plural.Count(seq.Len(), "value"), plural.Count(len(r.values), "lane"))
 	}
 	values := make([]uint64, seq.Len())
 	for i := range values {

@@ -8,6 +8,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/starlib/internal/bind"
@@ -108,11 +109,11 @@ func standing(r *machine.Run) string {
 	case r.Status() == machine.Committed && kind.MovesTiles():
 		return fmt.Sprintf("%s committed", kind)
 	case r.Status() == machine.Committed:
-		return fmt.Sprintf("%s committed: %s, %s", kind, plural(r.Groups(), "group"), plural(int(r.Steps()), "instruction"))
+		return fmt.Sprintf("%s committed: %s, %s", kind, plural.Count(r.Groups(), "group"), plural.Count(int(r.Steps()), "instruction"))
 	case g == nil:
 		return fmt.Sprintf("%s %s at its header", kind, r.Status())
 	}
-	return fmt.Sprintf("%s %s in group %d of %d, after %s", kind, r.Status(), g.ID(), r.Groups(), plural(int(r.Steps()), "instruction"))
+	return fmt.Sprintf("%s %s in group %d of %d, after %s", kind, r.Status(), g.ID(), r.Groups(), plural.Count(int(r.Steps()), "instruction"))
 }
 
 func (r Run) String() string {

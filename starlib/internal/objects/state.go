@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/vector"
@@ -55,7 +56,7 @@ func (l *launch) groupState(g *machine.Group) string {
 	rows = append(rows, ggprRows(g)...)
 	for _, e := range regs.Bridge() {
 		if !e.Done {
-			opened := fmt.Sprintf("open since line %d, %s a lane, from\n", e.LoadLine, plural(e.Src.Size, "byte"))
+			opened := fmt.Sprintf("open since line %d, %s a lane, from\n", e.LoadLine, plural.Count(e.Src.Size, "byte"))
 			rows = append(rows, []string{fmt.Sprintf("bridge %d", e.Index), opened + foldAddresses(g, &e.Src)})
 		}
 	}

@@ -10,13 +10,6 @@ import (
 	"example.com/lxsh/starlib/internal/arrays"
 )
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // wordText spells a register whose type is not known: in decimal if it looks
 // like a count, and in hexadecimal if it may be an address or a mask.
 func wordText(v uint64) string {

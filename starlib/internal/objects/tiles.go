@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -58,7 +59,7 @@ func (q tileQueues) Get(key starlark.Value) (starlark.Value, bool, error) {
 	}
 	t := q.m.core.Tile(ref)
 	if t == nil {
-		return nil, false, fmt.Errorf("%s is empty: the queue holds %s", ref, plural(len(q.m.queue(ref.Queue)), "tile"))
+		return nil, false, fmt.Errorf("%s is empty: the queue holds %s", ref, plural.Count(len(q.m.queue(ref.Queue)), "tile"))
 	}
 	return q.m.tile(t), true, nil
 }
