@@ -189,7 +189,7 @@ const slowRounds = 8000
 
 func TestThreadsChangeNothingInRandomBlocks(t *testing.T) {
 	t.Parallel()
-	count, threaded := *seeds/40, 0
+	count, ran, threaded := *seeds/40, 0, 0
 	if testing.Short() {
 		count /= 4
 	}
@@ -197,6 +197,7 @@ func TestThreadsChangeNothingInRandomBlocks(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			d := newDice(seed)
 			w := threadedWorld(t, d, d.config())
+			ran++
 			w.prologue, w.timeless = spin(1), true
 			quick := w.launch(isa.VPAR, oneOf(d, [3]int{64, 16, 1}, [3]int{70, 4, 3}, [3]int{1000, 1, 1}))
 			if _, seen := w.agreeOnThreads(strings.Replace(quick, spin(1), spin(6*slowRounds), 1), quick); seen.threads.Load() {
@@ -204,8 +205,8 @@ func TestThreadsChangeNothingInRandomBlocks(t *testing.T) {
 			}
 		})
 	}
-	t.Logf("%d of %d blocks ran on threads", threaded, count)
-	if count >= 5 && threaded == 0 && runtime.GOMAXPROCS(0) > 1 {
+	t.Logf("%d of %d blocks ran on threads", threaded, ran)
+	if ran >= 5 && threaded == 0 {
 		t.Error("no thread started")
 	}
 }
