@@ -174,7 +174,6 @@ func BenchmarkCopy(b *testing.B) {
 	for _, size := range []int{256 << 20 / 100, 256 << 20 / 10, 256 << 20} {
 		b.Run(fmt.Sprintf("%.1fMB", float64(size)/(1<<20)), func(b *testing.B) {
 			m, rows := machine.New(machine.Config{}), size/(64<<10)
-			// Data that is not zero, so that the destination's pages must be saved.
 			mapping := memory.Mapping{Data: words(rows<<14, hashed)}
 			src, dst := must(m.Memory().Alloc(mapping)), must(m.Memory().Alloc(mapping))
 			measure(b, m, machine.Block{Kind: isa.MPAR, Bounds: []int64{1 << 14, int64(rows)}, Args: values(src.Addr(), dst.Addr()), Entry: body(`

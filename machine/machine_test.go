@@ -211,3 +211,44 @@ func TestBlocksThatNoHeaderCouldExpressAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// Far more pages than a tile has, so that wholly marked ones come to share a record.
+func TestRacesAreFoundAfterStreamingThroughARegion(t *testing.T) {
+	const groups, late = 4096, 2000*256 + 8
+	for _, c := range []struct {
+		name, last string
+		rule       fault.Rule
+		line       int
+	}{
+		{"load of what was stored", "lwi [ri2, 0], ->t", fault.ReadWriteRace, 3},
+		{"store to what was stored", "swi zero, [ri2, 0]", fault.WriteWriteRace, 3},
+		{"store to what was loaded", "swi zero, [ri3, 0]", fault.ReadWriteRace, 1},
+	} {
+		for _, inPlace := range []bool{false, true} {
+			m := machine.New(machine.Config{})
+			mapping := memory.Mapping{Data: words(64*groups, hashed)}
+			src, dst := must(m.Memory().Alloc(mapping)), must(m.Memory().Alloc(mapping))
+			if inPlace {
+				if dst = src; c.line == 1 {
+					continue
+				}
+			}
+			_, err := m.Run(t.Context(), machine.Block{
+				Kind: isa.MPAR, Bounds: []int64{64, groups}, Args: values(src.Addr(), dst.Addr(), dst.Addr()+late, src.Addr()+late, groups-1),
+				Entry: body(`v.lw [ri0.ud, lc0<<2, lc1.uh<<8], ->vt.w
+					v.addi vt#1.uw, 1, ->vt.w
+					v.sw vt#1.uw, [ri1.ud, lc0<<2, lc1.uh<<8]
+					b.ne lc1, ri4, .end
+					` + c.last + "\n.end: bstop"),
+			})
+			x := exceptionOf(t, err, c.rule)
+			if o := x.Other; x.Group != groups-1 || o.Group != 2000 || o.Lane != 2 || o.Line != c.line {
+				t.Errorf("%s: group %d against %+v", c.name, x.Group, o)
+			}
+			// Finding the other side replays the block, which must not add twice.
+			if !bytes.Equal(dst.Bytes(), words(64*groups, func(i uint32) uint32 { return hashed(i) + 1 })) {
+				t.Errorf("%s, in place %v: the stores before the fault did not stay", c.name, inPlace)
+			}
+		}
+	}
+}

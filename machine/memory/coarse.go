@@ -83,7 +83,7 @@ func (a *area) refine(c clock) {
 	a.coarse, s.used = false, true
 	for i, written := range a.tile.written {
 		if written != 0 {
-			*s.page(i * lineSize).at(i * lineSize) = line{before: written, stamp: c.group}
+			*s.page(c, i*lineSize).at(i * lineSize) = line{before: written, stamp: c.group}
 		}
 	}
 	if a.ownStamp != c.group {
@@ -91,16 +91,16 @@ func (a *area) refine(c clock) {
 	}
 	for _, own := range a.owned {
 		for i := range own.count {
-			s.reassign(int(own.off+i*own.stride), int(own.size))
+			s.reassign(c, int(own.off+i*own.stride), int(own.size))
 		}
 	}
 }
 
 // reassign gives n bytes that were put down to earlier groups to the running one.
-func (s *shadow) reassign(off, n int) {
+func (s *shadow) reassign(c clock, off, n int) {
 	for end := off + n; off < end; {
 		mask, next := lineBits(off, end)
-		l := s.page(off).at(off)
+		l := s.page(c, off).at(off)
 		l.before, l.now, off = l.before&^mask, l.now|mask, next
 	}
 }

@@ -3,7 +3,7 @@
 // [Global] and [Tiles] outlive blocks. A [View] is the memory as one running
 // block sees it: it places the block's tiles in local space, checks each
 // [Access] against the rules, records which bytes earlier groups touched so as
-// to find races, and saves a global page before its first change so that the
-// block can be replayed. Its records are made on first touch and so grow with
+// to find races, and saves the global pages that a replay of the block would
+// need. Its records are made on first touch and so grow with
 // the bytes touched, not with the memory mapped.
 package memory

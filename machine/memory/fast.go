@@ -244,7 +244,7 @@ func (v *View) changeMarks(a *area, marks []mark) bool {
 		if a.tile != nil {
 			a.tile.written[m.line] |= m.bytes
 		} else {
-			v.save(a, int(m.line)*lineSize, 1)
+			v.saveForStore(a, int(m.line)*lineSize, 1)
 		}
 	}
 	return true
@@ -254,7 +254,7 @@ func (v *View) changeMarks(a *area, marks []mark) bool {
 func (a *area) clashes(c clock, m mark) bool {
 	off, s := int(m.line)*lineSize, &a.shadows
 	s[Write].used = true
-	l := s[Write].page(off).at(off)
+	l := s[Write].page(c, off).at(off)
 	l.refresh(c)
 	l.now |= m.bytes
 	earlier := l.before

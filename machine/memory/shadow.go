@@ -32,21 +32,64 @@ type linePage [pageSize / lineSize]line
 type shadow struct {
 	pages pages[linePage]
 	used  bool // in this block
+
+	// A block that streams through a region leaves its pages wholly marked.
+	// Those can all be one page, as no further mark changes what it says.
+	full   *linePage
+	newest [2]int // the offsets of the last pages made, plus 1
 }
 
 func (p *linePage) at(off int) *line { return &p[uint(off)%pageSize/lineSize] }
 
-func (s *shadow) page(off int) *linePage {
+func (s *shadow) page(c clock, off int) *linePage {
 	if p := s.pages.get(off); p != nil {
 		return p
 	}
-	return s.newPage(off)
+	return s.newPage(c, off)
 }
 
-func (s *shadow) newPage(off int) *linePage {
-	p := new(linePage)
+// keptPages is how far a shadow never shares its pages: a tile's are kept for
+// the next block, which needs each of them again.
+const keptPages = MaxTileSize
+
+func (s *shadow) newPage(c clock, off int) *linePage {
+	p := s.reclaim(c, s.newest[1]-1)
+	if p == nil {
+		p = new(linePage)
+	}
 	s.pages.put(off, p)
+	s.newest = [2]int{off + 1, s.newest[0]}
 	return p
+}
+
+// reclaim returns the page at off, cleared, if the shared full page can stand for it.
+func (s *shadow) reclaim(c clock, off int) *linePage {
+	if off < keptPages {
+		return nil
+	}
+	p := s.pages.get(off)
+	for i := range p {
+		if p[i].refresh(c); p[i].before != ^uint64(0) {
+			return nil
+		}
+	}
+	if s.full == nil {
+		s.full = p
+		return nil
+	}
+	s.pages.put(off, s.full)
+	clear(p[:])
+	return p
+}
+
+// touches reports whether any page of n bytes has had a mark.
+func (s *shadow) touches(off, n int) bool {
+	for at := off &^ (pageSize - 1); at < off+n; at += pageSize {
+		if s.pages.get(at) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // mark records the running group's access to n bytes, and reports whether an
@@ -55,7 +98,7 @@ func (s *shadow) mark(c clock, off, n int) (earlier bool) {
 	s.used = true
 	var clash uint64
 	for end := off + n; off < end; {
-		page := s.page(off)
+		page := s.page(c, off)
 		for stop := min(end, off|(pageSize-1)+1); off < stop; {
 			mask, next := lineBits(off, end)
 			l := page.at(off)

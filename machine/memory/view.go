@@ -56,7 +56,7 @@ type Binding struct {
 
 	Races        bool // the groups may race
 	GlobalStores bool // the body can store to global memory, so its reads of it can race
-	Replayable   bool // save global pages before they change
+	Pausable     bool // the block may be run again to any earlier step, not only up to a race
 }
 
 // area is a tile or a region as the running block sees it.
@@ -156,12 +156,13 @@ func (v *View) freshStack() {
 }
 
 // Rewind puts global memory and the outputs back as they were when the block
-// started. The block must be Replayable.
+// started, as far as a replay can tell. The block must be Pausable or able to race.
 func (v *View) Rewind() {
 	for _, a := range v.regions {
 		for off, page := range a.saved.all {
 			copy(a.data[off:], page[:])
 		}
+		a.shadows = [kindCount]shadow{}
 	}
 	for _, t := range v.Tiles[FirstOutput:] {
 		if t != nil {
@@ -172,16 +173,25 @@ func (v *View) Rewind() {
 }
 
 // Save keeps the present contents of n bytes of a region for [View.Rewind].
-func (v *View) Save(r *Region, off, n int) { v.save(v.areaOf(r), off, n) }
+func (v *View) Save(r *Region, off, n int) {
+	if v.Pausable || v.Races {
+		v.areaOf(r).save(off, n)
+	}
+}
 
-// zeroPage stands for every saved page that held only zeros, as the
-// destination of a large copy usually does. Nothing writes it.
+// saveForStore is Save before a store of the block's own. A replay up to a race
+// makes every store again, so it needs the old bytes only if they were read.
+func (v *View) saveForStore(a *area, off, n int) {
+	if v.Pausable || v.Races && (a.shadows[Read].touches(off, n) || a.shadows[Atomic].touches(off, n)) {
+		a.save(off, n)
+	}
+}
+
+// zeroPage stands for every saved page that held only zeros, as a new region
+// does. Nothing writes it.
 var zeroPage [pageSize]byte
 
-func (v *View) save(a *area, off, n int) {
-	if !v.Replayable {
-		return
-	}
+func (a *area) save(off, n int) {
 	for at := off &^ (pageSize - 1); at < off+n; at += pageSize {
 		if a.saved.get(at) != nil {
 			continue
@@ -268,7 +278,7 @@ func (v *View) change(a *area, off, n int) []byte {
 	if a.tile != nil {
 		a.tile.written.set(off, n)
 	} else {
-		v.save(a, off, n)
+		v.saveForStore(a, off, n)
 	}
 	return a.data[off : off+n]
 }

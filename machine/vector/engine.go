@@ -64,7 +64,7 @@ func (e *Engine) Start(b *Block) {
 	races := b.Kind.Parallel() && b.Grid.Groups > 1 && !everyRace
 	e.mem.Open(b.Global, &memory.Binding{
 		Tiles: b.Tiles, Stack: b.Code.sig.Stack, Ignore: b.Ignore,
-		Races: races, GlobalStores: b.Code.globalStores, Replayable: races || b.Pausable,
+		Races: races, GlobalStores: b.Code.globalStores, Pausable: b.Pausable,
 	})
 	e.shuffles = append(e.shuffles[:0], make([]permutation, b.Code.shuffles)...)
 	e.begin()
