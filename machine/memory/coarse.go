@@ -66,10 +66,10 @@ func (a *area) claimLanes(c clock, offsets []uint32, size int) bool {
 // claimStripe is claimLanes for evenly spaced lanes.
 func (a *area) claimStripe(c clock, off, size, stride, count int) bool {
 	lane, from, to := uint64(1)<<size-1, uint(off), uint(off+count*stride)
-	if a.tile.written.anyEvery(from, to, uint(stride))&lane != 0 {
+	if a.tile.written.flipEvery(from, to, uint(stride), lane) {
+		a.tile.written.flipEvery(from, to, uint(stride), lane)
 		return false
 	}
-	a.tile.written.setEvery(from, to, uint(stride), lane)
 	a.own(c, 1)[0].set(off, size, stride, count)
 	return true
 }

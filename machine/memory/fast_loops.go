@@ -75,14 +75,6 @@ func (b bitmap) anyAt(offsets []uint32) (set uint64) {
 	return set
 }
 
-//go:noinline
-func (b bitmap) anyEvery(from, to, stride uint) (set uint64) {
-	for off := from; off != to; off += stride {
-		set |= b[off/lineSize] >> (off % lineSize)
-	}
-	return set
-}
-
 // setAt sets size bits at each offset, lists the pieces and returns how many
 // there are. An offset that repeats is listed once, so that a list of stripes
 // cannot outgrow its tile.
@@ -100,9 +92,16 @@ func (b bitmap) setAt(offsets []uint32, size int32, list []stripe) (n int) {
 	return n
 }
 
+// flipEvery inverts the bits of lane at evenly spaced offsets, and reports
+// whether any was set. A second call undoes it, so one pass serves to test and set.
+//
 //go:noinline
-func (b bitmap) setEvery(from, to, stride uint, lane uint64) {
+func (b bitmap) flipEvery(from, to, stride uint, lane uint64) bool {
+	var set uint64
 	for off := from; off != to; off += stride {
-		b[off/lineSize] |= lane << (off % lineSize)
+		line, mask := &b[off/lineSize], lane<<(off%lineSize)
+		set |= *line & mask
+		*line ^= mask
 	}
+	return set != 0
 }
