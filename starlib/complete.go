@@ -15,8 +15,9 @@ import (
 const keywords = "and break continue def elif else for if in lambda load not or pass return while"
 
 // Complete returns the word that ends a partly typed REPL entry, and the sorted
-// words that start with it: variables, attributes, or inside a string the help
-// topics, library modules or mnemonics. It calls no function of the script's.
+// words that start with it: variables, attributes, names of arguments, or inside
+// a string the help topics, library modules or mnemonics. It calls no function
+// of the script's.
 func (in *Interpreter) Complete(entry string) (word string, candidates []string) {
 	if start, open := openString(entry); open {
 		word, candidates = completeString(strings.TrimRight(entry[:start], `"' `), entry[start:])
@@ -28,29 +29,58 @@ func (in *Interpreter) Complete(entry string) (word string, candidates []string)
 	return word, slices.Compact(candidates)
 }
 
+// valuePath matches a variable with its attributes and elements.
+const valuePath = `(?:\pL\w*|_\w*)(?:\.\w+|\[[-\w]+\]|\["[^"]*"\])*`
+
 func (in *Interpreter) completeCode(entry string) (word string, candidates []string) {
-	// A variable, its attributes and elements, and the word being typed.
-	path := regexp.MustCompile(`(?:((\pL\w*|_\w*)(?:\.\w+|\[[-\w]+\]|\["[^"]*"\])*)\.)?(\w*)$`)
-	match := path.FindStringSubmatch(entry)
-	owner, word := match[1], match[3]
+	match := regexp.MustCompile(`(?:(` + valuePath + `)\.)?(\w*)$`).FindStringSubmatch(entry)
+	before, owner, word := strings.TrimSuffix(entry, match[0]), match[1], match[2]
 	switch {
-	case strings.HasSuffix(strings.TrimSuffix(entry, match[0]), "."):
+	case strings.HasSuffix(before, "."):
 		return word, nil // an attribute of something that only a call would give
 	case owner == "":
-		return word, append(in.globals.names(), strings.Fields(keywords)...)
+		return word, slices.Concat(in.globals.names(), strings.Fields(keywords), in.argumentNames(before))
 	}
+	if v, ok := in.peek(owner).(starlark.HasAttrs); ok {
+		candidates = v.AttrNames()
+	}
+	return word, candidates
+}
+
+// argumentNames returns words such as "inputs=" if code ends where an argument
+// of a call starts.
+func (in *Interpreter) argumentNames(code string) []string {
+	code = strings.TrimSpace(stringOrComment().ReplaceAllString(code, ""))
+	if !strings.HasSuffix(code, "(") && !strings.HasSuffix(code, ",") {
+		return nil
+	}
+	for closed := regexp.MustCompile(`\([^()]*\)`); closed.MatchString(code); {
+		code = closed.ReplaceAllString(code, "")
+	}
+	call := regexp.MustCompile(`(` + valuePath + `)\(([^(]*)$`).FindStringSubmatch(code)
+	if call == nil || strings.Count(call[2], "[")+strings.Count(call[2], "{") > strings.Count(call[2], "]")+strings.Count(call[2], "}") {
+		return nil
+	}
+	fn, ok := in.peek(call[1]).(starlark.Callable)
+	if !ok {
+		return nil
+	}
+	text, _ := newIndex(&Options{}).Value(fn) // with no help, it has no names
+	signature, _, _ := strings.Cut(text, "\n")
+	return regexp.MustCompile(`\w+=`).FindAllString(signature, -1)
+}
+
+// peek returns the value of a valuePath, or nil if it has none.
+func (in *Interpreter) peek(path string) (value starlark.Value) {
 	env := starlark.StringDict{}
 	for _, name := range in.globals.names() {
 		env[name] = in.globals.get(name)
 	}
-	_ = in.run(context.Background(), func(thread *starlark.Thread) error { // what has no value has no attributes
-		value, err := starlark.EvalOptions(FileOptions(), thread, "", owner, env)
-		if v, ok := value.(starlark.HasAttrs); ok {
-			candidates = v.AttrNames()
-		}
+	_ = in.run(context.Background(), func(thread *starlark.Thread) (err error) {
+		value, err = starlark.EvalOptions(FileOptions(), thread, "", path, env)
 		return err
 	})
-	return word, candidates
+	return value
 }
 
 // completeString completes the text of a string that follows code.

@@ -100,6 +100,10 @@ func TestComplete(t *testing.T) {
 		`asm("v.add bsto`:             " []",
 		`x = "it's" + zeb`:            "zeb [zebra]",
 		"# it's\nzeb":                 "zeb [zebra]",
+		"m.vpar('(', f(1, 2), outp":   "outp [outputs=]",
+		"m.vpar(lb=[1, outp":          "outp []",
+		"m.vpar(lb=outp":              "outp []",
+		"random(4, f32,\n  see":       "see [seed=]",
 		`help("write-w`:               "write-w [write-write-race]",
 	} {
 		word, candidates := in.Complete(entry)

@@ -180,7 +180,10 @@ func (in *Interpreter) runtimeError(err, stopped error, stack starlark.CallStack
 	}
 
 	// When the library refuses its arguments, the line to mend is the user's.
-	if i := slices.IndexFunc(stack, func(f starlark.CallFrame) bool { return !inLibrary(f.Pos.Filename()) }); i >= 0 {
+	if i := slices.IndexFunc(stack, func(f starlark.CallFrame) bool { return !inLibrary(f.Pos.Filename()) }); i > 0 {
+		if refusal, ok := strings.CutPrefix(e.Message, "fail: "); ok {
+			e.Message = stack[i-1].Name + ": " + refusal
+		}
 		stack = stack[i:]
 	}
 	if len(stack) > 0 {

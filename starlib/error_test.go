@@ -38,6 +38,10 @@ main.star:1: undefined: later
       def f(): return later
   called from main.star:2`,
 
+		"load('@lxsh//linalg.star', 'dot')\ndot(m, zeros(3, i32), zeros(4, i32))": `
+main.star:2: dot: a and b differ in length: 3 and 4
+      dot(m, zeros(3, i32), zeros(4, i32))`,
+
 		`fail("one\n  two")`: `
 main.star:1: fail: one
       fail("one\n  two")
@@ -102,6 +106,11 @@ func TestPythonHabitsGetAHint(t *testing.T) {
 		"'%08x' % 1":                    "hex(x, digits)",
 		"'{:.2f}'.format(1.0)":          "round(x, digits)",
 		"x = [1]\nx[0:1] = [2]":         ".set(",
+		"v.lw [ta, lc0<<2], ->vt.w":     "in a string",
+		"m.vpar?":                       "help(x)",
+		"help m":                        "help(x)",
+		"exit(1)":                       "fail(",
+		"print(1, end='')":              "whole lines",
 		"for c in 'ab': pass":           ".elems()",
 
 		"x = = 'import ** is'  # try with f\"\"": "",

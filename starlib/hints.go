@@ -14,6 +14,8 @@ type habit struct {
 // syntaxHabits match a line that did not parse, with its strings emptied.
 var syntaxHabits = sync.OnceValue(func() []habit {
 	return []habit{
+		{regexp.MustCompile(`^\s*[vl]\.[\w.]+\s+[\[a-z].*(,|->)`), `assembly goes in a string, as in m.vpar("""...""") or asm("""...""")`},
+		{regexp.MustCompile(`^\s*(\?|help\s+\w|[\w.]+\?+$)`), "write help(x)"},
 		{regexp.MustCompile(`(^|[:;])\s*assert\s+[^.\s]`), "assert is not a statement: write assert.eq(x, y) or assert.true(x)"},
 		{regexp.MustCompile(`^\s*(import|from)\s`), `there is no import: math, json and time are built in, and load("file.star", "name") reads a module`},
 		{regexp.MustCompile(`^\s*(try|except|finally)\b`), "there is no try: catch(fn) returns the machine's exception, and assert.fails(fn, text) expects any error"},
@@ -46,6 +48,8 @@ var messageHabits = sync.OnceValue(func() []habit {
 		{regexp.MustCompile(`^undefined: pow\b`), "write 1 << n or math.pow(x, y)"},
 		{regexp.MustCompile(`^undefined: open\b`), "read_array and write_array read and write files"},
 		{regexp.MustCompile(`^undefined: (np|numpy)\b`), `there is no NumPy: see help("array"); read_array reads .npy files`},
+		{regexp.MustCompile(`^undefined: (exit|quit|sys)\b`), `fail("message") ends a script with status 1, argv holds its arguments, and Ctrl-D leaves the REPL`},
+		{regexp.MustCompile(`^print: unexpected keyword argument "(end|file|flush)"`), `print writes whole lines to standard output: join the parts first, as in " ".join(parts)`},
 		{regexp.MustCompile(`^undefined: __name__\b`), "there is no __name__: call main() at the top level"},
 		{regexp.MustCompile(`^unknown conversion %[-.\d#]|format spec features not supported`), "formats take no width or precision: use hex(x, digits), round(x, digits) or %x"},
 		{regexp.MustCompile(`^can't assign to sliceexpr`), "a slice cannot be assigned: for an array, write a[2:6].set(values)"},
@@ -64,6 +68,8 @@ func pythonHint(message, line string) string {
 	if hint := firstMatch(messageHabits(), message); hint != "" || strings.HasPrefix(message, "undefined: ") {
 		return hint
 	}
+	const longest = 1000 // a person wrote no more, and matching takes time
+	line = line[:min(len(line), longest)]
 	line = strings.NewReplacer(`"""`, `"`, `'''`, `'`).Replace(line)
 	code := stringOrComment().ReplaceAllStringFunc(line, func(s string) string {
 		if s[0] == '#' {

@@ -26,6 +26,7 @@ type Interpreter struct {
 	running  bind.Running
 	entries  int                 // REPL entries so far
 	offered  starlark.StringDict // the variables that Offer has set
+	caseSets []*caseSet          // those made at the top level of a script
 }
 
 // New returns an interpreter whose m is a fresh machine, or that of the options.
@@ -100,6 +101,7 @@ func (in *Interpreter) run(ctx context.Context, body func(*starlark.Thread) erro
 	}
 	bind.SetContext(thread, ctx)
 	bind.SetSources(thread, in.loader.sources)
+	thread.SetLocal(caseSetsKey, &in.caseSets)
 	in.progress.Watch(thread)
 	in.running.Enter(thread)
 	limitCallDepth(ctx, thread)

@@ -3,6 +3,10 @@ package starlib
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -10,7 +14,10 @@ import (
 	"example.com/lxsh/starlib/internal/bind"
 )
 
-const testPrefix = "test_"
+const (
+	testPrefix  = "test_"
+	caseSetsKey = "lxsh.caseSets" // of the thread's pointer to Interpreter.caseSets
+)
 
 // MaxCases is the most tests that one call of cases can make.
 const MaxCases = 100_000
@@ -33,7 +40,8 @@ func isTest(v starlark.Value) bool {
 }
 
 // Tests returns the tests that the scripts run so far define, in order. Two
-// with one name are an error, since the first would never run.
+// with one name are an error, as are cases that no test_* name holds, since
+// they would never run.
 func (in *Interpreter) Tests() ([]Test, error) {
 	var tests []Test
 	var defined []binding
@@ -46,6 +54,11 @@ func (in *Interpreter) Tests() ([]Test, error) {
 			defined[i] = b // test_x = cases(test_x, ...)
 		} else {
 			return nil, in.duplicate(b, defined[i])
+		}
+	}
+	for _, set := range in.caseSets {
+		if !slices.ContainsFunc(defined, func(b binding) bool { return b.value == set }) {
+			return nil, in.errorAt(set.at, "these cases would never run: assign them to a name that starts with "+testPrefix)
 		}
 	}
 	for _, b := range defined {
@@ -62,13 +75,18 @@ func (in *Interpreter) Tests() ([]Test, error) {
 }
 
 func (in *Interpreter) duplicate(second, first binding) error {
-	e := &Error{Message: "two tests are named " + second.name}
-	if at := definition(second.value); at.IsValid() {
-		e.File, e.Line = at.Filename(), int(at.Line)
-		e.Details = quote(in.sourceLine(e.File, e.Line), 0)
-	}
+	e := in.errorAt(definition(second.value), "two tests are named "+second.name)
 	if at := definition(first.value); at.IsValid() {
 		e.Details += fmt.Sprintf("  the first is at %s:%d\n", at.Filename(), at.Line)
+	}
+	return e
+}
+
+func (in *Interpreter) errorAt(at syntax.Position, message string) *Error {
+	e := &Error{Message: message}
+	if at.IsValid() {
+		e.File, e.Line = at.Filename(), int(at.Line)
+		e.Details = quote(in.sourceLine(e.File, e.Line), 0)
 	}
 	return e
 }
@@ -143,6 +161,10 @@ func makeCases(c *bind.Call) (starlark.Value, error) {
 		}
 		seen[tc.suffix] = true
 	}
+	// Those of a module or a function may be on offer, and not meant to run.
+	if made, ok := c.Thread.Local(caseSetsKey).(*[]*caseSet); ok && c.Thread.CallStackDepth() == 2 {
+		*made = append(*made, set)
+	}
 	return set, nil
 }
 
@@ -164,6 +186,7 @@ func caseChoices(values starlark.Value, limit int) ([]binding, error) {
 		case starlark.Callable:
 			choice.name = key.Name()
 		}
+		choice.name = printable(choice.name)
 		if dict, ok := values.(*starlark.Dict); ok {
 			choice.value, _, _ = dict.Get(key) // the key came from the dict
 		}
@@ -173,4 +196,14 @@ func caseChoices(values starlark.Value, limit int) ([]binding, error) {
 		return nil, fmt.Errorf("has no values, so there would be no cases")
 	}
 	return choices, nil
+}
+
+// printable escapes a name that would not survive a line of a report, or the
+// command that reruns its test.
+func printable(name string) string {
+	if utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl) {
+		return name
+	}
+	quoted := strconv.Quote(name)
+	return quoted[1 : len(quoted)-1]
 }

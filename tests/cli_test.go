@@ -16,12 +16,13 @@ func TestCommandSourceIsWatched(t *testing.T) {
 }
 
 func TestWaysToRunAScript(t *testing.T) {
-	s := newShell(t, map[string]string{"args.star": "print(argv)", "bare": "print(argv)"})
+	s := newShell(t, map[string]string{"args.star": "print(argv)", "bare": "print(argv)", "a_test.star": "def test_a(): fail()"})
 	s.lxsh("run", "args.star", "-i", "--", "x").want(0, `["-i", "--", "x"]`, "")
 	s.lxsh("--color=never", "args.star", "test").want(0, `["test"]`, "")
 	s.lxsh("-color", "never", "run", "args.star").want(0, `[]`, "")
 	s.lxsh("bare", "1").want(0, `["1"]`, "")
 	s.lxsh("-c", "print(argv)", "test", "-v").want(0, `["test", "-v"]`, "")
+	s.lxsh("a_test.star").want(0, "", "no test was run; lxsh test a_test.star runs them")
 	s.lxsh("--c", "").want(0, "", "")
 	s.lxsh("-c", "skip('not here')").want(0, "", "skipped: not here")
 
@@ -41,6 +42,8 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 
 	s.lxsh("tset").want(2, "", "did you mean test?")
 	s.lxsh("run").want(2, "", "usage: lxsh run FILE")
+	s.lxsh("-c", "1", "-c", "2").want(2, "", "give -c once")
+	s.lxsh("run", "k.s").want(2, "", "k.s is assembly")
 	s.lxsh("-c").want(2, "", "needs an argument")
 	s.lxsh("-color", "red").want(2, "", "want auto, always or never")
 	s.lxsh("version", "x").want(2, "", "takes no arguments")
@@ -58,6 +61,8 @@ func TestHelpAndVersion(t *testing.T) {
 	s.lxsh("help", "test").want(0, "usage: lxsh test [PATH...]\n...", "")
 	s.lxsh("test", "--help").want(0, "usage: lxsh test [PATH...]\n...", "")
 	s.lxsh("help", "store-to-input-tile").want(0, "store-to-input-tile\n...", "")
+	s.lxsh("help", "check").want(0, "usage: lxsh check FILE...\n...\nScripts have a check of their own: see lxsh -c 'help(\"check\")'", "")
+	s.lxsh("help", "load").want(0, `load(module, "name", alias="name", ...)`+"\n...", "")
 	s.lxsh("help", "v.fmad").want(1, "", "did you mean v.fmadd?")
 	s.lxsh("help", "versoin").want(1, "", "did you mean version?")
 	for _, arg := range []string{"version", "--version"} {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -118,17 +119,25 @@ func (s *shell) run(cmd *exec.Cmd) outcome {
 	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		s.t.Fatal(err)
 	}
-	return outcome{s.t, cmd.Args[1:], cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	return outcome{s.t, cmd.Args[1:], cmd.ProcessState.ExitCode(), slowTime.ReplaceAllString(stdout.String(), "$1"), stderr.String()}
 }
+
+// slowTime is what the test runner adds to the line of a test that took a
+// second, as any may on a busy machine.
+var slowTime = regexp.MustCompile(`(?m)^((?:PASS|FAIL|SKIP) .*) \(\d+\.\ds\)$`)
 
 // want checks the exit status, all of standard output as [matches] does, and
 // that standard error holds a text or, for "", is empty.
 func (o outcome) want(status int, stdout, stderr string) {
 	o.t.Helper()
-	if o.status != status || !matches(o.stdout, stdout) || !strings.Contains(o.stderr, stderr) || stderr == "" && o.stderr != "" {
+	if !o.is(status, stdout, stderr) {
 		o.t.Errorf("%q: status %d, want %d\n--- stdout:\n%s--- want:\n%s\n--- stderr:\n%s--- want in it:\n%s",
 			o.args, o.status, status, o.stdout, stdout, o.stderr, stderr)
 	}
+}
+
+func (o outcome) is(status int, stdout, stderr string) bool {
+	return o.status == status && matches(o.stdout, stdout) && strings.Contains(o.stderr, stderr) && (stderr != "" || o.stderr == "")
 }
 
 // matches compares texts line by line, without the spaces at their ends. A

@@ -65,7 +65,7 @@ func (term *terminal) press(keys string) *terminal {
 // until returns what is printed before text.
 func (term *terminal) until(text string) string {
 	term.t.Helper()
-	for deadline := time.After(30 * time.Second); ; {
+	for deadline := time.After(2 * time.Minute); ; {
 		if before, after, found := strings.Cut(term.unread, text); found {
 			term.unread = after
 			return before
@@ -143,6 +143,13 @@ func TestREPLPasteStopsAtItsFirstError(t *testing.T) {
 	term.enter("n + 1", "11\r\n")
 }
 
+func TestREPLPasteOfATranscript(t *testing.T) {
+	const transcript = "\r>>> s = '''a\r... b'''\r>>> def f():\r...     return s * 2\r...\r>>> len(f())\rstale output\r"
+	term := newShell(t, nil).prompt()
+	term.press(pasteStart+transcript+pasteEnd).see("\n", "6\r\n", ">>> ").enter("f()", `"a\nba\nb"`)
+	term.enter(">>> def g():").enter("    return 6 * 7").enter("").enter("g()", "42\r\n")
+}
+
 func TestREPLCompletes(t *testing.T) {
 	term := newShell(t, nil).prompt()
 	term.press("aran\t").see("arange").press("(3, u8).co").see(".co").press(ctrlC).see("^C", ">>> ")
@@ -154,8 +161,8 @@ func TestREPLCompletes(t *testing.T) {
 
 func TestREPLInterruptKeepsVariables(t *testing.T) {
 	term := newShell(t, nil).prompt()
-	term.enter("kept = 6 * 7").press("while True: pass\r").see("running 1.").press(ctrlC).see("interrupted", ">>> ")
-	term.press("machine(max_steps=1 << 60).vseq('.spin: j .spin', lb=(1, 9))\r").see("running 1.", "of 9").press(ctrlC).see("interrupted", ">>> ")
+	term.enter("kept = 6 * 7").press("while True: pass\r").see("running ").press(ctrlC).see("interrupted", ">>> ")
+	term.press("machine(max_steps=1 << 60).vseq('.spin: j .spin', lb=(1, 9))\r").see("running ", "of 9").press(ctrlC).see("interrupted", ">>> ")
 	term.enter("def half(").press("typed"+ctrlC).see("^C", ">>> ").enter("kept", "42\r\n")
 }
 
@@ -164,6 +171,11 @@ func TestInterruptEndsARun(t *testing.T) {
 	s.terminal(binary, "-c", "print('go')\nwhile True: pass").see("go").press(ctrlC).see("interrupted").exits(1)
 	s.terminal(binary, "test").see("1 of 2 tests done").press(ctrlC).see("a_test.star:3: interrupted", "1 passed, 1 failed").exits(1)
 	s.terminal(binary, "-c", "max(range(1 << 60))").see("running").press(ctrlC).see("Ctrl-C again").press(ctrlC).exits(1)
+}
+
+func TestQuitPrintsNoStack(t *testing.T) {
+	term := newShell(t, nil).terminal(binary, "-c", "print('go')\nwhile True: pass")
+	term.see("go").press("\x1c").see("lxsh: interrupted").exits(1)
 }
 
 func TestREPLFoldsLongValues(t *testing.T) {

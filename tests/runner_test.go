@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,15 +54,36 @@ func TestFindingNoTestsFails(t *testing.T) {
 	s.lxsh("test", "one", "missing").want(1, "", "lxsh: missing: ")
 }
 
+// failsInTime runs lxsh test with a timeout, for which LIMIT stands in the
+// output. On a busy machine even an empty test can miss a short one, so only
+// the outcome with the longest counts against lxsh.
+func (s *shell) failsInTime(stdout, stderr string, args ...string) {
+	s.t.Helper()
+	for _, limit := range []string{"300ms", "3s", "20s"} {
+		stdout, stderr := strings.ReplaceAll(stdout, "LIMIT", limit), strings.ReplaceAll(stderr, "LIMIT", limit)
+		got := s.lxsh(append([]string{"test", "-timeout", limit}, args...)...)
+		if got.is(1, stdout, stderr) || limit == "20s" {
+			got.want(1, stdout, stderr)
+			return
+		}
+	}
+}
+
+func TestReturningFalseFails(t *testing.T) {
+	newShell(t, map[string]string{"a_test.star": "def test_a(): return 1 == 1\ndef test_b(): return 1 == 2"}).
+		lxsh("test").want(1, "FAIL a_test.star test_b\na_test.star:2: the test returned False\n...\n1 passed, 1 failed", "")
+}
+
 func TestAFileThatDoesNotLoadFails(t *testing.T) {
 	for source, want := range map[string]string{
 		"def test_x(:":                           "a_test.star:1:13: got ':', want ')'",
 		"def test_x(): pass\ndef test_x(): pass": "a_test.star:2: two tests are named test_x",
-		"while True: pass":                       "a_test.star:1: timed out after 500ms",
+		"while True: pass":                       "a_test.star:1: timed out after LIMIT",
+		"def f(n): pass\ncases(f, n=[1])":        "a_test.star:2: these cases would never run: assign them to a name that starts with test_",
 	} {
 		s := newShell(t, map[string]string{"a_test.star": source, "b_test.star": "def test_b(): pass"})
-		s.lxsh("test", "-timeout", "500ms", "-run", "test_b").want(1, "...\n"+want+"\n...\n1 passed, 1 failed", "")
-		s.lxsh("test", "-timeout", "500ms", "-list").want(1, "b_test.star test_b", want)
+		s.failsInTime("...\n"+want+"\n...\n1 passed, 1 failed", "", "-run", "test_b")
+		s.failsInTime("b_test.star test_b", want, "-list")
 	}
 }
 
@@ -98,14 +120,13 @@ def test_deaf_builtin():
 def test_block():
     machine(max_steps=1 << 60).vpar(".spin: j .spin")
 def test_after(): pass`})
-	s.lxsh("test", "-timeout", "500ms", "-parallel", "2").
-		want(1, "...\na_test.star:2: timed out after 500ms\n...\n  | started\ntimed out after 500ms\n...\n"+
-			"a_test.star:7: timed out after 500ms\n...\n1 passed, 3 failed", "")
+	s.failsInTime("...\na_test.star:2: timed out after LIMIT\n...\n  | started\ntimed out after LIMIT\n...\n"+
+		"a_test.star:7: timed out after LIMIT\n...\n1 passed, 3 failed", "", "-parallel", "2")
 }
 
 func TestTheRerunCommandRunsOneTest(t *testing.T) {
 	s := newShell(t, map[string]string{"my tests/it's_test.star": `def f(x): fail(x)
-test_x = cases(f, x=["a", "a.", "ab", "it's $HOME ` + "`id`" + `", "[1] (2) \\ |", "two\nlines", "行"])`})
+test_x = cases(f, x=["a", "a.", "ab", "it's $HOME ` + "`id`" + `", "[1] (2) \\ |", "two\nlines", "行", "\x00", "行"[:1]])`})
 	reruns := 0
 	for line := range strings.Lines(s.lxsh("test").stdout) {
 		if command, ok := strings.CutPrefix(line, "  rerun: "); ok {
@@ -113,8 +134,8 @@ test_x = cases(f, x=["a", "a.", "ab", "it's $HOME ` + "`id`" + `", "[1] (2) \\ |
 			reruns++
 		}
 	}
-	if reruns != 7 {
-		t.Errorf("%d rerun commands, want 7", reruns)
+	if reruns != 9 {
+		t.Errorf("%d rerun commands, want 9", reruns)
 	}
 }
 
@@ -187,6 +208,25 @@ b_test.star test_sizes/64 [] []`
 	}
 }
 
+func TestJUnitOnStandardOutput(t *testing.T) {
+	for _, name := range []string{"-", "/dev/stdout"} {
+		got := mixedSuite(t).lxsh("test", "b_test.star", "-junit", name)
+		got.want(0, xml.Header+"...\n</testsuites>", "2 passed, 0 failed")
+		if cases := junit(t, got.stdout); !strings.HasPrefix(cases, "2 0\n") {
+			t.Errorf("the report is %s", cases)
+		}
+	}
+}
+
+func TestJUnitDoesNotOverwriteATest(t *testing.T) {
+	s := mixedSuite(t)
+	before := s.read("b_test.star")
+	s.lxsh("test", "-junit", "b_test.star").want(2, "", "-junit would overwrite b_test.star")
+	if after := s.read("b_test.star"); after != before {
+		t.Errorf("the file now holds %q", after)
+	}
+}
+
 func TestShardsCoverEachTestOnce(t *testing.T) {
 	s := mixedSuite(t)
 	all := slices.Sorted(strings.Lines(s.lxsh("test", "-list").stdout))
@@ -199,6 +239,7 @@ func TestShardsCoverEachTestOnce(t *testing.T) {
 			t.Errorf("%d shards have %q, want %q", shards, got, all)
 		}
 	}
+	s.lxsh("test", "-list", "-shard", fmt.Sprint("2/", math.MaxInt)).want(0, "a_test.star test_fails", "")
 	s.lxsh("test", "-shard", "7/7").want(0, "0 passed, 0 failed", "")
 }
 

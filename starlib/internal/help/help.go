@@ -48,7 +48,7 @@ func (x *Index) sections() []topic {
 // all returns every topic in the tree.
 func (x *Index) all() []topic {
 	if x.topics == nil {
-		x.topics = flatten(x.sections())
+		x.topics = append(flatten(x.sections()), loadTopic())
 	}
 	return x.topics
 }
@@ -93,6 +93,16 @@ func (x *Index) Topic(name string, others ...string) (string, error) {
 
 func named(topics []topic, match func(name string) bool) []topic {
 	return slices.DeleteFunc(slices.Clone(topics), func(t topic) bool { return !slices.ContainsFunc(t.names, match) })
+}
+
+// loadTopic describes the one statement that Python does not have.
+func loadTopic() topic {
+	return topic{
+		names: []string{"load"}, heading: `load(module, "name", alias="name", ...)`,
+		text: `Runs a module once, and binds some of its names. The path is relative to the loading file, ` +
+			`or starts with @lxsh// for the library. A module has no m: pass it the machine.`,
+		example: `load("@lxsh//linalg.star", "dot")`,
+	}
 }
 
 func (x *Index) overview() topic {

@@ -17,12 +17,12 @@ import (
 func checkCommand() command {
 	return command{
 		name: "check", operands: "FILE...",
-		summary: "Find the faults in assembly files that show without running them.",
+		summary: "Find faults in assembly files without running them.",
 		text: "Prints each as file:line: kind [rule]: message, and exits 1 if there is any.\n" +
-			"The file - is standard input. In a script, check(program) does the same.",
+			"The file - is standard input.",
 		setup: func(flags *flag.FlagSet) action {
 			kind := check.AnyBlock
-			flags.Func("block", "the `KIND` of block for a body that has no header: vpar, vseq, mpar or mseq", func(name string) (err error) {
+			flags.Func("block", "the `KIND` of a body with no header: vpar, vseq, mpar or mseq", func(name string) (err error) {
 				kind, err = check.ParseBlock(name)
 				return err
 			})

@@ -79,6 +79,7 @@ func Main(args []string) (status int) {
 		debug.SetMemoryLimit(defaultMemoryLimit)
 	}
 	c := console.New()
+	c.EndOnQuit()
 	defer func() {
 		if p := recover(); p != nil {
 			c.Report(fmt.Errorf("lxsh: internal error: %v", p))
@@ -133,16 +134,14 @@ func dispatch(c *console.Console, args []string) error {
 		}
 	}
 	if flags.NArg() == 0 && !isSet(flags, "c") {
-		if c.Interactive() && isSet(flags, "trace") {
-			return run.execute(c, slices.Concat([]string{"-i", "-c", ""}, args))
-		}
 		if c.Interactive() {
-			return repl.Run(c, starlib.New(starlib.Options{Output: c.Out}))
+			fmt.Fprint(c.Err, repl.Banner)
 		}
-		if isSet(flags, "i") {
-			return run.execute(c, slices.Concat([]string{"-c", ""}, args))
+		if c.Interactive() || isSet(flags, "i") {
+			args = slices.Concat([]string{"-i", "-c", ""}, args)
+		} else {
+			args = append(slices.Clip(args), "-")
 		}
-		args = append(slices.Clip(args), "-")
 	}
 	return run.execute(c, args)
 }

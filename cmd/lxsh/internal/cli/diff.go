@@ -19,8 +19,9 @@ func diffCommand() command {
 	return command{
 		name: "diff", operands: "A B",
 		summary: "Name the first place where two traces part.",
-		text: "lxsh run -trace FILE writes a trace. Groups are compared one by one, however they were interleaved.\n" +
-			"The exit status is 0 if the traces are the same, 1 if they differ, and 2 if one cannot be read.",
+		text: "lxsh run -trace FILE writes a trace. Groups are compared one by one, however\n" +
+			"they were interleaved. The exit status is 0 if the traces are the same, 1 if\n" +
+			"they differ, and 2 if one cannot be read.",
 		setup: func(*flag.FlagSet) action { return diff },
 	}
 }

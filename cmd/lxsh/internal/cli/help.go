@@ -25,6 +25,9 @@ func help(c *console.Console, topics []string) (err error) {
 	} else if len(topics) == 1 {
 		if cmd, ok := findCommand(topics[0]); ok {
 			text = cmd.help()
+			if _, err := starlib.Help(cmd.name); err == nil {
+				text += fmt.Sprintf("\nScripts have a %s of their own: see lxsh -c 'help(%[1]q)'\n", cmd.name)
+			}
 		} else if text, err = starlib.Help(topics[0], commandNames()...); err != nil {
 			return err
 		}

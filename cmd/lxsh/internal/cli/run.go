@@ -7,9 +7,11 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"strings"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
 	"example.com/lxsh/cmd/lxsh/internal/repl"
+	"example.com/lxsh/cmd/lxsh/internal/testrun"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/starlib"
 )
@@ -22,6 +24,9 @@ func runCommand() command {
 		setup: func(flags *flag.FlagSet) action {
 			r := &runFlags{}
 			flags.Func("c", "run `CODE` in place of a file", func(code string) error {
+				if r.name != "" {
+					return errors.New("give -c once, with ; or a new line between statements")
+				}
 				r.name, r.source = "<code>", []byte(code)
 				return nil
 			})
@@ -45,6 +50,9 @@ func (r *runFlags) run(c *console.Console, args []string) (err error) {
 			return usagef("run needs a file")
 		}
 		r.name, args = args[0], args[1:]
+		if isAssembly(r.name) {
+			return usagef("%s is assembly: lxsh check checks it, and a script runs it with m.run(asm(file=%[1]q))", r.name)
+		}
 	}
 	if r.name == "-" { // read now: waiting for input is not a slow run
 		r.name = "<stdin>"
@@ -69,10 +77,13 @@ func (r *runFlags) runIn(c *console.Console, in *starlib.Interpreter) error {
 		fmt.Fprintln(c.Err, "skipped:", failure.Message)
 		failure, err = nil, nil
 	}
+	if err == nil && !r.inspect && strings.HasSuffix(r.name, testrun.FileSuffix) {
+		fmt.Fprintf(c.Err, "lxsh: no test was run; lxsh test %s runs them\n", r.name)
+	}
 	if !r.inspect || err != nil && !ran {
 		return err
 	}
-	if err := repl.Inspect(c, in, failure); err != nil || failure == nil {
+	if err := repl.Run(c, in, failure); err != nil || failure == nil {
 		return err
 	}
 	return errReported

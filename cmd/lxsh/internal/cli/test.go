@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -32,11 +33,11 @@ func testCommand() command {
 			flags.BoolVar(&t.verbose, "v", false, "show every test, and what it printed")
 			flags.BoolVar(&t.list, "list", false, "list the tests and run none")
 			flags.BoolVar(&t.config.FailFast, "failfast", false, "stop at the first failure")
-			flags.DurationVar(&t.config.Timeout, "timeout", 5*time.Minute, "fail a test after this `TIME`, such as 30s; 0 for never (default 5m)")
+			flags.DurationVar(&t.config.Timeout, "timeout", 5*time.Minute, "fail a test after `TIME`; 0 for never (default 5m)")
 			flags.IntVar(&t.config.Parallel, "parallel", runtime.GOMAXPROCS(0), "run `N` tests at once (default: one for each core)")
 			flags.BoolVar(&t.json, "json", false, "print JSON Lines in place of text")
-			flags.StringVar(&t.junit, "junit", os.Getenv("XML_OUTPUT_FILE"), "also write JUnit XML to `FILE`")
-			flags.BoolVar(&t.cover, "cover", false, "say which mnemonics, operand types, rules and kernel lines the tests reached")
+			flags.StringVar(&t.junit, "junit", os.Getenv("XML_OUTPUT_FILE"), "also write JUnit XML to `FILE`; - is standard output")
+			flags.BoolVar(&t.cover, "cover", false, "say which mnemonics, types, rules and lines were reached")
 			flags.Func("shard", "run part `I/N` of the tests, counting from 1", t.setShard)
 			return t.run
 		},
@@ -84,12 +85,19 @@ func (t *testFlags) run(c *console.Console, paths []string) error {
 	if t.config.Timeout < 0 {
 		return usagef("-timeout cannot be negative")
 	}
+	if isSource(t.junit) {
+		return usagef("-junit would overwrite %s: name the file to write, such as junit.xml", t.junit)
+	}
 	if err := t.shardAsBazelAsks(); err != nil {
 		return err
 	}
-	var reporter testrun.Reporter = &testrun.Text{Out: c.Out, Verbose: t.verbose}
+	out := c.Out
+	if t.junitOnStdout() && !t.list {
+		out = c.Err // so that standard output is XML alone
+	}
+	var reporter testrun.Reporter = &testrun.Text{Out: out, Verbose: t.verbose}
 	if t.json {
-		reporter = &testrun.JSON{Out: c.Out}
+		reporter = &testrun.JSON{Out: out}
 	}
 	if t.cover {
 		t.config.Cover = new(cover.Profile)
@@ -104,14 +112,36 @@ func (t *testFlags) run(c *console.Console, paths []string) error {
 			return listTests(c, tests, reporter)
 		}
 		results, err := runner.Run(ctx, tests, reporter)
-		if t.junit != "" {
-			err = errors.Join(err, testrun.WriteJUnit(t.junit, results))
+		if failure := t.writeJUnit(c, results); failure != nil {
+			err = errors.Join(err, fmt.Errorf("cannot write the JUnit report: %w", failure))
 		}
 		if err == nil && testrun.Count(results).Failed > 0 {
 			return errReported
 		}
 		return err
 	})
+}
+
+func (t *testFlags) junitOnStdout() bool { return t.junit == "-" || t.junit == "/dev/stdout" }
+
+// writeJUnit writes in place, so that the file may be a pipe or a device, and a
+// failure does not leave an earlier run's report to be taken for this one's.
+func (t *testFlags) writeJUnit(c *console.Console, results []testrun.Result) error {
+	if t.junit == "" {
+		return nil
+	}
+	report, err := testrun.JUnit(results)
+	if err != nil {
+		return err
+	}
+	if t.junitOnStdout() {
+		_, err = c.Out.Write(report)
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(t.junit), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(t.junit, report, 0o666)
 }
 
 func listTests(c *console.Console, tests []testrun.Test, reporter testrun.Reporter) (err error) {

@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
 	"example.com/lxsh/machine"
@@ -49,10 +46,8 @@ func (r *runFlags) withTrace(c *console.Console, work func([]machine.Observer) e
 	return failure
 }
 
-// setTrace refuses the name of a source file, which is what follows -trace when
-// its own file has been forgotten.
 func (r *runFlags) setTrace(path string) error {
-	if path == "" || path == "-" || slices.Contains([]string{".star", ".s", ".asm"}, strings.ToLower(filepath.Ext(path))) {
+	if path == "" || path == "-" || isSource(path) {
 		return errors.New("want the file to write, such as trace.jsonl, and then the script")
 	}
 	r.trace = path

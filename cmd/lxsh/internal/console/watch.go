@@ -7,11 +7,12 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"syscall"
 	"time"
 )
 
-// ErrInterrupted is why work stops after Ctrl-C.
-var ErrInterrupted = errors.New("interrupted")
+// errInterrupted is why work stops after Ctrl-C.
+var errInterrupted = errors.New("interrupted")
 
 const (
 	progressAfter = time.Second
@@ -46,12 +47,11 @@ func (c *Console) Watch(status func() string, work func(context.Context) error) 
 				progress = time.After(progressEvery)
 			case <-interrupts:
 				if warned {
-					fmt.Fprintln(c.Err, "\nlxsh:", ErrInterrupted)
-					os.Exit(1)
+					c.abandon()
 				}
 				if ctx.Err() == nil {
 					c.showProgress("^C") // so that the terminal's own echo of it is cleared
-					cancel(ErrInterrupted)
+					cancel(errInterrupted)
 					stuck = time.After(stuckAfter)
 				}
 			case <-stuck:
@@ -63,6 +63,24 @@ func (c *Console) Watch(status func() string, work func(context.Context) error) 
 	defer watcher.Wait()
 	defer close(finished)
 	return work(ctx)
+}
+
+// EndOnQuit makes Ctrl-\ end the process with a message, where the Go runtime
+// would print every goroutine's stack.
+func (c *Console) EndOnQuit() {
+	quit := make(chan os.Signal, 1)
+	signal.Notify(quit, syscall.SIGQUIT)
+	go func() {
+		<-quit
+		c.abandon()
+	}()
+}
+
+// abandon ends the process without waiting for its work, or for the lock that
+// a blocked write may hold.
+func (c *Console) abandon() {
+	fmt.Fprintln(c.Err.w, "\nlxsh:", errInterrupted)
+	os.Exit(1)
 }
 
 // showProgress replaces the progress line; "" removes it.

@@ -66,9 +66,9 @@ func (e *editor) readLine(entry string) (string, error) {
 		return "", io.EOF // readline would wait for ever
 	}
 	e.entry = entry
-	e.readline.SetPrompt(">>> ")
+	e.readline.SetPrompt(prompt)
 	if entry != "" {
-		e.readline.SetPrompt("... ")
+		e.readline.SetPrompt(morePrompt)
 	}
 	if e.screen.Escapes() {
 		fmt.Fprint(e.screen, pasteOn)

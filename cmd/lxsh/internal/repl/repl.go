@@ -18,20 +18,17 @@ import (
 	"example.com/lxsh/starlib"
 )
 
-const banner = `lxsh: Starlark, with a LinxISA machine as m. Try help(), help(m) or
+const prompt, morePrompt = ">>> ", "... "
+
+// Banner says what to try first.
+const Banner = `lxsh: Starlark, with a LinxISA machine as m. Try help(), help(m) or
   m.vpar("v.swi lc0.uh, [to, lc0<<2, 0]", lb=64, outputs=[u32[64]]).out
 Tab completes, Ctrl-C stops a run, Ctrl-D leaves.
 `
 
-// Run greets the user and serves entries until the input ends.
-func Run(c *console.Console, in *starlib.Interpreter) error {
-	fmt.Fprint(c.Err, banner)
-	return Inspect(c, in, nil)
-}
-
-// Inspect serves entries in an interpreter that has run a script. If that
-// failed, it first shows the failure.
-func Inspect(c *console.Console, in *starlib.Interpreter, failure *starlib.Error) error {
+// Run serves entries until the input ends. It first shows the failure, if any,
+// of the script that the interpreter has run.
+func Run(c *console.Console, in *starlib.Interpreter, failure *starlib.Error) error {
 	// A Ctrl-C between a prompt and a run must not cost the user's variables.
 	stray := make(chan os.Signal, 1)
 	signal.Notify(stray, os.Interrupt)
@@ -91,6 +88,7 @@ func (s *session) serve() error {
 }
 
 func (s *session) readEntry() (entry string, err error) {
+	var transcript, samePaste bool
 	for {
 		line, err := s.input.readLine(entry)
 		if errors.Is(err, io.EOF) && entry != "" {
@@ -98,9 +96,13 @@ func (s *session) readEntry() (entry string, err error) {
 		} else if err != nil {
 			return "", err
 		}
+		transcript = transcript || strings.TrimSpace(entry) == "" && strings.HasPrefix(line, prompt)
+		if transcript {
+			line = withoutPrompt(line, samePaste)
+		}
 		entry += line + "\n"
-		ahead, samePaste := s.input.ahead()
-		if samePaste {
+		var ahead string
+		if ahead, samePaste = s.input.ahead(); samePaste {
 			continue
 		}
 		switch starlib.ScanEntry(entry) {
@@ -112,6 +114,18 @@ func (s *session) readEntry() (entry string, err error) {
 			}
 		}
 	}
+}
+
+// withoutPrompt returns the code in a line of a transcript, such as those in
+// the docs. A pasted line that has no prompt is output.
+func withoutPrompt(line string, pasted bool) string {
+	if strings.HasPrefix(line, prompt) || strings.HasPrefix(line, morePrompt) {
+		return line[len(prompt):]
+	}
+	if pasted || line == strings.TrimSpace(morePrompt) {
+		return ""
+	}
+	return line
 }
 
 // continuesBlock reports whether text that came with a blank line, so was not

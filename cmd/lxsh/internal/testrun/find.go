@@ -12,6 +12,9 @@ import (
 	"example.com/lxsh/starlib"
 )
 
+// FileSuffix ends the name of a file of tests.
+const FileSuffix = "_test.star"
+
 // Test names one test. With no Name it stands for a whole file that failed or
 // skipped while loading, and Loaded says how.
 type Test struct {
@@ -52,8 +55,10 @@ func (r *Runner) Find(ctx context.Context, paths []string) ([]Test, error) {
 		return nil, fmt.Errorf("no tests found: none of the %d matches %s; -list shows their names", defined, r.config.Match)
 	}
 	var mine []Test
-	for i := r.config.Shard; i < len(all); i += max(r.config.Shards, 1) {
-		mine = append(mine, all[i])
+	for i, test := range all {
+		if i%max(r.config.Shards, 1) == r.config.Shard {
+			mine = append(mine, test)
+		}
 	}
 	return mine, nil
 }
@@ -112,7 +117,7 @@ func walk(root string, visit func(file string) error) error {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case !entry.IsDir() && strings.HasSuffix(path, "_test.star"):
+		case !entry.IsDir() && strings.HasSuffix(path, FileSuffix):
 			return visit(filepath.Join(root, path))
 		}
 		return nil

@@ -1,16 +1,12 @@
 package testrun
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/xml"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"example.com/lxsh/internal/safefile"
 )
 
 type junitReport struct {
@@ -49,8 +45,8 @@ type junitReason struct {
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes the results as JUnit XML, with a suite for each file.
-func WriteJUnit(path string, results []Result) error {
+// JUnit returns the results as JUnit XML, with a suite for each file.
+func JUnit(results []Result) ([]byte, error) {
 	report := junitReport{junitCounts: countJUnit(results)}
 	for len(results) > 0 {
 		n := slices.IndexFunc(results, func(r Result) bool { return r.File != results[0].File })
@@ -61,19 +57,7 @@ func WriteJUnit(path string, results []Result) error {
 		results = results[n:]
 	}
 	data, err := xml.MarshalIndent(report, "", "  ")
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o777)
-	}
-	if err == nil {
-		err = safefile.Replace(path, func(w *bufio.Writer) error {
-			_, err := fmt.Fprintf(w, "%s%s\n", xml.Header, data)
-			return err
-		})
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the JUnit report: %w", err)
-	}
-	return nil
+	return fmt.Appendf(nil, "%s%s\n", xml.Header, data), err
 }
 
 func newJUnitSuite(results []Result) junitSuite {

@@ -99,8 +99,7 @@ func (t Test) rerun() string {
 	if t.Name == "" {
 		return "lxsh test " + shellQuote(file)
 	}
-	pattern := strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(regexp.QuoteMeta(t.Name))
-	return "lxsh test -run " + shellQuote("^"+pattern+"$") + " " + shellQuote(file)
+	return "lxsh test -run " + shellQuote("^"+regexp.QuoteMeta(t.Name)+"$") + " " + shellQuote(file)
 }
 
 // shellQuote makes s one word to a POSIX shell or, on Windows, to PowerShell.

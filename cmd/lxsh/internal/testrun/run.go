@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.starlark.net/starlark"
+
 	"example.com/lxsh/machine/cover"
 	"example.com/lxsh/starlib"
 )
@@ -117,7 +119,11 @@ func (r *Runner) runTest(ctx context.Context, test Test) Result {
 		if i < 0 {
 			return fmt.Errorf("%s did not define this test when it was loaded again; names must be the same each time", test.File)
 		}
-		_, err := in.Call(ctx, tests[i].Func, nil, tests[i].Kwargs)
+		result, err := in.Call(ctx, tests[i].Func, nil, tests[i].Kwargs)
+		if result == starlark.False {
+			return &starlib.Error{File: test.File, Line: test.Line, Message: "the test returned False",
+				Details: "  hint: assert.eq(got, want) would show what differs\n"}
+		}
 		return err
 	})
 }
