@@ -47,9 +47,6 @@ func Globals(host *bind.Host) []bind.Global {
 	}}
 }
 
-// Types returns nothing: the package has no values of its own.
-func Types() []bind.TypeDoc { return nil }
-
 // source is an open file and how the script asked to read it.
 type source struct {
 	io.Reader

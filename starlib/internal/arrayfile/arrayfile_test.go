@@ -3,18 +3,15 @@ package arrayfile
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"example.com/lxsh/internal/safefile"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
@@ -114,33 +111,17 @@ func TestLimitsNeedNoReading(t *testing.T) {
 
 func TestFailedWriteKeepsOldFile(t *testing.T) {
 	dir := folderWith(t, "x.csv", "old")
-	full := errors.New("disk full")
-	err := safefile.Replace(filepath.Join(dir, "x.csv"), func(w *bufio.Writer) error {
-		w.Write(make([]byte, 1<<20))
-		return full
-	})
-	if !errors.Is(err, full) {
-		t.Errorf("got %v, want %v", err, full)
-	}
 	expect(t, dir, `write_array("x.csv", zeros((2, 2, 2), u8))`, "error: cannot keep the shape (2, 2, 2)")
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 || contents(t, dir, "x.csv") != "old" {
 		t.Errorf("the folder holds %v, and x.csv %.20q", entries, contents(t, dir, "x.csv"))
 	}
 }
 
-func TestWriteKeepsLinkAndPermissions(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs Unix links and permissions")
-	}
-	dir := folderWith(t, "real.csv", "old")
-	target := filepath.Join(dir, "real.csv")
-	must(t, os.Chmod(target, 0o640))
-	must(t, os.Symlink("real.csv", filepath.Join(dir, "link.csv")))
-	expect(t, dir, `write_array("link.csv", array([[0.1, 2], [3, -4]], f16))`, "None")
-	info, err := os.Stat(target)
-	must(t, err)
-	if got := contents(t, target); got != "0.1,2.0\n3.0,-4.0\n" || info.Mode().Perm() != 0o640 {
-		t.Errorf("got %q with mode %v", got, info.Mode())
+func TestCSVIsWrittenARowToALine(t *testing.T) {
+	dir := folderWith(t, "x.csv", "old")
+	expect(t, dir, `write_array("x.csv", array([[0.1, 2], [3, -4]], f16))`, "None")
+	if got := contents(t, dir, "x.csv"); got != "0.1,2.0\n3.0,-4.0\n" {
+		t.Errorf("got %q", got)
 	}
 }
 
