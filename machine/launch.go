@@ -143,12 +143,10 @@ func (m *Machine) input(in Input) (*memory.Tile, *fault.Exception) {
 		return t, nil
 	}
 	switch ref, queued := m.tiles.Find(t); {
-	case t.Released() && queued:
-		return t, legal.Released(ref.String())
-	case t.Released():
-		return t, legal.Released("the input tile")
 	case !queued:
 		return t.Clone(), nil
+	case t.Released():
+		return t, legal.Released(ref.String())
 	}
 	return t, nil
 }
