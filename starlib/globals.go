@@ -1,11 +1,7 @@
 package starlib
 
 import (
-	"errors"
 	"slices"
-
-	"go.starlark.net/starlark"
-	"go.starlark.net/syntax"
 
 	"example.com/lxsh/starlib/internal/arrayfile"
 	"example.com/lxsh/starlib/internal/arrays"
@@ -23,7 +19,7 @@ func moduleGlobals(o *Options) []bind.Global {
 		arrayfile.Globals(o.host()),
 		objects.Globals(o.host(), o.Observers),
 		kernels.Globals(),
-		asserts.Globals(exceptionValue),
+		asserts.Globals(objects.Caught),
 		[]bind.Global{casesGlobal(), helpGlobal(o)},
 		languageGlobals(o),
 	)
@@ -38,14 +34,4 @@ func scriptGlobals(o *Options) []bind.Global {
 // typeDocs documents the values that the globals are and make.
 func typeDocs() []bind.TypeDoc {
 	return slices.Concat(arrays.Types(), objects.Types(), kernels.Types(), asserts.Types())
-}
-
-// exceptionValue returns the script's object for an exception that it caught.
-func exceptionValue(err error) starlark.Value {
-	if explainer, ok := errors.AsType[bind.Explainer](err); ok {
-		if value := explainer.Explain(syntax.Position{}).Value; value != nil {
-			return value
-		}
-	}
-	return starlark.String(err.Error()) // one that a host's own builtin returned
 }

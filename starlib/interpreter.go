@@ -23,7 +23,7 @@ type Interpreter struct {
 	globals  *namespace
 	loader   *loader
 	progress bind.Progress
-	running  bind.Running
+	running  *bind.Running
 	entries  int                 // REPL entries so far
 	offered  starlark.StringDict // the variables that Offer has set
 	caseSets []*caseSet          // those made at the top level of a script
@@ -34,8 +34,9 @@ func New(options Options) *Interpreter {
 	if options.Output == nil {
 		options.Output = os.Stdout
 	}
+	options.running = new(bind.Running)
 	module, script := options.predeclared()
-	return &Interpreter{output: options.Output, globals: newNamespace(script), loader: newLoader(&options, module), offered: starlark.StringDict{}}
+	return &Interpreter{running: options.running, output: options.Output, globals: newNamespace(script), loader: newLoader(&options, module), offered: starlark.StringDict{}}
 }
 
 // RunFile runs a script.

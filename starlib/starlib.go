@@ -68,6 +68,8 @@ type Options struct {
 	// Cover, if set, gathers what those blocks reach, with the lines of their
 	// kernels placed in the scripts. Interpreters may share one.
 	Cover *cover.Profile
+
+	running *bind.Running // of the interpreter that has these options
 }
 
 // machine returns the scripts' m, and makes it if the host gave none.
@@ -79,7 +81,7 @@ func (o *Options) machine() *machine.Machine {
 }
 
 func (o *Options) host() *bind.Host {
-	return &bind.Host{NoFiles: o.NoFiles, Dir: o.Dir, Cover: o.Cover}
+	return &bind.Host{NoFiles: o.NoFiles, Dir: o.Dir, Cover: o.Cover, Running: o.running}
 }
 
 // predeclared returns the names that a loaded module sees, and those that a

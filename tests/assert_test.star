@@ -12,6 +12,9 @@ def test_equal_values():
         ({"a": arange(2, u8), "b": 1}, {"b": 1, "a": [0, 1]}),
         (struct(x = arange(2, u8)), struct(x = [0, 1])),
         (array([0.1], f16), [0.1]),
+        (arange((2, 3), u8), [[0, 1, 2], arange(6, u8)[3:]]),
+        (arange((2, 1, 2), u8), [[[0, 1]], [[2, 3]]]),
+        (arange((2, 3), u8), range(6)),
         (array([0xffc00001], u32).view(f32), [NAN]),
         (array([0xffc00001], u32).view(f32), array([NAN], f32)),
     ]:
@@ -29,6 +32,9 @@ def test_different_values():
         (zeros(1, u8), [256]),
         (zeros(1, u8), [0.5]),
         (zeros(1, u8), [0, 0]),
+        (arange((2, 3), u8), [[0, 1], [2, 3], [4, 5]]),
+        (arange((2, 2), u8), [[0, 1], 2]),
+        (zeros((0, 2), u8), [[]]),
         (zeros(1, f32), [-0.0]),
         (full(1, 255, u8), full(1, -1, i8)),
         (full(1, 1 << 63, u64), [(1 << 63) + 1]),
@@ -44,6 +50,12 @@ def test_the_type_of_got_decides_the_rounding():
     assert.eq(array([0.1], f16), array([0.1], f64))
     assert.ne(array([0.1], f64), array([0.1], f16))
     assert.fails(lambda: assert.eq(array([INF], f16), [1e6]), "does not fit f16")
+
+def test_an_array_meets_a_list_of_rows_row_by_row():
+    a = array([[1, 2], [3, 4]], f16)
+    assert.close(a, [[1, 2], [3, 4.00001]])
+    assert.fails(lambda: assert.eq(a, [[1, 2], [5, 4]]), "[1][0]: got 3.0, want 5")
+    assert.eq([a.equals(rows) for rows in ([[1, 2], [3, 4]], [[1, 2], [3, 5]], [[1, 2]], [[1, 2], 3])], [True, False, False, False])
 
 def says(fn, *lines):
     assert.eq(assert.fails(fn).split("\n"), lines)
@@ -84,7 +96,13 @@ def test_fails():
     assert.fails(lambda: assert.fails(lambda: 1), "the call succeeded")
     assert.fails(lambda: assert.fails(lambda: fail("boom"), "bang"), "boom")
 
+def test_fails_searches_the_hint():
+    wide = lambda: m.vpar("bstop", lb = 70000)
+    assert.fails(wide, catch(wide).hint)
+
 def test_mistakes_in_calling():
+    assert.fails(lambda: assert.true(lambda: False), "always true")
+    assert.fails(lambda: assert.true(zeros(1, u8).equals), "always true")
     assert.fails(lambda: assert.fails(3), "lambda")
     assert.fails(lambda: assert.fails(lambda x: x), "needs the argument x")
     assert.fails(lambda: assert(1 == 1), "assert.eq")

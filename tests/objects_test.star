@@ -36,6 +36,11 @@ def test_a_freed_region_is_refused_everywhere():
     assert.eq((buf.freed, m.mem.regions), (True, []))
     for use in [
         lambda: part[0],
+        lambda: list(part),
+        lambda: [x for x in buf],
+        lambda: any(buf),
+        lambda: zip(buf, buf),
+        lambda: json.encode(buf),
         lambda: put(buf, 0, 1),
         lambda: put(m.reg, "a0", buf),
         lambda: m.mem.free(buf),
@@ -84,6 +89,11 @@ def test_how_each_kind_of_input_is_kept():
     assert.eq(copy(t, machine()), t)
     assert.eq((copy("M#1"), t.released, list(t)), ([0, 1, 2], True, [0, 1, 2]))
     assert.raises(lambda: copy(t), rule = "tile-released")
+
+    # Only the queue that holds it knows it as released.
+    assert.eq(copy(t, machine()), [0, 1, 2])
+    m.reset()
+    assert.eq(copy(t), [0, 1, 2])
 
 def test_a_tile_that_fell_off_is_copied():
     t = m.tiles.push("T", arange(3, u32))

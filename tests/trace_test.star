@@ -97,3 +97,12 @@ def test_printing():
     assert.true("writes  [0-7] to+0x0, to+0x4 .. to+0x1c" in str(r.trace[1]))
     assert.eq(str(r.trace[1].writes[2]), "<lane 2: 4 bytes at to+0x8>")
     assert.eq(len(str(iota(6400).trace).splitlines()), 32)
+
+def test_events_and_statistics_compare_by_their_fields():
+    a, same, longer = iota(3), iota(3, machine()), iota(4)
+    assert.eq((a.trace, a.stats), (same.trace, same.stats))
+    assert.true(a.trace[1] in a.trace)
+    assert.ne(a.trace[0], longer.trace[0])
+    assert.eq(a.trace[1].writes, longer.trace[1].writes[:3])
+    assert.ne(a.trace[1].writes[0], a.trace[1].writes[1])
+    assert.ne(a.stats, longer.stats)

@@ -96,10 +96,47 @@ func expectation(t dtype.Type, v starlark.Value) (bits uint64, ok bool, err erro
 func same(t dtype.Type, x, y uint64) bool { return x == y || t.IsNaN(x) && t.IsNaN(y) }
 
 func (a *Array) equal(ctx context.Context, other starlark.Indexable) (bool, error) {
+	if r, ok := Against(a, other).(rows); ok {
+		return r.equal(ctx, other)
+	}
 	equal := a.length == other.Len()
 	err := Mismatches(ctx, a, other, func(int) bool {
 		equal = false
 		return false
 	})
+	return equal, err
+}
+
+// Against returns seq as it is compared with other: an array with several
+// dimensions meets a list of rows as its own rows, and anything else flat.
+func Against(seq, other starlark.Indexable) starlark.Indexable {
+	if a, ok := seq.(*Array); ok && len(a.shape) > 1 && other.Len() > 0 {
+		if _, nested := AsSequence(other.Index(0)); nested {
+			return rows{a}
+		}
+	}
+	return seq
+}
+
+// rows is an array indexed by its first dimension.
+type rows struct{ *Array }
+
+func (r rows) Len() int                   { return r.shape[0] }
+func (r rows) Index(i int) starlark.Value { return r.row(i) }
+
+func (r rows) row(i int) *Array {
+	n := r.length / r.Len()
+	row, _ := r.slice(i*n, n, 1).Reshape(r.shape[1:]...) // their product is n
+	return row
+}
+
+func (r rows) equal(ctx context.Context, other starlark.Indexable) (equal bool, err error) {
+	equal = r.Len() == other.Len()
+	for i := 0; equal && err == nil && i < r.Len(); i++ {
+		row, ok := AsSequence(other.Index(i))
+		if equal = ok; ok {
+			equal, err = r.row(i).equal(ctx, row)
+		}
+	}
 	return equal, err
 }

@@ -72,6 +72,7 @@ var class = bind.Class[*module]{
 		Doc: bind.Doc{
 			Name: "eq", Params: "(got, want, msg=None)",
 			Text: "Fails unless two values are equal. Arrays, lists, tuples and ranges are compared element by element, in any mix, also inside dicts and structs. " +
+				"An array is compared flat, whatever its shape, except against a list of rows. " +
 				"Against a float array the expected numbers are first rounded to its type; one that overflows is an error. " +
 				"Floats are compared by bits, so 0.0 is not -0.0, but all NaNs are equal. An unwritten element matches only a `None` in a list.",
 			Example: "assert.eq(array([0.1, 2], f32), [0.1, 2])",
@@ -87,7 +88,7 @@ var class = bind.Class[*module]{
 	}, {
 		Doc: bind.Doc{
 			Name: "true", Params: "(x, msg=None)",
-			Text:    "Fails unless `x` is true.",
+			Text:    "Fails unless `x` is true. A function that was not called is an error.",
 			Example: "assert.true(2 in arange(3, u8))",
 		},
 		Call: (*module).isTrue,
@@ -102,7 +103,7 @@ var class = bind.Class[*module]{
 	}, {
 		Doc: bind.Doc{
 			Name: "fails", Params: "(fn, text=\"\", msg=None)",
-			Text:    "Calls `fn` and fails unless that ends in an error whose message contains `text`. Returns the message. Skips and timeouts pass through.",
+			Text:    "Calls `fn` and fails unless that ends in an error whose message contains `text`. An exception's message ends with its hint. Returns the message. Skips and timeouts pass through.",
 			Example: "assert.fails(lambda: array([256], u8), \"does not fit\")",
 		},
 		Call: (*module).fails,
@@ -138,6 +139,9 @@ func (*module) isTrue(c *bind.Call) (starlark.Value, error) {
 	fail, err := unpack(c, "x", &x)
 	if err != nil {
 		return nil, err
+	}
+	if _, ok := x.(starlark.Callable); ok {
+		return nil, c.Errorf("got %s, which is always true: call it", brief(x))
 	}
 	if !x.Truth() {
 		return nil, fail("got %s", brief(x))

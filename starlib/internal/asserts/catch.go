@@ -80,11 +80,19 @@ func (*module) fails(c *bind.Call) (starlark.Value, error) {
 		return nil, err
 	case caught == nil:
 		return nil, fail("want %s, but the call succeeded", wanted)
-	case !strings.Contains(caught.Error(), text):
-		return nil, fail("want %s, got: %v", wanted, caught)
+	case !strings.Contains(message(caught), text):
+		return nil, fail("want %s, got: %s", wanted, message(caught))
 	default:
-		return starlark.String(caught.Error()), nil
+		return starlark.String(message(caught)), nil
 	}
+}
+
+// message returns an error's text, with the hint if it is an exception.
+func message(err error) string {
+	if e, ok := errors.AsType[*fault.Exception](err); ok && e.Hint != "" {
+		return err.Error() + "\n  hint: " + e.Hint
+	}
+	return err.Error()
 }
 
 func (m *module) raises(c *bind.Call) (starlark.Value, error) {

@@ -132,7 +132,10 @@ func isArray(seq starlark.Indexable) bool {
 func sequences(got, want starlark.Value) (g, w starlark.Indexable, ok bool) {
 	g, gotOK := arrays.AsSequence(got)
 	w, wantOK := arrays.AsSequence(want)
-	return g, w, gotOK && wantOK
+	if !gotOK || !wantOK {
+		return nil, nil, false
+	}
+	return arrays.Against(g, w), arrays.Against(w, g), true
 }
 
 // differElement records that element i of two sequences differs.

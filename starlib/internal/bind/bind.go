@@ -27,6 +27,7 @@ type Host struct {
 	NoFiles bool
 	Dir     string         // where relative paths start; "" is the working directory
 	Cover   *cover.Profile // that gathers what their blocks reach; may be nil
+	Running *Running       // nil if the host runs its own threads
 }
 
 // ErrNoFiles is the answer to any use of a file when the host withholds them.

@@ -1,10 +1,12 @@
 package bind
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"example.com/lxsh/internal/suggest"
 )
@@ -81,6 +83,27 @@ func (c *Class[T]) SetField(v T, name string, value starlark.Value) error {
 	default:
 		return m.Set(v, value)
 	}
+}
+
+// Compare implements [starlark.Comparable] for a class that has only fields:
+// two values are equal if all of those are.
+func (c *Class[T]) Compare(op syntax.Token, x T, y starlark.Value) (bool, error) {
+	other, equal := y.(T)
+	if op != syntax.EQL && op != syntax.NEQ {
+		return false, fmt.Errorf("%s %s %s not implemented", c.Name, op, y.Type())
+	}
+	for i := 0; equal && i < len(c.Members); i++ {
+		a, errA := c.Members[i].Get(x)
+		b, errB := c.Members[i].Get(other)
+		err := cmp.Or(errA, errB)
+		if err == nil {
+			equal, err = starlark.Equal(a, b)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return equal == (op == syntax.EQL), nil
 }
 
 // Object, embedded, gives a type the methods of [starlark.Value] that most of

@@ -12,8 +12,7 @@ import (
 // wrote before it stays at the front of the message.
 type Explainer interface {
 	error
-	// Explain is given the position of the call that failed, which is not
-	// valid if only the Value is wanted.
+	// Explain is given the position of the call that failed.
 	Explain(call syntax.Position) Explanation
 }
 

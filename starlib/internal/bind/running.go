@@ -1,6 +1,10 @@
 package bind
 
-import "go.starlark.net/starlark"
+import (
+	"context"
+
+	"go.starlark.net/starlark"
+)
 
 const runningKey = "lxsh.running"
 
@@ -11,6 +15,8 @@ type Running struct {
 	// Mistake is an error that such a method could not return. Whoever takes it
 	// raises it.
 	Mistake error
+
+	halted bool // Halt has cancelled the thread
 }
 
 // Enter makes thread the one that runs.
@@ -19,8 +25,26 @@ func (r *Running) Enter(thread *starlark.Thread) {
 	thread.SetLocal(runningKey, r)
 }
 
-// TakeMistake returns the mistake that is waiting to be reported, once.
+// Halt makes err the mistake, blamed on the line that runs now, and stops the
+// script at its next call or turn of a loop.
+func (r *Running) Halt(err error) {
+	if r.Mistake != nil || r.Thread == nil {
+		return
+	}
+	r.Mistake, r.halted = &starlark.EvalError{Msg: err.Error(), CallStack: r.Thread.CallStack()}, true
+	r.Thread.Cancel(err.Error())
+}
+
+// TakeMistake returns the mistake that is waiting to be reported, once. The
+// script may then go on, unless its context has ended.
 func (r *Running) TakeMistake() (err error) {
+	if r.halted {
+		r.halted = false
+		r.Thread.Uncancel()
+		if cause := context.Cause(Context(r.Thread)); cause != nil {
+			r.Thread.Cancel(cause.Error())
+		}
+	}
 	err, r.Mistake = r.Mistake, nil
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
@@ -78,8 +79,12 @@ func (event) Type() string                               { return eventClass.Nam
 func (e event) Attr(name string) (starlark.Value, error) { return eventClass.Attr(e, name) }
 func (event) AttrNames() []string                        { return eventClass.AttrNames() }
 
+func (e event) CompareSameType(op syntax.Token, y starlark.Value, _ int) (bool, error) {
+	return eventClass.Compare(op, e, y)
+}
+
 var eventClass = bind.Class[event]{
-	Doc: bind.Doc{Name: "event", Text: "What one instruction did in one group."},
+	Doc: bind.Doc{Name: "event", Text: "What one instruction did in one group. Two events are equal if all their fields are."},
 	Members: []bind.Member[event]{
 		field("index", "Its place in the trace.", func(e event) starlark.Value { return integer(e.index) }),
 		field("group", "The id of the group.", func(e event) starlark.Value { return integer(e.core().Group) }),
@@ -177,6 +182,10 @@ type touch struct {
 func (touch) Type() string                               { return touchClass.Name }
 func (t touch) Attr(name string) (starlark.Value, error) { return touchClass.Attr(t, name) }
 func (touch) AttrNames() []string                        { return touchClass.AttrNames() }
+
+func (t touch) CompareSameType(op syntax.Token, y starlark.Value, _ int) (bool, error) {
+	return touchClass.Compare(op, t, y)
+}
 
 var touchClass = bind.Class[touch]{
 	Doc: bind.Doc{Name: "access", Text: "The bytes that one lane read or wrote."},

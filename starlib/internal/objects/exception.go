@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -78,6 +79,15 @@ func (r raised) Explain(call syntax.Position) bind.Explanation {
 	x := r.exception.explain()
 	x.InCall = r.exception.launch.source.writtenIn(call, r.exception.core.Line)
 	return x
+}
+
+// Caught returns the script's object for an error that holds an exception. It
+// looks for no position, which would mean parsing the scripts again.
+func Caught(err error) starlark.Value {
+	if r, ok := errors.AsType[raised](err); ok {
+		return r.exception
+	}
+	return str(err.Error()) // one that a host's own builtin returned
 }
 
 // site is a lane at an instruction.

@@ -101,8 +101,12 @@ x, p = arange(64, u32), asm(TEXT)
 def repeat(body, n):
     for i in range(n):
         m.vpar(body, lb=64, inputs=[x], outputs=[u32[64]], args=[i]).out
+
+def refuse(body, n):
+    for i in range(n):
+        assert.raises(lambda: m.vpar(body, lb=64, inputs=[x[:8]], outputs=[u32[64]], args=[i]), "undefined")
 `
-	for name, global := range map[string]string{"text": "TEXT", "program": "p"} {
+	for name, use := range map[string]struct{ loop, body string }{"text": {"repeat", "TEXT"}, "program": {"repeat", "p"}, "exception": {"refuse", "TEXT"}} {
 		b.Run(name, func(b *testing.B) {
 			in := starlib.New(starlib.Options{})
 			if err := in.RunSource(b.Context(), "main.star", strings.NewReader(script)); err != nil {
@@ -110,7 +114,7 @@ def repeat(body, n):
 			}
 			b.ReportAllocs()
 			b.ResetTimer()
-			if _, err := in.Call(b.Context(), in.Global("repeat"), starlark.Tuple{in.Global(global), starlark.MakeInt(b.N)}, nil); err != nil {
+			if _, err := in.Call(b.Context(), in.Global(use.loop), starlark.Tuple{in.Global(use.body), starlark.MakeInt(b.N)}, nil); err != nil {
 				b.Fatal(err)
 			}
 		})

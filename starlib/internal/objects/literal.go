@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"slices"
 	"strings"
 
 	"go.starlark.net/syntax"
@@ -35,7 +36,7 @@ func (l *literal) position(line, column int) syntax.Position {
 // any doubt. Starlark's strings do not know where they came from, so it reads
 // the scripts: it follows the call's argument back, and if that leads to
 // neither a literal nor a computed string, looks for the only literal with
-// this text.
+// this text that could have reached the call.
 func findLiteral(text string, calls []syntax.Position, scripts map[string]string) *literal {
 	origin, inCall := textOrigin(calls, scripts)
 	if l, ok := origin.(*syntax.Literal); ok && l.Value == text {
@@ -46,8 +47,9 @@ func findLiteral(text string, calls []syntax.Position, scripts map[string]string
 	}
 	var found []*syntax.Literal
 	for name := range scripts {
-		walk(parseScript(name, scripts), func(l *syntax.Literal) {
-			if l.Value == text {
+		file := parseScript(name, scripts)
+		walk(file, func(l *syntax.Literal) {
+			if l.Value == text && !confined(file, l, calls) {
 				found = append(found, l)
 			}
 		})
@@ -56,6 +58,30 @@ func findLiteral(text string, calls []syntax.Position, scripts map[string]string
 		return nil
 	}
 	return overRealLines(found[0], false)
+}
+
+// confined reports whether a literal is only of use where it stands, apart from
+// the calls: it is the text of another block, or lies in a function that is not
+// running and returns nothing, such as another test.
+func confined(file *syntax.File, l *syntax.Literal, calls []syntax.Position) (found bool) {
+	walk(file, func(call *syntax.CallExpr) {
+		method, ok := call.Fn.(*syntax.DotExpr)
+		if ok && len(call.Args) > 0 && call.Args[0] == l {
+			found = found || slices.Contains([]string{"vpar", "vseq", "mpar", "mseq", "run"}, method.Name.Name)
+		}
+	})
+	walk(file, func(def *syntax.DefStmt) {
+		start, end := def.Span()
+		inside := func(at syntax.Position) bool {
+			return at.Filename() == file.Path && start.Line <= at.Line && at.Line <= end.Line
+		}
+		if inside(l.TokenPos) && !slices.ContainsFunc(calls, inside) {
+			returns := false
+			walk(file, func(r *syntax.ReturnStmt) { returns = returns || r.Result != nil && inside(r.Return) })
+			found = found || !returns
+		}
+	})
+	return found
 }
 
 // computed reports whether an expression makes a new string.

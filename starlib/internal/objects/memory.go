@@ -38,7 +38,7 @@ var memoryClass = bind.Class[globalMemory]{
 		}},
 		{Call: globalMemory.free, Doc: bind.Doc{Name: "free", Params: "(region)", Text: "Unmaps a region. Any later use of it is an error, and a block that touches its addresses faults."}},
 		field("regions", "The regions, by address.", func(g globalMemory) starlark.Value {
-			return bind.FrozenList(g.m.core.Memory().Regions(), func(r *memory.Region) starlark.Value { return wholeRegion(r) })
+			return bind.FrozenList(g.m.core.Memory().Regions(), func(r *memory.Region) starlark.Value { return g.m.region(r) })
 		}),
 	},
 }
@@ -90,7 +90,7 @@ func (g globalMemory) alloc(c *bind.Call) (starlark.Value, error) {
 		return nil, c.Errorf("%w", err)
 	}
 	r.Tag = tag
-	return wholeRegion(r), nil
+	return g.m.region(r), nil
 }
 
 func toAddress(v starlark.Value) (uint64, error) {
@@ -122,7 +122,7 @@ func (g globalMemory) view(c *bind.Call) (starlark.Value, error) {
 	if spec := arrays.Spec(want); spec.Size() > len(r.Bytes())-offset {
 		return nil, c.Errorf("%s at %#x runs past the end of %s", spec, addr, r)
 	}
-	s := regionStorage{r}
+	s := regionStorage{r, g.m.host.Running}
 	return s.Wrap(arrays.New(s, want.Elem, offset, want.Len)), nil
 }
 
@@ -148,7 +148,7 @@ func (g globalMemory) String() string {
 		if r.ReadOnly() {
 			access = "read"
 		}
-		rows = append(rows, []string{fmt.Sprintf("%#x", r.Addr()), fmt.Sprint(len(r.Bytes())), wholeRegion(r).Spec().String(), r.Name(), access})
+		rows = append(rows, []string{fmt.Sprintf("%#x", r.Addr()), fmt.Sprint(len(r.Bytes())), g.m.region(r).Spec().String(), r.Name(), access})
 	}
 	return table(rows)
 }

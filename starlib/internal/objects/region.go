@@ -47,9 +47,9 @@ type region struct {
 
 var errNotRegion = errors.New("got an array that is not in global memory, so has no address: m.mem.alloc(a) puts a copy there")
 
-func wholeRegion(r *memory.Region) region {
+func (m *Machine) region(r *memory.Region) region {
 	tag, _ := r.Tag.(layout)
-	return region{tag.over(regionStorage{r}, len(r.Bytes())), r}
+	return region{tag.over(regionStorage{r, m.host.Running}, len(r.Bytes())), r}
 }
 
 func (region) ClassName() string { return regionClass.Name }
@@ -137,8 +137,31 @@ func (r region) String() string {
 	return fmt.Sprintf("<region%s at %#x, %s: %s>", name, r.addr(), r.Spec(), r.Elements())
 }
 
+// Iterate implements [starlark.Iterable].
+func (r region) Iterate() starlark.Iterator {
+	return regionIterator{r.Array.Iterate(), r.Storage().(regionStorage)}
+}
+
+// regionIterator halts a script that loops over a freed region, since Starlark
+// gives an iterator no way to fail.
+type regionIterator struct {
+	starlark.Iterator
+	storage regionStorage
+}
+
+func (it regionIterator) Next(v *starlark.Value) bool {
+	more := it.Iterator.Next(v)
+	if s := it.storage; more && s.Freed() && s.running != nil {
+		s.running.Halt(s.Readable())
+	}
+	return more
+}
+
 // regionStorage implements [arrays.Wrapper].
-type regionStorage struct{ *memory.Region }
+type regionStorage struct {
+	*memory.Region
+	running *bind.Running // may be nil
+}
 
 func (regionStorage) Unwritten(int, int) bool               { return false }
 func (s regionStorage) Wrap(a *arrays.Array) starlark.Value { return region{a, s.Region} }

@@ -42,6 +42,9 @@ func TestWhereAnExceptionPoints(t *testing.T) {
 		"twins in a list":   {"for k in [LIT, LIT]:\n    m.vpar(k)", "main.star:8", "3"},
 		"reassigned twin":   {"k = LIT\nk = LIT\nm.vpar(k)", "main.star:9", "3"},
 		"in a dict":         {"ks = {'a': LIT}\nm.vpar(ks['a'])", "main.star:3", ""},
+		"returned":          {"def k():\n    return LIT\nm.vpar(k())", "main.star:4", ""},
+		"another block's":   {"catch(lambda: m.vpar('BAD'))\nfor k in ['addi %s#1, 1, ->t' % 'u']:\n    m.vpar(k)", "main.star:3", "1"},
+		"another test's":    {"def test():\n    k = 'BAD'\nfor k in ['addi %s#1, 1, ->t' % 'u']:\n    m.vpar(k)", "main.star:4", "1"},
 		"through asm":       {"p = asm(LIT)\nq = asm(LIT)\nm.vpar(q.body())", "main.star:7", ""},
 		"paused":            {"r = m.vpar(LIT, pause=True)\nr.cont()", "main.star:3", ""},
 		"loaded":            {"load('k.star', 'K')\nm.vpar(K)", "k.star:4", ""},
@@ -125,5 +128,14 @@ func TestAnIndentedEntryKeepsItsLines(t *testing.T) {
 	err := starlib.New(starlib.Options{}).Eval(t.Context(), "  m.vpar('''\n  addi u#1, 1, ->t''')\n", func(starlark.Value) {})
 	if err == nil || !strings.HasPrefix(err.Error(), "<input 1>:2: illegal_instruction") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALoopOverAFreedRegionStopsAtItsLine(t *testing.T) {
+	const freed = "b = m.mem.alloc(4, addr=16)\nm.mem.free(b)\n"
+	for _, use := range []string{"print(list(b))", "for x in b:\n    y = x", "w, x, y, z = b\ny = 1", "x = [x + 1 for x in b]"} {
+		if got := run(t, starlib.Options{}, freed+use, nil); !strings.HasPrefix(got, "main.star:3: the region at 0x10 was freed\n") {
+			t.Errorf("%s: got %s", use, got)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
@@ -29,8 +30,12 @@ func (stats) Type() string                               { return statsClass.Nam
 func (s stats) Attr(name string) (starlark.Value, error) { return statsClass.Attr(s, name) }
 func (stats) AttrNames() []string                        { return statsClass.AttrNames() }
 
+func (s stats) CompareSameType(op syntax.Token, y starlark.Value, _ int) (bool, error) {
+	return statsClass.Compare(op, s, y)
+}
+
 var statsClass = bind.Class[stats]{
-	Doc: bind.Doc{Name: "stats", Text: "The measures of one block. Traffic is in bytes; an atomic both reads and writes."},
+	Doc: bind.Doc{Name: "stats", Text: "The measures of one block. Traffic is in bytes; an atomic both reads and writes. Two are equal if all their fields are."},
 	Members: []bind.Member[stats]{
 		field("instructions", "Every instruction of every group, `bstop` included.", func(s stats) starlark.Value { return integer(s.Instructions) }),
 		field("lane_ops", "The active lanes of the per-lane instructions, added up.", func(s stats) starlark.Value { return integer(s.LaneOps) }),
