@@ -196,7 +196,7 @@ func (r *Run) commit() error {
 		}
 	}
 	for _, arg := range r.block.Args {
-		if arg.Set && arg.Reg != 0 {
+		if arg.Set && arg.Reg != 0 && r.overwritten&(1<<arg.Reg) == 0 {
 			m.ggprs[arg.Reg] = arg.Value
 		}
 	}

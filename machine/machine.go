@@ -133,6 +133,9 @@ func (m *Machine) SetReg(r isa.GGPR, v uint64) error {
 	}
 	m.changed()
 	m.ggprs[r] = v
+	if run := m.Paused(); run != nil {
+		run.overwritten |= 1 << r
+	}
 	return nil
 }
 

@@ -61,6 +61,10 @@ type Run struct {
 	results  [isa.MaxOutputGGPRs]uint64
 
 	history
+
+	// overwritten has a bit for each GGPR that the host wrote during a pause,
+	// which is later than an argument's Set, though that waits for the commit.
+	overwritten uint32
 }
 
 // Machine returns the machine that the block runs on.

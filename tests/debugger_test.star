@@ -161,3 +161,9 @@ test_folds = cases(folds, case = {
     "floats": ([0.5, 0.75, 1.0, 1.25], f32, "[0-3] 0.5, 0.75 .. 1.25"),
     "signed zeros": ([0.0, -0.0, -0.0, 0.0], f32, "[0] 0.0, -0.0, -0.0, 0.0"),
 })
+
+def test_a_ggpr_written_during_a_pause_outlasts_the_dict_that_first_set_it():
+    r = m.vpar("v.rdadd ri0.ud, ->ro0.d\nbstop", args = {"a0": 2, "a1": 3}, results = {"a2": 0}, pause = True)
+    m.reg.a0 = 7
+    r.step().back().cont()
+    assert.eq((m.reg.a0, m.reg.a1, r.results), (7, 3, [2]))
