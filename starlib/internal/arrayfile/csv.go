@@ -26,6 +26,8 @@ type table struct {
 	header  extent // of the last row before the numbers
 	first   extent // of the first row of numbers
 	missing int    // a line that is just "", which in one column is a missing value
+	indexed bool   // the header leaves the first column unnamed
+	split   error  // about the first row that may be one number, cut at its comma
 }
 
 // extent says where a row is and how many cells it has, without and with the
@@ -57,6 +59,9 @@ func readCSV(ctx context.Context, src source) (*arrays.Array, error) {
 	if err := t.decimal.check(r.Comma); err != nil {
 		return nil, err
 	}
+	if t.split != nil && r.Comma == ',' && t.decimal.mark == "" {
+		return nil, t.split
+	}
 	return t.array()
 }
 
@@ -81,10 +86,15 @@ func (t *table) add(ctx context.Context, line int, record []string) error {
 		}
 		return nil
 	case t.rows == 0 && t.isHeading(cells):
-		t.header = row
+		t.header, t.indexed = row, cells[0] == ""
 		return nil
+	case t.rows == 0 && t.indexed && cells[0] != "":
+		return position{t.header.line, 1}.errorf("the first column has no heading, like the row index that pandas adds: save with index=False, or give it a heading to read it as data")
 	case t.rows == 0:
 		t.first = row
+	}
+	if t.split == nil && t.header.line == 0 && len(cells) == 2 && zeroPadded(cells[1]) {
+		t.split = position{line, 2}.errorf(`"%.20s,%.20s" may be one number or two: pass decimal="," for one column with decimal commas, or decimal="." for two columns`, cells[0], cells[1])
 	}
 	t.rows++
 	if err := arrays.CheckLen(t.dtype, t.rows*t.first.cells); err != nil {
@@ -99,6 +109,12 @@ func (t *table) add(ctx context.Context, line int, record []string) error {
 		}
 	}
 	return t.checkWidth(row)
+}
+
+// zeroPadded reports whether a cell is digits such as 05, as a fraction may be
+// and a whole number seldom is.
+func zeroPadded(cell string) bool {
+	return len(cell) > 1 && cell[0] == '0' && strings.TrimFunc(cell, isDigit) == ""
 }
 
 // isHeading reports whether a row above the numbers can be skipped. In one

@@ -85,10 +85,10 @@ func uncommented(line []byte) []byte {
 // failed formula. Taken for a comment, it would silently drop a row.
 func isSheetError(text string) bool {
 	name, isHash := strings.CutPrefix(text, "#")
-	rest := strings.TrimLeftFunc(name, func(r rune) bool { return unicode.IsUpper(r) || r == '/' || r == '0' })
+	rest := strings.TrimLeftFunc(name, func(r rune) bool { return unicode.IsUpper(r) || strings.ContainsRune("/0¡¿", r) })
 	name = name[:len(name)-len(rest)]
 	ends := rest == "" || strings.ContainsAny(rest[:1], ",;\t \n")
-	return isHash && name != "" && (strings.IndexAny(rest, "!?") == 0 || ends && (name == "N/A" || name == "NV"))
+	return isHash && name != "" && (strings.IndexAny(rest, "!?") == 0 || ends && (strings.HasPrefix(name, "N/") || name == "NV"))
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
