@@ -163,7 +163,7 @@ func TestBuiltinsSeeProgressAndSources(t *testing.T) {
 	in = New(goBuiltin(func(thread *starlark.Thread) error {
 		defer bind.ShowProgress(thread, func() string { return "group 3 of 4" })()
 		during = in.Progress()
-		source, _ = bind.Source(thread, thread.CallFrame(1).Pos.Filename())
+		source = bind.Sources(thread)[thread.CallFrame(1).Pos.Filename()]
 		return nil
 	}))
 	err := in.RunSource(t.Context(), "main.star", strings.NewReader("host()"))

@@ -1,6 +1,7 @@
 package arrays
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -67,11 +68,12 @@ func (a *Array) SetIndex(i int, v starlark.Value) error {
 
 // Slice implements a[start:end:step], which shares a's bytes.
 func (a *Array) Slice(start, end, step int) starlark.Value {
-	n := (end - start + step - 1) / step
-	if step < 0 {
-		n = (end - start + step + 1) / step
-	}
-	return a.slice(start, max(n, 0), step).wrapped()
+	return a.slice(start, SliceLen(start, end, step), step).wrapped()
+}
+
+// SliceLen returns how many elements the arguments of [starlark.Sliceable] pick.
+func SliceLen(start, end, step int) int {
+	return max((end-start+step-cmp.Compare(step, 0))/step, 0)
 }
 
 // wrapped returns a new window as the kind of value that its storage asks for.

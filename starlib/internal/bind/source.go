@@ -73,9 +73,3 @@ func Sources(thread *starlark.Thread) map[string]string {
 	sources, _ := thread.Local(sourcesKey).(map[string]string)
 	return sources
 }
-
-// Source returns one of the [Sources].
-func Source(thread *starlark.Thread, file string) (text string, ok bool) {
-	text, ok = Sources(thread)[file]
-	return text, ok
-}

@@ -3,6 +3,7 @@ package objects
 import (
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -32,11 +33,7 @@ func (s sequence) Index(i int) starlark.Value { return s.of.item(s.id(i)) }
 func (s sequence) Iterate() starlark.Iterator { return &sequenceIterator{sequence: s} }
 
 func (s sequence) Slice(start, end, step int) starlark.Value {
-	n := (end - start + step - 1) / step
-	if step < 0 {
-		n = (end - start + step + 1) / step
-	}
-	return sequence{of: s.of, start: s.id(start), step: s.step * step, n: max(n, 0)}
+	return sequence{of: s.of, start: s.id(start), step: s.step * step, n: arrays.SliceLen(start, end, step)}
 }
 
 // Has implements "in".
