@@ -267,3 +267,25 @@ def test_mistakes_are_errors_and_change_nothing():
     out[k.lc0 + 1] = v
     r = m.vpar(k, inputs = [full(1, 3, f32)], outputs = [f32[2]], results = {"a0": 0})
     assert.eq((list(r.out), r.results), ([None, 3], [f32.bits(3.0)]))
+
+def never_runs(fault):
+    """A kernel written for any size can be built for the size 0."""
+    k = kernel()
+    x, out = k.input(i32), k.output(i32)
+    faulty = lambda: fault(k, x)
+    out[0] = k.loop(0, lambda j, _: k.when(x[j].gt(0), faulty, faulty), 7)
+    out[1] = k.when(k.lc0.lt(0), faulty, lambda: 8)
+    out[2] = k.when(k.lc0.ge(0), lambda: 9, faulty)
+    assert.fails(lambda: k.loop(1, lambda j, _: faulty(), 0), "")
+    assert.fails(lambda: k.when(k.lc0.ge(0), faulty), "")
+    assert.eq(check(k), [])
+    assert.eq(m.vpar(k, inputs = [arange(1, i32)], outputs = [i32[3]]).out, [7, 8, 9])
+
+test_code_that_never_runs = cases(never_runs, fault = {
+    "index": lambda k, x: x[-1],
+    "quotient": lambda k, x: x[0] // 0,
+    "remainder": lambda k, x: k.lc0 % 0,
+    "shift": lambda k, x: (x[0].to(u32) << -1).to(i32),
+    "typed shift": lambda k, x: x[0] >> k.const(-1, i32),
+    "shuffle": lambda k, x: k.shuffle("up", x[0], -1),
+})

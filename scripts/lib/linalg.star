@@ -7,9 +7,6 @@ is an error. `i32` elements of a result wrap at 32 bits.
 
 load("common.star", "accumulate", "check_counts", "check_fits", "check_lined_up", "check_matrix", "check_same_type", "check_tile", "each", "grid")
 
-def _multiply_add(k, dtype, a, b, c):
-    return k.fma(a, b, c) if dtype.is_float else a * b + c
-
 def dot(m, a, b):
     """Returns the sum of `a[i] * b[i]` as a plain number, which for `i32` is exact."""
     check_tile("a", a)
@@ -51,7 +48,7 @@ def matmul(m, a, b, rows, inner, cols):
     lb, row, col = grid(k, rows, cols)
 
     def step(j, so_far):
-        return _multiply_add(k, dtype, x[row * inner + j].to(dtype), y[j * cols + col].to(dtype), so_far)
+        return k.fma(x[row * inner + j].to(dtype), y[j * cols + col].to(dtype), so_far)
 
     out[row * cols + col] = k.loop(inner, step, k.const(0, dtype))
     return m.vpar(k, lb = lb, inputs = [a, b], outputs = [dtype[rows * cols]]).out
@@ -85,7 +82,7 @@ def conv2d(m, image, rows, cols, weights, wrows, wcols):
     lb, row, col = grid(k, out_rows, out_cols)
 
     def weigh_row(i, so_far):
-        weigh = lambda j, so_far: _multiply_add(k, dtype, x[(row + i) * cols + j + col], w[i * wcols + j], so_far)
+        weigh = lambda j, so_far: k.fma(x[(row + i) * cols + j + col], w[i * wcols + j], so_far)
         return k.loop(wcols, weigh, so_far)
 
     out[row * out_cols + col] = k.loop(wrows, weigh_row, k.const(0, dtype))
@@ -104,12 +101,12 @@ def softmax(m, a, rows, cols):
     k = kernel()
     x, out = k.input(f32), k.output(f32)
     lb, row, lane = grid(k, rows, min(cols, 64))
-    start, last, steps = row * cols, max(cols - 1, 0), (cols + 63) // 64
+    start, steps = row * cols, (cols + 63) // 64
     column = lambda j: j * 64 + lane
 
     # Past the end of the row a lane reads -inf, which changes neither the maximum nor the sum.
     lowest = k.const(float("-inf"), f32)
-    element = lambda j: k.select(column(j).lt(cols), x[start + k.min(column(j), last)], lowest)
+    element = lambda j: k.select(column(j).lt(cols), x[start + k.min(column(j), cols - 1)], lowest)
     peak = k.reduce("max", k.loop(steps, lambda j, best: k.max(best, element(j)), lowest))
     power = lambda j: k.exp(element(j) - peak)
     whole = k.reduce("add", k.loop(steps, lambda j, so_far: so_far + power(j), k.const(0, f32)))

@@ -62,7 +62,7 @@ func (b Buffer) index(v Value) (*node, error) {
 		return nil, err
 	case n.typ.IsFloat():
 		return nil, fmt.Errorf("an index must be an integer, not %s: convert it with .to(i32)", n.typ)
-	case n.isConst() && n.span.hi < 0 && b.base.File.Tile():
+	case n.isConst() && n.span.hi < 0 && b.base.File.Tile() && !b.k.scope.idle:
 		return nil, fmt.Errorf("the index %d is negative, and a kernel does not count from the end of a tile", n.signedBits())
 	}
 	b.k.settle(v)

@@ -28,8 +28,8 @@ type (
 )
 
 // enclose calls build with a new scope open. If that fails, nothing is kept.
-func (k *Kernel) enclose(what string, build func() ([]Value, error)) (*scope, []Value, error) {
-	s := &scope{parent: k.scope, what: what, pos: k.where()}
+func (k *Kernel) enclose(what string, idle bool, build func() ([]Value, error)) (*scope, []Value, error) {
+	s := &scope{parent: k.scope, idle: idle || k.scope.idle, what: what, pos: k.where()}
 	k.scope = s
 	defer func() { k.scope, s.closed = s.parent, true }()
 	values, err := build()
@@ -90,7 +90,7 @@ func (k *Kernel) Loop(count Value, init []Value, body func(i Value, carries []Va
 		l.inits, l.results = append(l.inits, first), append(l.results, results[len(results)-1].n)
 	}
 	var next []Value
-	l.body.scope, next, err = k.enclose("loop", func() ([]Value, error) {
+	l.body.scope, next, err = k.enclose("loop", n.span.hi <= 0, func() ([]Value, error) {
 		carries := make([]Value, len(init))
 		for i, v := range results {
 			carries[i] = k.given(v, v.n.typ)
@@ -141,7 +141,7 @@ func (k *Kernel) When(cond Value, then, otherwise func() ([]Value, error)) ([]Va
 			break
 		}
 		var s *scope
-		if s, yields[i], err = k.enclose("mask (when)", arm); err != nil {
+		if s, yields[i], err = k.enclose("mask (when)", c.is(int64(i)), arm); err != nil {
 			return nil, err
 		}
 		w.arms = append(w.arms, block{scope: s})

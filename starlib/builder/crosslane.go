@@ -118,7 +118,7 @@ func (k *Kernel) laneCount(v Value) (*node, error) {
 		return nil, err
 	case n.typ.IsFloat():
 		return nil, fmt.Errorf("a number of lanes must be an integer, not %s", n.typ)
-	case n.span.hi < 0:
+	case n.span.hi < 0 && !k.scope.idle:
 		return nil, errors.New("a number of lanes cannot be negative")
 	}
 	return n, nil

@@ -30,7 +30,7 @@ func (k *Kernel) divide(result func(a, b *node) *node, x, y Value) Value {
 	switch {
 	case err != nil:
 		return failed(err)
-	case n[1].is(0):
+	case n[1].is(0) && !k.scope.idle:
 		return failed(errors.New(byZero))
 	}
 	zero := compare("eq", n[1], integer(n[1].typ, 0))

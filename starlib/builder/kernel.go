@@ -55,6 +55,7 @@ type scope struct {
 	parent     *scope
 	statements []statement
 	closed     bool
+	idle       bool   // no lane can enter it, so what would surely fault there is no mistake
 	what       string // for errors
 	pos        Position
 }

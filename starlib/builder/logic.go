@@ -59,8 +59,8 @@ func (k *Kernel) shift(result func(a, count *node) *node, symbol string, x, coun
 	const negative = "negative shift count"
 	if count.k == nil && count.loose != nil { // a plain count need not fit the type of x
 		if c, err := count.as(dtype.I64); err == nil {
-			count = Int(min(c.signedBits(), 64))
-			if c.signedBits() < 0 {
+			count = Int(min(max(c.signedBits(), 0), 64))
+			if c.signedBits() < 0 && !k.scope.idle {
 				return failed(errors.New(negative))
 			}
 		}
@@ -70,7 +70,7 @@ func (k *Kernel) shift(result func(a, count *node) *node, symbol string, x, coun
 		return failed(err)
 	}
 	below := compare("lt", n[1], integer(n[1].typ, 0))
-	if below.is(1) {
+	if below.is(1) && !k.scope.idle {
 		return failed(errors.New(negative))
 	}
 	return k.doubting(k.made(result(n[0], n[1]), x, count), doubt{when: below, reason: negative, pos: k.where()})
