@@ -31,6 +31,20 @@ const (
     addi    t#1, 1, ->t
     b.lt    t#1, ri0, .k
     v.sw    vu#1.sw, [to, lc0<<2, lc1.uh<<8]`
+	// The one above knows that a row has 64 elements, and fuses. This does neither.
+	plainMatmulByHand = `
+    l.mul   lc1.uh, ri0.sw, ->u.d
+    l.add   ta, u#1.ud<<2, ->u.d
+    addi    zero, 0, ->t
+    v.addi  zero.sw, 0, ->vu.w
+.k: v.lw.local [u#1.ud, t#1.ud<<2], ->vt.w
+    mul     t#1, ri0, ->t
+    v.lw    [tb, lc0<<2, t#1.ud<<2], ->vt.w
+    v.fmul  vt#2.fs, vt#1.fs, ->vt.w
+    v.fadd  vu#1.fs, vt#1.fs, ->vu.w
+    addi    t#2, 1, ->t
+    b.lt    t#1, ri0, .k
+    v.sw    vu#1.sw, [to, lc0<<2, u#2.ud<<2]`
 )
 
 func must(t *testing.T, err error) {
@@ -83,6 +97,7 @@ func TestSaxpyIsAsShortAsByHand(t *testing.T) {
 func TestMatmulIsAsShortAsByHand(t *testing.T) {
 	for name, c := range map[string]struct{ fused, strideIsArg bool }{
 		"fused": {fused: true}, "unfused": {}, "fused, of any size": {fused: true, strideIsArg: true},
+		"unfused, of any size": {strideIsArg: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			k := builder.New(builder.Options{})
@@ -101,7 +116,11 @@ func TestMatmulIsAsShortAsByHand(t *testing.T) {
 			})
 			must(t, err)
 			must(t, out.Store(at(k.LC(1), k.LC(0)), sums[0]))
-			rival(t, k, matmulByHand, 64)
+			byHand := matmulByHand
+			if c.strideIsArg && !c.fused {
+				byHand = plainMatmulByHand
+			}
+			rival(t, k, byHand, 64)
 		})
 	}
 }
