@@ -1,5 +1,5 @@
-// Package scripts holds the example scripts and the Starlark library that are
-// built into lxsh.
+// Package scripts holds the example scripts, and builds the demo and the
+// Starlark library into lxsh.
 package scripts
 
 import (
@@ -8,9 +8,9 @@ import (
 	"path"
 )
 
-// FS holds the examples as NAME.star and the library as lib/NAME.star.
+// FS holds demo.star, and the library as lib/NAME.star.
 //
-//go:embed *
+//go:embed demo.star lib/*.star
 var FS embed.FS
 
 // LibraryPrefix starts the name by which a script loads a library module.
