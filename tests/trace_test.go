@@ -101,6 +101,15 @@ kernel lines: 6 of 9
 	}
 }
 
+func TestCoverLeavesOutTheLibrary(t *testing.T) {
+	s := newShell(t, map[string]string{"k_test.star": `load("@lxsh//reduce.star", "histogram", "total")
+def test_library():
+    assert.eq(total(m, histogram(m, arange(3, i32), 4)), 3)  # one is built, the other assembly
+    m.vpar("bstop")
+`})
+	s.lxsh("test", "-cover").want(0, "...\nkernel lines: 1 of 1\n1 passed, 0 failed", "")
+}
+
 func TestReportFile(t *testing.T) {
 	s := newShell(t, map[string]string{"r.html": "old", "k.star": "e = catch(lambda: m.vpar('''\n  v.sw lc0.uw, [to, lc0<<2]'''))\ne.report(argv[0])"})
 	s.lxsh("k.star", "r.html").want(0, "", "")
