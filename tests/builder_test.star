@@ -289,3 +289,11 @@ test_code_that_never_runs = cases(never_runs, fault = {
     "typed shift": lambda k, x: x[0] >> k.const(-1, i32),
     "shuffle": lambda k, x: k.shuffle("up", x[0], -1),
 })
+
+def counts_down(t):
+    k = kernel()
+    x, out, last = k.input(i32), k.output(i32), k.arg(t)
+    k.loop(4, lambda j, _: put(out, j, x[last - j.to(t)] + x[3 - j.to(t)]))
+    assert.eq(m.vpar(k, inputs = [arange(8, i32)], outputs = [i32[4]], args = [7]).out, [10, 8, 6, 4])
+
+test_an_index_that_counts_down = cases(counts_down, t = [i8, u8, i16, u16, i32, u32, i64, u64])

@@ -141,8 +141,9 @@ func (l *lowering) exact(b Buffer, t dtype.Type, p plan, groups [][]term) bool {
 	bounded := b.base.File.Tile() && t.Size() == 4
 	for i, part := range p.parts {
 		// Every round of a loop makes this access, so it faults one step past
-		// the tile, long before a multiple of the counter could wrap.
-		if terms := groups[i]; bounded && l.hoist && len(terms) == 1 && terms[0].n == l.region.counter {
+		// the tile, long before a multiple of the counter could wrap. An unsigned
+		// one that counts down wraps at once.
+		if terms := groups[i]; bounded && l.hoist && len(terms) == 1 && terms[0].n == l.region.counter && part.n.typ.Signed() {
 			continue
 		}
 		sum = sum.plus(part.n.span.times(only(1 << part.shift)))
