@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// maxWaiting bounds the bytes of lines that wait for their like in the other
-// trace, as they do when the groups ran in another order.
+// maxWaiting bounds the memory of the lines that wait for their like in the
+// other trace, as they do when the groups ran in another order.
 const maxWaiting = 1 << 30
 
 // Source is a trace to read, and its name for messages. Only one that is also
@@ -36,7 +36,11 @@ type Comparison struct {
 // It is an error if a trace breaks the format. So it is if one is cut short,
 // unless they part in what there is.
 func Diff(ctx context.Context, a, b Source) (Comparison, error) {
-	var d differ
+	return diff(ctx, a, b, maxWaiting)
+}
+
+func diff(ctx context.Context, a, b Source, limit int) (Comparison, error) {
+	d := differ{limit: limit}
 	for i, src := range []Source{a, b} {
 		r, err := newReader(ctx, src, d.parse)
 		if err != nil {
@@ -87,6 +91,10 @@ type numberedLine struct {
 	number int
 }
 
+// size is the memory that the line takes while it waits. For a short one, its
+// share of a half-full map is as much as its text.
+func (l numberedLine) size() int { return len(l.text) + 128 }
+
 type side struct {
 	*reader
 	read    int // entries
@@ -108,6 +116,7 @@ type differ struct {
 	at      position // of First
 	sides   [2]side
 	waiting int // bytes
+	limit   int // of waiting
 
 	// The last line parsed. Traces that agree mostly hold it twice running.
 	lastText  []byte
@@ -167,14 +176,14 @@ func (d *differ) advance(s *side) error {
 	switch like, ok := other.waiting[at]; {
 	case ok:
 		delete(other.waiting, at)
-		d.waiting -= len(like.text)
+		d.waiting -= like.size()
 		d.compare(at, s, e, line.number, like)
 	case other.stopped != nil || other.settled() > at.block:
 		d.unmatched(at, s, line)
 	default:
 		s.waiting[at] = numberedLine{slices.Clone(line.text), line.number}
-		if d.waiting += len(line.text); d.waiting > maxWaiting {
-			return s.errorf("more than the limit of %s of lines wait for their like in the other trace: write the groups of both in a similar order", sizeText(maxWaiting))
+		if d.waiting += line.size(); d.waiting > d.limit {
+			return s.errorf("the lines that wait for their like in the other trace take more than the limit of %s: write the groups of both in a similar order", sizeText(d.limit))
 		}
 	}
 	return nil

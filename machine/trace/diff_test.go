@@ -257,3 +257,23 @@ func BenchmarkWriteAndDiff(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyLinesOutOfOrderTakeMemory(t *testing.T) {
+	const groups = 6000
+	forward := written(machine.Config{}, func(m *machine.Machine) {
+		must(must(m.StartProgram(must(asm.Assemble("", fmt.Sprintf("VPAR .b, <LB0:1, LB1:%d>\n.b: bstop", groups))))).Continue(t.Context()))
+	})
+	lines := strings.SplitAfter(forward, "\n")
+	slices.Reverse(lines[2 : 2+groups])
+	within := func(other string, limit int) error {
+		_, err := trace.DiffWithin(t.Context(), trace.Source{Reader: strings.NewReader(forward)}, trace.Source{Reader: strings.NewReader(other)}, limit)
+		return err
+	}
+	reverse := strings.Join(lines, "")
+	must(0, within(forward, 1<<10))
+	must(0, within(reverse, 2<<20))
+	// The text of the waiting lines would fit, but not with the map that holds them.
+	if err := within(reverse, 1<<20); len(forward) > 1<<20 || err == nil || !strings.Contains(err.Error(), "in a similar order") {
+		t.Errorf("%d bytes of lines give %v, want the limit", len(forward), err)
+	}
+}
