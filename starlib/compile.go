@@ -63,6 +63,7 @@ func parse(name string, src any) (*syntax.File, error) {
 		depth := 0
 		at := syntax.MakePosition(&name, 1, 0)
 		syntax.Walk(stmt, func(node syntax.Node) bool {
+			clauses := 0 // each is compiled inside the one before it
 			switch node := node.(type) {
 			case nil:
 				depth--
@@ -75,8 +76,10 @@ func parse(name string, src any) (*syntax.File, error) {
 				at = node.Lparen
 			case *syntax.IndexExpr:
 				at = node.Lbrack
+			case *syntax.Comprehension:
+				at, clauses = node.Lbrack, len(node.Clauses)
 			}
-			if depth++; depth > MaxNesting && err == nil {
+			if depth++; depth+clauses > MaxNesting && err == nil {
 				err = syntax.Error{Pos: at, Msg: fmt.Sprintf("nested deeper than the limit of %d levels", MaxNesting)}
 			}
 			return err == nil
