@@ -69,8 +69,8 @@ func (p *parser) size() isa.Value {
 	if r, ok := isa.ParseGGPR(word); ok {
 		return isa.Value{Reg: r}
 	}
-	if c, ok := p.constants[word]; ok && c.value >= 0 {
-		return isa.Value{Imm: c.value}
+	if c, ok := p.constants[word]; ok && c.value.high == 0 && c.value.isSigned() {
+		return isa.Value{Imm: int64(c.value.low)}
 	}
 	digits, unit := strings.ToLower(word), uint64(1)
 	if strings.HasSuffix(digits, "kb") || !strings.HasPrefix(digits, "0x") {

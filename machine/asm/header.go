@@ -23,7 +23,7 @@ type draft struct {
 }
 
 // unmodelledBlocks are the one-line headers of blocks that are out of scope.
-var unmodelledBlocks = strings.Fields("fentry fexit fret mcopy mset esave ercov mamulb tmatmul tcopy tcvt")
+var unmodelledBlocks = strings.Fields("fentry fexit fret mcopy mset esave ercov mamulb tmatmul tcopy tcvt xb")
 
 var branchTypes = strings.Fields("DIRECT COND CALL RET IND ICALL")
 

@@ -210,7 +210,7 @@ func (r *instructionReader) memoryAddress() {
 	in, op := r.in, r.in.Op
 	r.expect("[")
 	if op.Addressing == isa.Symbol {
-		in.Base, in.Imm[0] = isa.Operand{Reg: isa.Reg{File: isa.Zero}}, r.sum(true)
+		in.Base, in.Imm[0] = isa.Operand{Reg: isa.Reg{File: isa.Zero}}, r.addressSum()
 		r.expect("]")
 		return
 	}

@@ -103,6 +103,13 @@ func TestListing(t *testing.T) {
 	equal(t, "text", h[0].Body.Instructions[0].Text, "v.lw [ta, lc0<<2, zero.sd], ->vt.w")
 }
 
+const twoSymbols = "0000000000000010 <f>:\n 10: 0000 C.BSTOP\n0000000000000020 <f>:\n 20: 0000 C.BSTOP\n"
+
+func TestSymbolsOfOneNameGoByAddress(t *testing.T) {
+	h := assemble(t, "VPAR 0x20 <f>\nVPAR 0x10 <f>\n"+twoSymbols).Headers
+	equal(t, "bodies", [][]uint64{addresses(h[0].Body), addresses(h[1].Body)}, [][]uint64{{0x20}, {0x10}})
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := assemble(t, "VPAR .k, T#1\n.k: addi t#1, 1, ->t\nbstop\n")
 	const commented = "VPAR\t.k,\tT#1 # 块头，注释\n.k:\u00a0addi /* 加 */ t#1,\u30001, ->t; 一\nbstop// 完\n"

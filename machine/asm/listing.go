@@ -16,7 +16,7 @@ func (s *splitter) listingLine(p *parser) bool {
 	if addr, ok := hexadecimal(word); ok {
 		if len(word) == 16 && p.sees("<") {
 			s.place(addr)
-			s.addLabel(p, p.symbolName(), at)
+			s.addSymbol(p, p.symbolName(), at)
 			p.expect(":")
 			p.expectEnd()
 			return true
@@ -34,6 +34,16 @@ func (s *splitter) listingLine(p *parser) bool {
 	}
 	p.scanner = start
 	return false
+}
+
+// addSymbol labels an address of a listing. Local symbols of different files
+// may have one name, and then only their addresses tell them apart.
+func (s *splitter) addSymbol(p *parser, name string, at int) {
+	if other := s.labels[name]; other != nil && other.placed {
+		put(&s.shared, name, true)
+		name = s.freeName(name, at)
+	}
+	s.addLabel(p, name, at)
 }
 
 // isBanner recognises the first line of a listing: "k.elf: file format elf64-linx".

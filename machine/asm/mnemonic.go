@@ -79,6 +79,8 @@ func (r *instructionReader) outsideTable(name string, at int) {
 		r.in.Op = isa.ExcludedOp(name)
 	case strings.Contains(name, ".local.") || strings.Contains(name, ".brg.u"):
 		r.failAt(at, "unknown instruction %s: the suffixes stand in the order .u.brg.local", written)
+	case r.sees("<"):
+		r.failAt(at, "unknown block %s%s; tile operations other than TLOAD, TSTORE and TMOV are out of scope", written, hint(name, []string{"TLOAD", "TSTORE", "TMOV"}))
 	case form == isa.Plain && isa.Lookup("v."+name) != nil:
 		r.failAt(at, "unknown instruction %s (did you mean v.%s?)", written, name)
 	default:

@@ -2,7 +2,7 @@ package asm
 
 import (
 	"errors"
-	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -46,50 +46,75 @@ func (p *parser) address() uint64 {
 	return n
 }
 
-// expression reads a sum of numbers, constants and % operators.
-func (p *parser) expression() int64 { return p.sum(false) }
+// integer is high * 2^64 + low. Sums are exact, so that an address above 2^63
+// is not taken for a negative number, nor an overflow for a small one.
+type integer struct {
+	high int64
+	low  uint64
+}
 
-// sum reads terms joined by + and -. If addresses is set, a label may be one.
-func (p *parser) sum(addresses bool) int64 {
+func signed(n int64) integer { return integer{n >> 63, uint64(n)} }
+
+func (x integer) isSigned() bool { return x == signed(int64(x.low)) }
+
+func (x integer) plus(y integer) integer {
+	low, carry := bits.Add64(x.low, y.low, 0)
+	return integer{x.high + y.high + int64(carry), low}
+}
+
+func (x integer) negated() integer { return integer{^x.high, ^x.low}.plus(integer{low: 1}) }
+
+// expression reads a sum of numbers, constants and % operators.
+func (p *parser) expression() int64 {
+	at := p.here()
+	x := p.sum(false)
+	if !x.isSigned() {
+		p.failAt(at, "%#x does not fit in a signed 64-bit number: for the same bits write %d", x.low, int64(x.low))
+	}
+	return int64(x.low)
+}
+
+// addressSum reads a sum in which labels may stand, and returns its 64 bits.
+func (p *parser) addressSum() int64 { return int64(p.sum(true).low) }
+
+// sum reads terms joined by + and -, whose total fits in 64 bits, signed or
+// not. If addresses is set, a label may be one.
+func (p *parser) sum(addresses bool) integer {
 	at := p.here()
 	total := p.term(addresses)
 	for p.sees("+") || p.sees("-") && !p.sees("->") {
-		n := p.term(addresses)
-		if n > 0 && total > math.MaxInt64-n || n < 0 && total < math.MinInt64-n {
-			p.failAt(at, "this sum does not fit in a signed 64-bit number")
-		}
-		total += n
+		total = total.plus(p.term(addresses))
+	}
+	if total.high != 0 && !total.isSigned() {
+		p.failAt(at, "this value does not fit in 64 bits")
 	}
 	return total
 }
 
 // term reads one value with its sign.
-func (p *parser) term(addresses bool) int64 {
+func (p *parser) term(addresses bool) (value integer) {
 	at := p.here()
 	p.accept("+")
 	negative := !p.sees("->") && p.accept("-")
-	var value int64
 	switch n, err := parseNumber(p.peekWord()); {
-	case err == errTooLarge || n > math.MaxInt64 && (!negative || n != -math.MinInt64):
-		p.failAt(at, "%s does not fit in a signed 64-bit number", clip(p.peekWord()))
+	case err == errTooLarge:
+		p.failAt(at, "%s does not fit in 64 bits", clip(p.peekWord()))
 	case err == nil:
 		p.word()
-		value = int64(n)
+		value.low = n
 	case !addresses && p.accept("%"):
-		value = p.operator(at)
+		value = signed(p.operator(at))
 	default:
-		if value = p.symbol(addresses); negative && value == math.MinInt64 {
-			p.failAt(at, "this does not fit in a signed 64-bit number")
-		}
+		value = p.symbol(addresses)
 	}
 	if negative {
-		return -value
+		return value.negated()
 	}
 	return value
 }
 
 // symbol reads a name and returns its value.
-func (p *parser) symbol(addresses bool) int64 {
+func (p *parser) symbol(addresses bool) integer {
 	word, at := p.expectWord("a number")
 	if c, ok := p.constants[word]; ok {
 		return c.value
@@ -103,7 +128,7 @@ func (p *parser) symbol(addresses bool) int64 {
 	case l != nil && !addresses:
 		p.failAt(at, "%s is a label, not a number: %%hi and %%lo give the parts of its address", clip(word))
 	case l != nil:
-		return int64(l.addr)
+		return integer{low: l.addr}
 	case isRegister:
 		p.failAt(at, "expected a number, but %s is a register", clip(word))
 	case isDigit(word[0]) && strings.Contains(word, "."):
@@ -113,7 +138,7 @@ func (p *parser) symbol(addresses bool) int64 {
 	default:
 		p.undefined("name", word, at)
 	}
-	return 0
+	return integer{}
 }
 
 // operator reads what follows a percent sign.
@@ -122,9 +147,9 @@ func (p *parser) operator(at int) (value int64) {
 	p.expect("(")
 	switch strings.ToLower(word) {
 	case "hi":
-		value = p.sum(true) >> 12
+		value = p.addressSum() >> 12
 	case "lo":
-		value = p.sum(true) & 0xFFF
+		value = p.addressSum() & 0xFFF
 	case "tpcrel_lo":
 		p.place() // %tpcrel_hi has given the whole address
 	case "tpcrel_hi":
@@ -141,7 +166,7 @@ func (p *parser) operator(at int) (value int64) {
 func (p *parser) place() (name string, addr uint64) {
 	if c, ok := p.constants[p.peekWord()]; ok {
 		name, _ = p.word()
-		return name, uint64(c.value)
+		return name, c.value.low
 	}
 	word, at := p.expectWord("a label")
 	l := p.findLabel(word, at)

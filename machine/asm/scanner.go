@@ -136,12 +136,12 @@ func (s *scanner) keyword(choices ...string) bool {
 	return false
 }
 
-// list reads items with commas between them, up to and including a closer.
+// list reads items up to and including a closer. The commas between them are optional.
 func (s *scanner) list(closer string, item func()) {
 	if s.accept(closer) {
 		return
 	}
-	for item(); s.accept(","); {
+	for item(); s.accept(",") || s.peekWord() != ""; {
 		item()
 	}
 	if !s.accept(closer) {

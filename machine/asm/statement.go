@@ -94,6 +94,8 @@ func (s *splitter) readLine(p *parser) {
 	}
 	switch p.checkCharacters(); {
 	case p.failed(), word == "" && p.atEnd():
+	case word == "" && p.sees("->"):
+		p.failAt(at, "a statement stands on one line: join these outputs to the line that they belong to")
 	case word == "":
 		p.expected("an instruction")
 	case word[0] == '.':
@@ -163,6 +165,8 @@ func (s *splitter) directive(p *parser, name string, at int) {
 		if p.accept(",") {
 			s.next.size, s.next.sized, s.next.wholeHeader = p.address()-s.next.addr, true, true
 		}
+	case name == "...":
+		p.failAt(at, "the three dots stand for lines that were left out: fill those in, or delete the dots")
 	case slices.Contains(dataDirectives, name):
 		p.failAt(at, "the data directive %s is not supported: a program holds no data, so put it in memory or a tile from the script", name)
 	case slices.Contains(macroDirectives, name):

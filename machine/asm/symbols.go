@@ -24,7 +24,7 @@ type label struct {
 }
 
 type constant struct {
-	value int64
+	value integer
 	line  int
 }
 
@@ -36,6 +36,7 @@ type symbols struct {
 	defined   []string // the first of those names, to suggest from
 
 	marked  map[uint64]int   // the statement at each address that the text gives
+	shared  map[string]bool  // the names that several symbols of a listing have
 	labelAt func(int) *label // finds or makes a label for a statement
 	laidOut bool             // labels have their addresses
 }
@@ -94,16 +95,22 @@ func (p *parser) defineConstant() {
 	}
 	if !p.failed() && p.claim(name, at) {
 		p.expect(",")
-		put(&p.constants, name, constant{p.expression(), p.line})
+		put(&p.constants, name, constant{p.sum(false), p.line})
 	}
+}
+
+// freeName returns name or, if that is taken, name with a number from n upward.
+func (s *symbols) freeName(name string, n int) string {
+	free := name
+	for ; s.lineOf(free) > 0 || s.labels[free] != nil; n++ {
+		free = fmt.Sprintf("%s_%d", name, n)
+	}
+	return free
 }
 
 // invent gives a label a name that nothing else has, so that it can be printed.
 func (s *symbols) invent(l *label, name string) {
-	l.name = name
-	for n := l.offset; s.labels[l.name] != nil || s.lineOf(l.name) > 0; n++ {
-		l.name = fmt.Sprintf("%s_%d", name, n)
-	}
+	l.name = s.freeName(name, l.offset)
 	put(&s.labels, l.name, l)
 }
 
@@ -125,6 +132,9 @@ func (s *symbols) markAddress(addr uint64, statement int) {
 
 // findLabel returns the label that a word at some offset means, or nil.
 func (s *symbols) findLabel(word string, at int) *label {
+	if s.shared[word] {
+		return nil
+	}
 	if !isNumericReference(word) {
 		return s.labels[word]
 	}
@@ -162,6 +172,8 @@ func (p *parser) listedTarget(addr uint64, at int) *label {
 	switch {
 	case marked && i != ambiguous:
 		return p.labelAt(i)
+	case p.shared[name]:
+		p.failAt(at, "the address %#x does not settle which of the symbols named %s is meant", addr, clip(name))
 	case p.labels[name] != nil:
 		return p.labels[name]
 	case marked:
@@ -184,6 +196,8 @@ func (p *parser) undefined(kind, word string, at int) {
 			side = "after"
 		}
 		p.failAt(at, "%s: there is no label %s %s this line", clip(word), clip(word[:len(word)-1]), side)
+	case p.shared[word]:
+		p.failAt(at, "several symbols of the listing are named %s: give the address of one", clip(word))
 	case isConstant:
 		p.failAt(at, "%s is a constant, not a label", clip(word))
 	default:

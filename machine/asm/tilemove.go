@@ -99,10 +99,14 @@ func (d *draft) finishMove() (problem string) {
 		return "needs an element type, as in <LB0:64, FP32>"
 	case !padExists:
 		return fmt.Sprintf("cannot pad with %v: %s has no infinity", d.Move.Pad, d.Move.Type.Name)
-	case d.Kind == isa.TLOAD && (in > 0 || out == 0):
-		return "needs at least one output tile, and takes no input tile"
-	case d.Kind == isa.TSTORE && (in == 0 || out > 0):
-		return "needs at least one input tile, and takes no output tile"
+	case d.Kind == isa.TLOAD && in > 0:
+		return "reads memory, and takes no input tile"
+	case d.Kind == isa.TLOAD && out == 0:
+		return "needs an output tile, as in ->T<1KB>"
+	case d.Kind == isa.TSTORE && out > 0:
+		return "writes memory, and takes no output tile: remove the output that the header lists"
+	case d.Kind == isa.TSTORE && in == 0:
+		return "needs an input tile, such as T#1"
 	case d.Kind == isa.TMOV && (in != 1 || out != 1 || len(d.Args) > 0):
 		return "takes one input tile, one output tile and no GGPR"
 	case d.Kind != isa.TMOV && (len(d.Args) == 0 || len(d.Args) > 2):

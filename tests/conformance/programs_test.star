@@ -254,3 +254,20 @@ def listing(target):
     assert.eq(str(asm(str(p))), str(p))
 
 test_listing = cases(listing, target = {"by address": "0x11ea0", "by name": "0x99999"})
+
+def test_addresses_and_constants_use_all_64_bits():
+    m.mem.alloc(array([7, 8], u64), addr = 0xFFFFFFFF80001230)
+    m.run("""
+        .equ    TABLE, 0xFFFFFFFF80001230
+        BSTART
+        ld.pcr  [TABLE + 8], ->a0
+        ld.pcr  [18446744071562072624], ->a1
+        lui     %hi(TABLE), ->t
+        addi    t#1, %lo(TABLE), ->a2
+    """)
+    assert.eq([m.reg.a0, m.reg.a1, m.reg.a2], [8, 7, 0xFFFFFFFF80001230])
+
+def test_a_header_needs_no_commas():
+    m.reg.a0, m.reg.a1 = 3, 4
+    m.run("VPAR .k <LB0:5 LB1:2 DR> [a0 a1] ->[a2 a3]\n.k: v.rdadd ri0, ->ro0\nv.rdadd ri1, ->ro1")
+    assert.eq([m.reg.a2, m.reg.a3], [30, 40])
