@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/legal"
@@ -90,7 +91,7 @@ func (r *Run) bind() *fault.Exception {
 		return fault.New(fault.GroupLimit, "the block has %d groups, and the limit is %d", h.Groups(), c.MaxGroups).WithHint("raise the machine's max_groups")
 	}
 	if p := r.program; p != nil && len(p.runs) >= c.MaxBlocks {
-		return fault.New(fault.BlockLimit, "the program has run %d blocks without ending", c.MaxBlocks).WithHint("if its loop does end, raise the machine's max_blocks")
+		return fault.New(fault.BlockLimit, "the program has run %s without ending", plural.Count(c.MaxBlocks, "block")).WithHint("if it does end, raise the machine's max_blocks")
 	}
 	r.outputs = make([]*memory.Tile, len(h.Outputs))
 	for i, o := range r.block.Outputs {

@@ -90,7 +90,7 @@ func TestManyBranches(t *testing.T) {
 	widths := repeat(600, func(i int) string {
 		return test + fmt.Sprintf("v.mov lc0.uw, ->v%c.%c | .a@: ", "tumn"[i%4], "bhw"[i/4%3])
 	})
-	readAll := repeat(16, func(i int) string { return fmt.Sprintf("v.mov v%c#%d.uw, ->zero | ", "tumn"[i%4], i/4+1) })
+	readAll := repeat(16, func(i int) string { return fmt.Sprintf("v.mov v%c#%d.uw, ->t | ", "tumn"[i%4], i/4+1) })
 	loop := func(body string) string {
 		return "addi zero, 0, ->t | .l: " + body + "l.lwi [ta, 0], ->u | b.ne u#1, ri0, .l | "
 	}

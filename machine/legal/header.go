@@ -55,9 +55,14 @@ func (h *Header) Check() *fault.Exception {
 		return fault.New(fault.OutputGGPRRepeated, "%s stands twice among the output GGPRs", r)
 	}
 	for i, b := range h.Bounds {
-		if b < 0 || b > MaxBound {
-			return fault.New(fault.LoopBoundRange, "LB%d is %d, outside 0..%d", i, b, MaxBound).WithHint("spread the iterations over LB0, LB1 and LB2")
+		if b >= 0 && b <= MaxBound {
+			continue
 		}
+		e := fault.New(fault.LoopBoundRange, "LB%d is %d, outside 0..%d", i, b, MaxBound)
+		if b > 0 && !h.Kind.MovesTiles() {
+			e = e.WithHint("spread the iterations over LB0, LB1 and LB2")
+		}
+		return e
 	}
 	if e := h.checkSizes(); e != nil {
 		return e

@@ -5,6 +5,7 @@ import (
 
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
 // Instruction returns the first exception that an instruction raises under a
@@ -56,10 +57,13 @@ func (s *Signature) checkBlock(in *isa.Instruction) *fault.Exception {
 
 func (s *Signature) checkDest(in *isa.Instruction) *fault.Exception {
 	d := in.Dest.Reg
-	if global := d.File == isa.Global || d.File == isa.RO; global && s.Kind != isa.STD {
+	if global := d.File == isa.Global || d.File == isa.RO || d.File == isa.Zero; global && s.Kind != isa.STD {
 		if in.Op.Class != isa.Reduce {
-			return fault.New(fault.GGPRWriteNotReduce, "%s writes %s, and only a reduction may write a GGPR", in.Op.Name, d).
-				WithHint("write to t or u, or reduce into it with v.rdadd or the like")
+			e := fault.New(fault.GGPRWriteNotReduce, "%s writes %s, and only a reduction may write a GGPR", in.Op.Name, d)
+			if d.File == isa.Zero {
+				return e.WithHint("only a scalar block can drop a result: write to a queue")
+			}
+			return e.WithHint("write to t or u, or reduce into it with v.rdadd or the like")
 		}
 		if s.Resolve(d).File == isa.RI {
 			return fault.New(fault.ReduceOutputIsInput, "the reduction writes %s, which is an input of the block", d)
@@ -70,7 +74,7 @@ func (s *Signature) checkDest(in *isa.Instruction) *fault.Exception {
 
 func (s *Signature) checkSource(r isa.Reg) *fault.Exception {
 	if s.Kind != isa.STD && s.Resolve(r).File == isa.RO {
-		return fault.New(fault.ReduceOutputIsInput, "%s is an output of the block, so the body may not read it", r).
+		return fault.New(fault.ReduceOutputIsInput, "%s names an output GGPR, which a body may not read", r).
 			WithHint("reduce into t or u to use the result in the body")
 	}
 	return s.checkNamed(r)
@@ -89,17 +93,28 @@ func (s *Signature) checkNamed(r isa.Reg) *fault.Exception {
 		return fault.New(fault.TileNotBound, "the header binds no tile to %s", r).WithHint("it binds %s", s.boundNames(isa.File.Tile))
 	default:
 		return fault.New(fault.GGPRNotBound, "the header does not list %s", r).
-			WithHint("it binds %s", s.boundNames(func(f isa.File) bool { return f >= isa.RI && f <= isa.Global }))
+			WithHint("it binds %s", s.boundNames(func(f isa.File) bool { return f == isa.RI || f == isa.RO }))
 	}
 	return nil
 }
 
+// boundNames lists the bound registers of some files, each with its other name.
 func (s *Signature) boundNames(of func(isa.File) bool) string {
 	var names []string
 	for _, r := range isa.Regs() {
-		if of(r.File) && s.Bound(r) {
-			names = append(names, r.String())
+		if !of(r.File) || r.File == isa.Stack || !s.Bound(r) {
+			continue
 		}
+		name := r.String()
+		switch {
+		case r.File == isa.RI && s.Args[r.Index] != 0:
+			name += " (" + s.Args[r.Index].String() + ")"
+		case r.File == isa.RO:
+			name += " (" + s.Results[r.Index].String() + ")"
+		case r.File.Tile() && s.Stack && memory.SlotOf(r) == memory.StackSlot:
+			name = "ts (" + name + ")"
+		}
+		names = append(names, name)
 	}
 	if names == nil {
 		return "none"

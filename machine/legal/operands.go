@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
@@ -31,7 +32,7 @@ func (s *Signature) badOperand(in *isa.Instruction) string {
 	case op.Float():
 		for _, o := range in.Src[1:] {
 			if o.Type != in.Src[0].Type {
-				return fmt.Sprintf("float sources must have one type, and these are %s and %s", in.Src[0].Type, o.Type)
+				return mixedFloats(in.Src[0], o)
 			}
 		}
 	case op.Class == isa.Compute && len(op.Args) == 3 && op.Args[1].Kind == isa.ImmediateArg:
@@ -40,11 +41,19 @@ func (s *Signature) badOperand(in *isa.Instruction) string {
 	return ""
 }
 
+func mixedFloats(a, b isa.Operand) string {
+	why := fmt.Sprintf("float sources must have one type, and %s is read as %s but %s as %s", a.Reg, a.Type, b.Reg, b.Type)
+	if a.Type == isa.FD || b.Type == isa.FD {
+		why += "; a source without a type is fd"
+	}
+	return why
+}
+
 func badField(in *isa.Instruction) string {
 	m, n, width := in.Imm[0], in.Imm[1], int64(8*in.Src[0].Type.Size())
 	if in.Op.Operation != "rev" {
 		if m >= width || n > width {
-			return fmt.Sprintf("a field of %d bits from bit %d does not fit a source of %d bits", n, m, width)
+			return fmt.Sprintf("a field of %s from bit %d does not fit a source of %d bits", plural.Count(int(n), "bit"), m, width)
 		}
 		return ""
 	}
@@ -65,7 +74,7 @@ func badConversion(in *isa.Instruction) string {
 		return fmt.Sprintf("%s needs a destination of width %s, not %s", to.Name, isa.WidthName(to.Size()), isa.WidthName(d.Size))
 	}
 	if given := from.Count * len(in.Src); given != to.Count {
-		return fmt.Sprintf("the sources hold %d elements, and %s holds %d", given, to.Name, to.Count)
+		return fmt.Sprintf("the sources hold %s, and %s holds %d", plural.Count(given, "element"), to.Name, to.Count)
 	}
 	return ""
 }

@@ -62,8 +62,12 @@ func checkRead(o isa.Operand, s Slot) *fault.Exception {
 		return fault.New(fault.RegisterReleased, "%s was released by its read on line %d", o.Reg, s.ReleasedOn).
 			WithHint("add .reuse to that read to keep the register")
 	case o.File.Vector() && s.Size != o.Type.Size():
-		return fault.New(fault.RegisterWidthMismatch, "%s was written at width %s (%d bits) and is read as %s (%d bits)",
+		e := fault.New(fault.RegisterWidthMismatch, "%s was written at width %s (%d bits) and is read as %s (%d bits)",
 			o.Reg, isa.WidthName(s.Size), 8*s.Size, o.Type, 8*o.Type.Size())
+		if s.Size == 8 || o.Type.Size() == 8 {
+			return e.WithHint("a source without a type, like a destination without a width, has 64 bits")
+		}
+		return e
 	}
 	return nil
 }

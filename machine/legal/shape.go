@@ -1,6 +1,7 @@
 package legal
 
 import (
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
@@ -56,11 +57,11 @@ func (h *Header) Shape(move isa.TileMove, sizes []int64, source bool) (Matrix, *
 	case validCols > cols:
 		return bad("%d columns are moved (LB0), and a tile row has %d (LB2)", validCols, cols)
 	case validRows > m.Rows:
-		return bad("%d rows are moved (LB1), and %s holds %d rows of %d %s", validRows, isa.SizeText(total), m.Rows, cols, move.Type.Name)
+		return bad("the move has %s (LB1), and %s holds %s of %d %s", plural.Count(validRows, "row"), isa.SizeText(total), plural.Count(m.Rows, "row"), cols, move.Type.Name)
 	case m.SplitRows && m.Rows%m.Tiles != 0:
-		return bad("%d rows cannot be split evenly over %d tiles", m.Rows, m.Tiles)
+		return bad("%s cannot be split evenly over %d tiles", plural.Count(m.Rows, "row"), m.Tiles)
 	case !m.SplitRows && cols%m.Tiles != 0:
-		return bad("%d columns cannot be split evenly over %d tiles", cols, m.Tiles)
+		return bad("%s cannot be split evenly over %d tiles", plural.Count(cols, "column"), m.Tiles)
 	}
 	return m, nil
 }

@@ -3,6 +3,7 @@ package vector
 import (
 	"fmt"
 
+	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/legal"
@@ -48,8 +49,8 @@ func (e *Engine) checkSteps() *fault.Exception {
 	if e.steps <= e.limit {
 		return nil
 	}
-	return fault.New(fault.StepLimit, "the group has run %d instructions without ending", e.block.MaxSteps).
-		WithHint("if the loop does end, raise the machine's max_steps")
+	return fault.New(fault.StepLimit, "the group has run %s without ending", plural.Count(int(e.block.MaxSteps), "instruction")).
+		WithHint("if the body does end, raise the machine's max_steps")
 }
 
 // checkUniform holds the active lanes to one value of each source of an

@@ -191,3 +191,17 @@ def test_ignoring_one_rule_leaves_the_rest_of_its_kind():
 def test_what_hardware_raises_cannot_be_ignored():
     assert.fails(lambda: machine(ignore = ["unmapped-load"]), "unmapped-load")
     assert.fails(lambda: machine(ignore = ["races"]), "race")
+
+def test_hints_fit_the_fault():
+    def text(body, **header):
+        return str(catch(lambda: m.vpar(body, **header)))
+
+    for got, want in [
+        (text("addi a3, 0, ->t", args = [1, "a1"], results = ["a0"]), "it binds ri0, ri1 (a1), ro0 (a0)"),
+        (text("v.swi zero, [to, 0]", outputs = ["S<256B>"]), "it binds ts (to1)"),
+        (text("v.mov lc0, ->vt.w\nv.mov vt#1, ->vt.w"), "a source without a type"),
+        (text("v.fadd lc0.fs, zero, ->vt.w"), "a source without a type is fd"),
+        (text("bstop", lb = 65536), "spread the iterations"),
+    ]:
+        assert.true(want in got, got)
+    assert.true("spread" not in text("bstop", lb = -1))

@@ -181,3 +181,8 @@ def test_a_stack_alone_leaves_to_unbound():
 def test_all_stacks_hold_512_kb():
     m.vpar("bstop", lb = (1, 512), outputs = ["S<1KB>"])
     raises(lambda: m.vpar("bstop", lb = (1, 513), outputs = ["S<1KB>"]), "tile-size")
+
+def test_a_body_cannot_write_zero():
+    """zero is r0, a GGPR."""
+    for body in ["addi zero, 1, ->zero", "addi zero, 1, ->r0", "v.addi lc0.uh, 1, ->zero"]:
+        raises(lambda: m.vpar(body, lb = 64), "ggpr-write-not-reduce")

@@ -64,6 +64,7 @@ func (g *group) checkNames() {
 		g.when(input, fault.ReduceOutputIsInput)
 		g.when(!output, fault.GGPRNotBound)
 	}
+	g.when(in.Dest.File == isa.Zero && in.Op.Class != isa.Reduce, fault.GGPRWriteNotReduce)
 	g.when(g.VS8 && (in.Dest.File == isa.VM || in.Dest.File == isa.VN), fault.QueueNotAvailable)
 	g.when(in.Contiguous && (g.perLane(in.Base.Reg) || g.perLane(in.Offset.Reg)), fault.ContiguousNeedsScalar)
 }
