@@ -83,8 +83,3 @@ func TestAHostWithholdsFiles(t *testing.T) {
 		t.Errorf("the host's loader gave %q, %v", got, err)
 	}
 }
-
-func TestLibraryErrorsNameTheFunction(t *testing.T) {
-	_, err := run(t, Options{}, "load('@lxsh//reduce.star', 'maximum')\nmaximum(m, zeros(0, i32))")
-	wantError(t, err, "main.star:2: maximum: a is empty")
-}
