@@ -98,6 +98,14 @@ func (b bitmap) setAt(offsets []uint32, size int32, list []stripe) (n int) {
 //go:noinline
 func (b bitmap) flipEvery(from, to, stride uint, lane uint64) bool {
 	var set uint64
+	if stride%lineSize == 0 { // as down a column: the same bits in every line
+		mask := lane << (from % lineSize)
+		for i, step, end := from/lineSize, stride/lineSize, to/lineSize; i != end; i += step {
+			old := b[i]
+			set, b[i] = set|old, old^mask
+		}
+		return set&mask != 0
+	}
 	for off := from; off != to; off += stride {
 		line, mask := &b[off/lineSize], lane<<(off%lineSize)
 		set |= *line & mask
