@@ -58,6 +58,7 @@ type Run struct {
 	final    *vector.Snapshot
 	steps    uint64
 	position int
+	regions  int // that had been made
 	results  [isa.MaxOutputGGPRs]uint64
 
 	history
@@ -284,7 +285,7 @@ func (r *Run) raise(x *fault.Exception) error {
 // end takes from the engine what can still be looked at, and frees the machine.
 func (r *Run) end(status Status, err error) error {
 	m := r.m
-	r.status, r.err, m.active = status, err, nil
+	r.status, r.err, r.regions, m.active = status, err, m.global.Made(), nil
 	if e := m.engine; r.inEngine {
 		r.inEngine, r.steps, r.position, r.results = false, e.Steps(), e.Position(), e.Results()
 		if r.grid.Groups > 0 {

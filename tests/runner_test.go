@@ -51,6 +51,8 @@ func TestFindingNoTestsFails(t *testing.T) {
 	s.lxsh("test", "none").want(1, "", "no *_test.star file in none")
 	s.lxsh("test", "empty").want(1, "", "no test_* function in empty")
 	s.lxsh("test", "one", "-run", "b").want(1, "", "none of the 1 matches b")
+	s.write("one/skipped_test.star", `skip("later")`)
+	s.lxsh("test", "one", "-run", "typo").want(1, "", "matches typo")
 	s.lxsh("test", "one", "missing").want(1, "", "lxsh: missing: ")
 }
 

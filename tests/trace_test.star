@@ -106,3 +106,11 @@ def test_events_and_statistics_compare_by_their_fields():
     assert.eq(a.trace[1].writes, longer.trace[1].writes[:3])
     assert.ne(a.trace[1].writes[0], a.trace[1].writes[1])
     assert.ne(a.stats, longer.stats)
+
+def test_a_run_does_not_claim_a_later_region_at_the_same_address():
+    old = m.mem.alloc(u32[4], addr = 0x8000)
+    r = m.mpar("v.swi lc0.uh, [ri0.ud, lc0<<2, 0]", lb = 4, args = [old], trace = True)
+    assert.eq(r.writer(old, 2).lane, 2)
+    m.mem.free(old)
+    new = m.mem.alloc(u32[4], addr = 0x8000)
+    assert.fails(lambda: r.writer(new, 2), "mapped then")

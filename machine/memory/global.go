@@ -31,6 +31,7 @@ type Global struct {
 	regions []*Region // by address; FIFOs too
 	next    uint64
 	mapped  int
+	made    int
 	host    Host
 }
 
@@ -52,6 +53,7 @@ type Region struct {
 
 	name     string
 	addr     uint64
+	serial   int
 	data     []byte
 	readOnly bool
 	fifo     bool
@@ -91,10 +93,11 @@ func (g *Global) Alloc(m Mapping) (*Region, error) {
 	} else if other := g.overlapping(addr, addr+uint64(size)); other != nil {
 		return nil, fmt.Errorf("%d bytes at %#x overlap %s", size, addr, other)
 	}
-	r := &Region{name: m.Name, addr: addr, data: make([]byte, size), readOnly: m.ReadOnly, global: g}
+	r := &Region{name: m.Name, addr: addr, serial: g.made, data: make([]byte, size), readOnly: m.ReadOnly, global: g}
 	copy(r.data, m.Data)
 	g.regions = slices.Insert(g.regions, g.search(addr), r)
 	g.mapped += size
+	g.made++
 	return r, nil
 }
 
@@ -136,6 +139,9 @@ func (g *Global) At(addr uint64) *Region {
 func (g *Global) Regions() []*Region {
 	return slices.DeleteFunc(slices.Clone(g.regions), func(r *Region) bool { return r.fifo })
 }
+
+// Made returns how many regions have ever been allocated.
+func (g *Global) Made() int { return g.made }
 
 // Free unmaps a region.
 func (g *Global) Free(r *Region) error {
@@ -195,6 +201,10 @@ func (g *Global) Describe(addr uint64) string {
 
 // Addr returns the address of the region's first byte.
 func (r *Region) Addr() uint64 { return r.addr }
+
+// Serial returns how many regions were allocated before this one. It tells
+// apart regions that were given one address.
+func (r *Region) Serial() int { return r.serial }
 
 // Name returns the name that the region was given, if any.
 func (r *Region) Name() string { return r.name }

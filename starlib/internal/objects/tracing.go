@@ -89,7 +89,7 @@ func (r Run) lastWriter(a *arrays.Array, index starlark.Int) (starlark.Value, er
 	span := spans[0]
 	space, addr, ok := r.core().Locate(span)
 	if !ok || span.Tile != nil && !slices.Contains(r.core().Outputs(), span.Tile) {
-		return nil, errors.New("the block can write only its machine's memory and its own output tiles: ask the run that made this one")
+		return nil, errors.New("the block can write only its machine's memory as it was mapped then, and its own output tiles: ask the run that made this one")
 	}
 	step, lane, ok := record.LastWriter(space, addr, span.Size)
 	if !ok {

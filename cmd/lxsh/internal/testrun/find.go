@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/lxsh/starlib"
@@ -22,6 +23,10 @@ type Test struct {
 	Line       int
 	Loaded     *Result
 }
+
+// counts reports whether t is more than a file that skipped itself, which must
+// not hide a pattern that matches nothing.
+func (t Test) counts() bool { return t.Loaded == nil || t.Loaded.Status != Skipped }
 
 // Find loads each test file under the paths, and returns the tests that the
 // configuration selects, by file and then in the order of definition. It is
@@ -51,7 +56,7 @@ func (r *Runner) Find(ctx context.Context, paths []string) ([]Test, error) {
 		return nil, fmt.Errorf("no tests found: no *_test.star file in %s", strings.Join(paths, ", "))
 	case defined == 0:
 		return nil, fmt.Errorf("no tests found: no test_* function in %s", strings.Join(paths, ", "))
-	case len(all) == 0:
+	case r.config.Match != nil && !slices.ContainsFunc(all, Test.counts):
 		return nil, fmt.Errorf("no tests found: none of the %d matches %s; -list shows their names", defined, r.config.Match)
 	}
 	var mine []Test
