@@ -79,3 +79,12 @@ func fill(f *os.File, old fs.FileInfo, write func(*bufio.Writer) error) error {
 	}
 	return cmp.Or(w.Flush(), f.Sync())
 }
+
+// Cause returns a file error without its system call and path, for a caller
+// that names the file as the user did. The path may be a temporary file's.
+func Cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	return err
+}

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -146,9 +145,7 @@ func writeFile(ctx context.Context, path string, a *arrays.Array) error {
 
 // fileError names the file once, as the script did.
 func fileError(c *bind.Call, name string, err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	}
+	err = safefile.Cause(err)
 	if _, ok := errors.AsType[*positionError](err); ok {
 		return c.Errorf("%s:%w", name, err)
 	}

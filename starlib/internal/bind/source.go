@@ -1,10 +1,8 @@
 package bind
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"go.starlark.net/starlark"
@@ -12,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"example.com/lxsh/internal/safefile"
 	"example.com/lxsh/machine/asm"
 )
 
@@ -53,10 +52,7 @@ func (h *Host) ReadSource(name string) (string, error) {
 
 // fileError words err with the name that the user gave, and no system call.
 func fileError(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
+	return fmt.Errorf("%s: %w", name, safefile.Cause(err))
 }
 
 const sourcesKey = "lxsh.sources"

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -118,11 +117,8 @@ func (r Run) report(c *bind.Call) (starlark.Value, error) {
 	record, _ := r.record() // the page says what it lacks without one
 	subject := page.Subject{Run: r.core(), Record: record, Where: r.source.writtenAt, ElementSize: elementSize}
 	err = safefile.Replace(path, func(w *bufio.Writer) error { return page.Write(w, subject) })
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err // its path may be that of the temporary file
-	}
 	if err != nil {
-		return nil, c.Errorf("%s: %w", name, err)
+		return nil, c.Errorf("%s: %w", name, safefile.Cause(err))
 	}
 	return starlark.None, nil
 }

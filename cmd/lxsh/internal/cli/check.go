@@ -5,10 +5,10 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
+	"example.com/lxsh/internal/safefile"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/check"
 	"example.com/lxsh/machine/isa"
@@ -53,11 +53,8 @@ func checkFiles(c *console.Console, files []string, kind isa.BlockKind) (failure
 
 func assembleFile(c *console.Console, name string) (*isa.Program, error) {
 	text, err := readAssembly(c, name)
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	}
 	if err != nil {
-		return nil, fmt.Errorf("lxsh: %s: %w", name, err)
+		return nil, fmt.Errorf("lxsh: %s: %w", name, safefile.Cause(err))
 	}
 	if name == "-" {
 		name = "<stdin>"
