@@ -180,7 +180,7 @@ func (r *Run) startEngine() {
 		m.engine = new(vector.Engine)
 	}
 	m.engine.Start(&b)
-	r.inEngine, r.startGGPRs = true, m.ggprs
+	r.inEngine = true
 }
 
 // commit makes the block's effects the machine's.
@@ -214,14 +214,8 @@ func (r *Run) commitRegisters() {
 	for i, result := range r.block.Results {
 		m.ggprs[result.Reg] = results[i]
 	}
-	if r.header.Kind != isa.STD {
-		return
-	}
-	r.branches = e.Condition()
-	// Only what changed, so that the host's writes during a pause stay.
-	for i, v := range e.GGPRs() {
-		if v != r.startGGPRs[i] {
-			m.ggprs[i] = v
-		}
+	if r.header.Kind == isa.STD {
+		r.branches = e.Condition()
+		e.CommitGGPRs(&m.ggprs)
 	}
 }

@@ -45,14 +45,13 @@ type Run struct {
 	observers []Observer
 	program   *ProgramRun
 
-	status     Status
-	err        error
-	pausable   bool
-	inEngine   bool // the machine's engine holds it
-	running    bool
-	branches   bool // a scalar block's setc held
-	startGGPRs [isa.GGPRCount]uint64
-	event      *Event
+	status   Status
+	err      error
+	pausable bool
+	inEngine bool // the machine's engine holds it
+	running  bool
+	branches bool // a scalar block's setc held
+	event    *Event
 
 	// What the engine held when the run ended.
 	final    *vector.Snapshot

@@ -25,14 +25,14 @@ func (s *Signature) Instruction(in *isa.Instruction) *fault.Exception {
 	return fault.First(first, checkSSR(in))
 }
 
-// TouchesGlobal reports whether an instruction reaches global memory.
-func TouchesGlobal(in *isa.Instruction) bool {
+// touchesGlobal reports whether an instruction reaches global memory.
+func touchesGlobal(in *isa.Instruction) bool {
 	return in.Op.Class >= isa.Load && in.Op.Class <= isa.QueuePop && !in.Local
 }
 
 func (s *Signature) checkBlock(in *isa.Instruction) *fault.Exception {
 	op := in.Op
-	if TouchesGlobal(in) && !s.Kind.ReachesMemory() {
+	if touchesGlobal(in) && !s.Kind.ReachesMemory() {
 		twin := map[isa.BlockKind]string{isa.VPAR: "MPAR (m.mpar)", isa.VSEQ: "MSEQ (m.mseq), or MPAR (m.mpar)"}[s.Kind]
 		e := fault.New(fault.GlobalAccessInVectorBlock, "%s reaches global memory, which a %s block may not", op.Name, s.Kind).
 			WithHint("run it in a memory block, %s", twin)

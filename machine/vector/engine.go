@@ -38,7 +38,6 @@ type Engine struct {
 	until      uint64 // the loop stops when steps gets here
 	limit      uint64 // the running group may take steps this far
 	groupStart uint64
-	lc0        int // of the running group's lane 0
 	position   int // of the running group, in running order
 	end        int // of the first that this engine does not run
 	done       bool
@@ -126,8 +125,15 @@ func (e *Engine) SetResult(i int, v uint64) { e.totals.results[i] = v }
 // Jump makes an instruction of the body the running group's next, for the host.
 func (e *Engine) Jump(index int) { e.pc = index }
 
-// GGPRs returns a scalar block's GGPRs as they stand.
-func (e *Engine) GGPRs() [isa.GGPRCount]uint64 { return [isa.GGPRCount]uint64(e.scalars[slotGGPR:]) }
+// CommitGGPRs writes into ggprs those that a scalar block changed. The others
+// keep what the host wrote during a pause.
+func (e *Engine) CommitGGPRs(ggprs *[isa.GGPRCount]uint64) {
+	for i, v := range e.scalars[slotGGPR:] {
+		if v != e.block.GGPRs[i] {
+			ggprs[i] = v
+		}
+	}
+}
 
 // Condition reports whether a scalar block's setc held.
 func (e *Engine) Condition() bool { return e.totals.condition }
@@ -171,7 +177,7 @@ func (e *Engine) endGroup(s *step) {
 	}
 	// Counting on spares most groups the divisions of findGroup.
 	bounds := &e.block.Grid.Bounds
-	lc0, lc1, lc2 := e.lc0+isa.Lanes, int(e.scalars[slotLC+1]), int(e.scalars[slotLC+2])
+	lc0, lc1, lc2 := int(e.firstLC0())+isa.Lanes, int(e.scalars[slotLC+1]), int(e.scalars[slotLC+2])
 	if lc0 >= bounds[0] {
 		if lc0, lc1 = 0, lc1+1; lc1 == bounds[1] {
 			lc1, lc2 = 0, lc2+1
@@ -193,7 +199,7 @@ func (e *Engine) findGroup() {
 
 func (e *Engine) startGroup(id, lanes, lc0, lc1, lc2 int) {
 	b, exists := &e.block, LaneMask(lanes)
-	e.id, e.lanes, e.exists, e.pc, e.lc0 = id, lanes, exists, b.Entry, lc0
+	e.id, e.lanes, e.exists, e.pc = id, lanes, exists, b.Entry
 	e.scalars[slotP], e.scalars[slotLC+1], e.scalars[slotLC+2] = exists, uint64(lc1), uint64(lc2)
 	e.setCounter(0, lc0, 1)
 	e.occupancy = occupancy{}
@@ -202,6 +208,9 @@ func (e *Engine) startGroup(id, lanes, lc0, lc1, lc2 int) {
 	e.bridge.Reset()
 	e.mem.NextGroup()
 }
+
+// firstLC0 returns lc0 of lane 0, in a group that lies within one row.
+func (g *Group) firstLC0() uint64 { return g.vectors[counterQueue][0].base }
 
 func (e *Engine) setCounter(i, first int, stride uint64) {
 	r := &e.vectors[counterQueue][i]

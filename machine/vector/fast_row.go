@@ -14,7 +14,7 @@ func (e *Engine) isRow() bool {
 }
 
 // rowOffset returns what the bare lc0 term adds to a row's address.
-func (e *Engine) rowOffset(s *step) uint64 { return uint64(e.lc0) * s.laneStride }
+func (e *Engine) rowOffset(s *step) uint64 { return e.firstLC0() * s.laneStride }
 
 // fastRowLoad makes the register point into the input tile, and copies nothing.
 func fastRowLoad(e *Engine, s *step) bool {
