@@ -45,6 +45,11 @@ type Instruction struct {
 	Line    int    // from 1 in the source
 	Text    string // as written, without label or comment, blanks folded
 	Implied bool   // the bstop that stands for running off the end
+
+	// Script is the line that built the instruction, in a built kernel.
+	Script ScriptLine
+	// Probes run in order each time the instruction is about to.
+	Probes []Probe
 }
 
 // AppendSources appends every register that the instruction reads: Src, then

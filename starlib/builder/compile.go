@@ -106,5 +106,9 @@ func (k *Kernel) assemble(lines []line, stack int) (*Program, error) {
 	if p.Program, err = asm.Assemble("", text.String()); err != nil {
 		return nil, fmt.Errorf("the kernel's assembly is refused: %w", err)
 	}
+	body := p.Bodies[0].Instructions
+	for i := range body {
+		body[i].Script = isa.ScriptLine(p.Origins[body[i].Line-1].Position)
+	}
 	return p, nil
 }
