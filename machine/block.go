@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 	"example.com/lxsh/machine/memory"
 )
 
@@ -58,6 +58,15 @@ type Binding struct {
 	Reg   isa.GGPR
 	Value uint64
 	Set   bool
+}
+
+// MaxStackBytes is the most that the stacks of all a block's groups may hold together.
+const MaxStackBytes = legal.MaxStackBytes
+
+// Groups returns the number of groups that the block's bounds give, if they are in range.
+func (b *Block) Groups() int64 {
+	h := b.header()
+	return h.Groups()
 }
 
 // validate finds what no header could express.

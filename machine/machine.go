@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/machine/vector"
 )

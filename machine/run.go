@@ -7,8 +7,8 @@ import (
 
 	"example.com/lxsh/internal/budget"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/machine/vector"
 )

@@ -11,7 +11,7 @@ import (
 // a name ending in a slash stands for a tree, whose packages may import each other.
 var layers = []string{
 	"cmd/", "starlib", "starlib/internal/", "starlib/report", "starlib/builder", "starlib/dtype", "scripts",
-	"machine/check", "machine/cover", "machine/trace", "machine", "machine/vector", "machine/asm", "machine/legal",
+	"machine/check", "machine/cover", "machine/trace", "machine", "machine/vector", "machine/asm", "machine/internal/legal",
 	"machine/bridge", "machine/memory", "machine/isa", "machine/fault", "machine/internal/", "machine/floats", "internal/",
 }
 

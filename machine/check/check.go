@@ -18,8 +18,8 @@ import (
 	"strings"
 
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 )
 
 // Finding is an exception that a program raises, or may.

@@ -3,8 +3,8 @@ package check
 import (
 	"slices"
 
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/machine/vector"
 )

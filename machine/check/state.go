@@ -3,8 +3,8 @@ package check
 import (
 	"example.com/lxsh/machine/bridge"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 )
 
 // The places of all six queues are numbered in a row, the vector ones first.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 )
 
 // walker follows the paths of one body under one header. It always moves the

@@ -3,8 +3,8 @@ package vector
 import (
 	"math/bits"
 
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 )
 
 // Code is a body decoded for one signature. Nothing changes it, so engines

@@ -5,8 +5,8 @@ import (
 
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 	"example.com/lxsh/machine/memory"
 )
 

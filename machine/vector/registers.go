@@ -3,9 +3,9 @@ package vector
 import (
 	"unsafe"
 
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 	"example.com/lxsh/machine/memory"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"example.com/lxsh/internal/suggest"
 	"example.com/lxsh/machine/asm"
+	checker "example.com/lxsh/machine/check"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 	"example.com/lxsh/starlib/dtype"
 )
 
@@ -200,8 +200,7 @@ func tryAssembling(op *isa.Op, n *node) error {
 	} else if err != nil {
 		return err
 	}
-	anyHeader := legal.Signature{Kind: isa.MPAR, Headless: true}
-	if e := anyHeader.Instruction(&p.Bodies[0].Instructions[0]); e != nil {
+	if e := checker.Instruction(&p.Bodies[0].Instructions[0]); e != nil {
 		return errors.New(e.Message)
 	}
 	return nil

@@ -11,7 +11,6 @@ import (
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
@@ -99,10 +98,8 @@ func (call *blockCall) blameStack(err error) {
 	if !ok || call.stack == 0 {
 		return
 	}
-	h := legal.Header{Kind: call.block.Kind, Bounds: [3]int64{1, 1, 1}, DR: call.block.DR}
-	copy(h.Bounds[:], call.block.Bounds)
-	groups := int64(legal.MaxStackBytes / call.stack)
-	if x.Rule == fault.TileSize && h.Groups() > groups {
+	groups := int64(machine.MaxStackBytes / call.stack)
+	if x.Rule == fault.TileSize && call.block.Groups() > groups {
 		x.Message += fmt.Sprintf("; the kernel spills to a stack of %s for each group, which leaves it three outputs and %d groups", isa.SizeText(int64(call.stack)), groups)
 		x.Hint = "keep fewer values alive at once, or split the work over several blocks"
 	}

@@ -1,7 +1,8 @@
-package tests
+package check_test
 
 import (
 	"io"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -9,8 +10,8 @@ import (
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/check"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib"
 )
@@ -87,7 +88,7 @@ func TestCheckIsSilentOnCorrectKernels(t *testing.T) {
 			t.Error("no block ran")
 		}
 	})
-	for _, file := range append(filesUnder(t, "../scripts", ".star"), filesUnder(t, ".", "_test.star")...) {
+	for _, file := range append(filesUnder(t, "../../scripts", ".star"), filesUnder(t, "../../tests", "_test.star")...) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			t.Parallel()
 			a := &auditor{t, &checked, strings.HasSuffix(file, "_test.star"), map[*machine.Run]map[int]bool{}}
@@ -109,4 +110,18 @@ func TestCheckIsSilentOnCorrectKernels(t *testing.T) {
 			}
 		})
 	}
+}
+
+// filesUnder lists the files in a tree whose names end in suffix.
+func filesUnder(t *testing.T, root, suffix string) (files []string) {
+	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(path, suffix) {
+			files = append(files, path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
 }

@@ -6,8 +6,8 @@ import (
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/bridge"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/legal"
 )
 
 func assemble(t *testing.T, text string) *isa.Program {
