@@ -73,8 +73,8 @@ type Machine struct {
 // New returns a machine with no memory mapped, empty tile queues and all GGPRs 0.
 func New(c Config) *Machine {
 	for _, r := range fault.Rules() {
-		if !r.Kind().Ignorable() {
-			c.Ignore &^= fault.SetOf(r)
+		if !r.Ignorable() {
+			c.Ignore = c.Ignore.Without(fault.SetOf(r))
 		}
 	}
 	c.MaxSteps = cmp.Or(c.MaxSteps, DefaultMaxSteps)

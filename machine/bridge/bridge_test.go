@@ -91,8 +91,8 @@ func TestLanesAtTheStore(t *testing.T) {
 		lane   int
 	}{
 		{mask: 0b0101},
-		{0b1111, 0, fault.BridgeSourceChanged, 1},
-		{0b1101, 0, fault.BridgeInactiveSource, 3},
+		{0b1111, fault.Set{}, fault.BridgeSourceChanged, 1},
+		{0b1101, fault.Set{}, fault.BridgeInactiveSource, 3},
 		{0b1111, fault.SetOf(fault.BridgeSourceChanged), fault.BridgeInactiveSource, 3},
 	} {
 		x := e.CheckLanes(c.mask, c.ignore)

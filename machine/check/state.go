@@ -116,11 +116,11 @@ func push[T any](queue []T, newest T) {
 func (s *state) mute(in *isa.Instruction, x *fault.Exception) {
 	switch {
 	case in.Op.Class == isa.Excluded: // what it would have pushed is not known
-		s.muted |= fault.SetOf(fault.RegisterEmpty, fault.RegisterReleased, fault.RegisterWidthMismatch)
+		s.muted = s.muted.Union(fault.SetOf(fault.RegisterEmpty, fault.RegisterReleased, fault.RegisterWidthMismatch))
 	case x.Rule == fault.BridgeUnpairedLoad:
-		s.muted |= fault.SetOf(fault.BridgeStoreWithoutLoad, fault.BridgeMultipleStores)
+		s.muted = s.muted.Union(fault.SetOf(fault.BridgeStoreWithoutLoad, fault.BridgeMultipleStores))
 	case x.Kind() == fault.Bridge:
-		s.muted |= fault.SetOf(fault.BridgeUnpairedLoad)
+		s.muted = s.muted.Union(fault.SetOf(fault.BridgeUnpairedLoad))
 	}
 }
 

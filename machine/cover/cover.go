@@ -110,7 +110,7 @@ func (o *observer) End(r *machine.Run) error {
 	}
 	o.profile.mu.Lock()
 	defer o.profile.mu.Unlock()
-	o.profile.rules |= fault.SetOf(x.Rule)
+	o.profile.rules = o.profile.rules.With(x.Rule)
 	return nil
 }
 

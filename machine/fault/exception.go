@@ -8,10 +8,10 @@ import (
 // None stands for a group or lane where none applies.
 const None = -1
 
-// Site is a place in a running block.
+// Site is a group and a lane at an instruction or a header.
 type Site struct {
-	Group, Lane int    // None where they do not apply
-	Line        int    // from 1 in the assembly text; 0 if there is no text
+	Group, Lane int // None where they do not apply
+	Place
 	Instruction string // the instruction or header as written
 }
 
@@ -27,20 +27,80 @@ type Exception struct {
 	Address    uint64 // of the faulting access, if HasAddress
 	HasAddress bool
 
-	// Other is the second party to a race: the byte's last writer, else its
-	// first reader.
+	// Other is the second party to a race, which is the byte's last writer or
+	// else its first reader, or the other lane of an overlap.
 	Other *Site
+
+	// Calls is the call stack: the place of each call that has not returned,
+	// the innermost first. It is empty outside a function.
+	Calls []Place
+
+	// These are Message and Hint before they were put into words.
+	message, hint phrase
 }
 
-// New returns an exception that has no place yet.
+// New returns an exception that has no site yet. A message that refers to
+// another instruction takes its [Place] as an argument, for %v, and never a
+// line number: "released on %v" then names it in the reader's own terms.
 func New(rule Rule, format string, args ...any) *Exception {
-	return &Exception{Rule: rule, Message: fmt.Sprintf(format, args...), Site: Site{Group: None, Lane: None}}
+	e := &Exception{Rule: rule, Site: Site{Group: None, Lane: None}}
+	return e.Add(format, args...)
+}
+
+// Add appends to the message and returns e.
+func (e *Exception) Add(format string, args ...any) *Exception {
+	e.message = e.message.then(format, args...)
+	e.Message = e.message.words(nil)
+	return e
 }
 
 // WithHint sets the hint and returns e.
 func (e *Exception) WithHint(format string, args ...any) *Exception {
-	e.Hint = fmt.Sprintf(format, args...)
+	e.hint = phrase{format, args}
+	e.Hint = e.hint.words(nil)
 	return e
+}
+
+// OrIgnore ends the hint by saying that the rule can be ignored, and to what
+// effect, and returns e. It is for the rules of hardware that compiled
+// programs break.
+func (e *Exception) OrIgnore() *Exception {
+	if e.Hint != "" {
+		e.hint = e.hint.then("; ")
+	}
+	e.hint = e.hint.then("compiled code does this, so the rule can be ignored by its id, %q: then %s", e.Rule, e.Rule.WhenIgnored())
+	e.Hint = e.hint.words(nil)
+	return e
+}
+
+// Locate returns a copy of e in which complete has filled in every place: the
+// site's, the other site's, the calls', and those that the message and the
+// hint mention. These two are put into words again, by name. Either function
+// may be nil.
+func (e *Exception) Locate(complete func(Place) Place, name Namer) *Exception {
+	if complete == nil {
+		complete = func(p Place) Place { return p }
+	}
+	located := *e
+	located.Place = complete(e.Place)
+	if e.Other != nil {
+		other := *e.Other
+		other.Place = complete(other.Place)
+		located.Other = &other
+	}
+	located.Calls = nil
+	for _, call := range e.Calls {
+		located.Calls = append(located.Calls, complete(call))
+	}
+	if e.message.mentionsPlace() {
+		located.message = e.message.located(complete)
+		located.Message = located.message.words(name)
+	}
+	if e.hint.mentionsPlace() {
+		located.hint = e.hint.located(complete)
+		located.Hint = located.hint.words(name)
+	}
+	return &located
 }
 
 // InLane sets the lane and returns e.
@@ -72,38 +132,51 @@ func (e *Exception) Summary() string {
 	return fmt.Sprintf("%s [%s]: %s", e.Kind(), e.Rule, e.Message)
 }
 
-// Error returns the summary, after the line if there is one.
+// Error returns the summary, after the place if there is one.
 func (e *Exception) Error() string {
-	if e.Line == 0 {
+	if e.Place == (Place{}) {
 		return e.Summary()
 	}
-	return fmt.Sprintf("line %d: %s", e.Line, e.Summary())
+	return e.Name() + ": " + e.Summary()
 }
 
 // Details returns the indented lines that follow the summary in a report: the
-// instruction, the group and lane, the other side of a race and the hint.
-// Where describes a line of the assembly text; nil gives "line N".
-func (e *Exception) Details(where func(line int) string) string {
-	if where == nil {
-		where = func(line int) string { return fmt.Sprintf("line %d", line) }
-	}
+// instruction, the group and lane, the other side of a race, the call stack
+// and the hint.
+func (e *Exception) Details(name Namer) string {
 	var b strings.Builder
 	if e.Instruction != "" {
 		fmt.Fprintf(&b, "      %s\n", e.Instruction)
 	}
 	if e.Block != "" {
-		fmt.Fprintf(&b, "  in %s%s\n", e.Block, e.place())
+		fmt.Fprintf(&b, "  in %s%s\n", e.Block, e.groupText())
 	}
 	if o := e.Other; o != nil {
-		fmt.Fprintf(&b, "  against group %d%s at %s\n      %s\n", o.Group, laneText(o.Lane), where(o.Line), o.Instruction)
+		fmt.Fprintf(&b, "  against group %d%s at %s\n      %s\n", o.Group, laneText(o.Lane), name.of(o.Place), o.Instruction)
 	}
+	e.writeCalls(&b, name)
 	if e.Hint != "" {
 		fmt.Fprintf(&b, "  hint: %s\n", e.Hint)
 	}
 	return b.String()
 }
 
-func (e *Exception) place() string {
+// shownCalls is the most lines that a report spends on the call stack.
+const shownCalls = 16
+
+// writeCalls writes the call stack. Of a deep one it keeps both ends.
+func (e *Exception) writeCalls(b *strings.Builder, name Namer) {
+	for i, call := range e.Calls {
+		switch {
+		case i < shownCalls/2 || i >= len(e.Calls)-shownCalls/2:
+			fmt.Fprintf(b, "  called from %s\n", name.of(call))
+		case i == shownCalls/2:
+			fmt.Fprintf(b, "  ... %d more ...\n", len(e.Calls)-shownCalls)
+		}
+	}
+}
+
+func (e *Exception) groupText() string {
 	switch {
 	case e.Group == None:
 		return ""

@@ -8,7 +8,6 @@ package fault
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"example.com/lxsh/internal/suggest"
@@ -19,12 +18,14 @@ type Kind string
 
 // Kinds lists every kind.
 func Kinds() []Kind {
-	return []Kind{IllegalParameter, IllegalInstruction, Bridge, OutOfBounds, MemoryFault, Race, Undefined, Limit}
+	return []Kind{IllegalParameter, IllegalInstruction, Bridge, OutOfBounds, MemoryFault, Race, Undefined, Float, Assertion, Limit}
 }
 
-// Ignorable reports whether a machine can be told to run on past exceptions
-// of this kind, as hardware would.
-func (k Kind) Ignorable() bool { return k == Race || k == Undefined }
+// Ignorable reports whether every rule of the kind is ignorable, so that a
+// machine can be told to ignore it by the kind's name.
+func (k Kind) Ignorable() bool {
+	return !slices.ContainsFunc(Rules(), func(r Rule) bool { return r.Kind() == k && !r.Ignorable() })
+}
 
 // Trap is the architecture's code for an exception.
 type Trap struct{ Class, Cause int }
@@ -49,6 +50,13 @@ func (r Rule) Kind() Kind { return rules[r].kind }
 
 // Explanation says in a sentence what breaks the rule.
 func (r Rule) Explanation() string { return rules[r].explanation }
+
+// Ignorable reports whether a machine can be told to run on past the rule.
+func (r Rule) Ignorable() bool { return r.WhenIgnored() != "" }
+
+// WhenIgnored says what a machine that ignores the rule does in place of
+// raising it. It is "" for a rule that cannot be ignored.
+func (r Rule) WhenIgnored() string { return rules[r].whenIgnored }
 
 // Trap returns the code that hardware reports, if it has one.
 func (r Rule) Trap() (Trap, bool) {
@@ -83,47 +91,4 @@ func ParseKind(name string) (Kind, error) {
 		return "", fmt.Errorf("%s is a rule, not a kind; its kind is %s", name, r.Kind())
 	}
 	return "", fmt.Errorf("unknown kind %q%s", name, suggest.Hint(name, names))
-}
-
-// Set is a set of rules.
-type Set uint64
-
-// SetOf returns the set of the given rules.
-func SetOf(rules ...Rule) Set {
-	var s Set
-	for _, r := range rules {
-		s |= 1 << r
-	}
-	return s
-}
-
-// Has reports whether r is in the set.
-func (s Set) Has(r Rule) bool { return s&(1<<r) != 0 }
-
-// First returns the rule of the set that takes precedence, or 0 if it is empty.
-func (s Set) First() Rule { return Rule(bits.TrailingZeros64(uint64(s)) % 64) }
-
-// ParseIgnore returns the rules that the given kinds and rule ids name. Only
-// what hardware lets pass can be ignored.
-func ParseIgnore(names ...string) (Set, error) {
-	var set Set
-	for _, name := range names {
-		var known []string
-		var named Set
-		for _, r := range Rules() {
-			known = append(known, r.String(), string(r.Kind()))
-			if name != r.String() && name != string(r.Kind()) {
-				continue
-			}
-			if !r.Kind().Ignorable() {
-				return 0, fmt.Errorf("%s cannot be ignored: only the kinds race and undefined, and their rules, can", name)
-			}
-			named |= SetOf(r)
-		}
-		if named == 0 {
-			return 0, fmt.Errorf("unknown kind or rule %q%s", name, suggest.Hint(name, known))
-		}
-		set |= named
-	}
-	return set, nil
 }

@@ -9,9 +9,15 @@ import (
 // The architecture's tables, in their order of precedence.
 const specified = `
 illegal_parameter too-many-input-tiles too-many-output-tiles too-many-input-ggprs too-many-output-ggprs
-illegal_parameter input-ggpr-repeated output-ggpr-repeated loop-bound-range tile-size tile-list-last tile-shape
+illegal_parameter input-ggpr-repeated output-ggpr-repeated loop-bound-range tile-size tile-list-last
 illegal_instruction stack-position tile-empty tile-released
 limit group-limit block-limit
+illegal_instruction matrix-type acc-empty
+illegal_parameter acc-mismatch acc-size
+undefined tile-layout
+illegal_parameter tile-shape frame-size copy-length
+undefined copy-overlap
+illegal_instruction branch-target system-call bad-encoding
 illegal_instruction global-access-in-vector-block not-allowed-in-block ggpr-write-not-reduce reduce-output-is-input
 illegal_instruction ggpr-not-bound queue-not-available contiguous-needs-scalar
 bridge bridge-illegal-read bridge-width-mismatch bridge-multiple-stores bridge-store-without-load bridge-unpaired-load
@@ -19,7 +25,9 @@ illegal_instruction register-empty register-released register-width-mismatch bad
 out_of_bounds tile-not-bound store-to-input-tile local-load-out-of-range local-store-out-of-range
 memory_fault unmapped-load unmapped-store readonly-store misaligned-atomic
 race write-write-race read-write-race
-undefined uninitialized-read store-past-length bridge-source-changed bridge-inactive-source non-uniform-scalar
+undefined uninitialized-read lane-overlap store-past-length bridge-source-changed bridge-inactive-source non-uniform-scalar
+float float-invalid float-divide-by-zero float-overflow float-underflow float-inexact
+assertion assertion-failed
 limit step-limit`
 
 func TestRulesHaveTheirIdsKindsAndOrder(t *testing.T) {
@@ -76,10 +84,10 @@ func TestWrongNamesSayWhatWasMeant(t *testing.T) {
 func TestIgnoreTakesKindsAndRules(t *testing.T) {
 	set, err := ParseIgnore("non-uniform-scalar", "race")
 	if err != nil || set != SetOf(WriteWriteRace, ReadWriteRace, NonUniformScalar) {
-		t.Errorf("got %b, %v", set, err)
+		t.Errorf("got %v, %v", set, err)
 	}
-	if set.First() != WriteWriteRace || Set(0).First() != 0 || set.Has(UninitializedRead) {
-		t.Errorf("the first of %b is %v, and of none %d", set, set.First(), Set(0).First())
+	if set.First() != WriteWriteRace || (Set{}).First() != 0 || set.Has(UninitializedRead) {
+		t.Errorf("the first of %v is %v, and of none %d", set, set.First(), (Set{}).First())
 	}
 }
 
@@ -101,8 +109,8 @@ func TestText(t *testing.T) {
 	if got := e.Error() + e.Details(nil); got != "race [write-write-race]: 4 bytes clash" {
 		t.Errorf("with no place: %q", got)
 	}
-	e.Site, e.Block, e.LC = Site{Group: 2, Lane: 5, Line: 7, Instruction: "v.sw"}, "VPAR", [3]int{5, 2, 0}
-	e.WithHint("use %s", "VSEQ").Other = &Site{Group: 1, Lane: None, Line: 3, Instruction: "l.sw"}
+	e.Site, e.Block, e.LC = Site{Group: 2, Lane: 5, Place: Place{Line: 7}, Instruction: "v.sw"}, "VPAR", [3]int{5, 2, 0}
+	e.WithHint("use %s", "VSEQ").Other = &Site{Group: 1, Lane: None, Place: Place{Line: 3}, Instruction: "l.sw"}
 	const want = `line 7: race [write-write-race]: 4 bytes clash
       v.sw
   in VPAR, group 2, lane 5 (lc0=5 lc1=2 lc2=0)
@@ -112,5 +120,56 @@ func TestText(t *testing.T) {
 `
 	if got := e.Error() + "\n" + e.Details(nil); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestSetsHoldEveryRule(t *testing.T) {
+	for _, r := range Rules() {
+		set := SetOf(r, StepLimit)
+		if set.First() != r || !slices.Equal(set.Rules(), slices.Compact([]Rule{r, StepLimit})) {
+			t.Errorf("%s: the first is %s, of %v", r, set.First(), set.Rules())
+		}
+		if !set.Without(SetOf(r).Union(SetOf(StepLimit))).Empty() {
+			t.Errorf("%s stays after it was taken out", r)
+		}
+	}
+}
+
+func TestFourRulesOfHardwareAreIgnoredByID(t *testing.T) {
+	hardware := SetOf(GlobalAccessInVectorBlock, InputGGPRRepeated, StackPosition, TileSize)
+	for _, r := range Rules() {
+		want := r.Kind() == Race || r.Kind() == Undefined || hardware.Has(r)
+		if _, err := ParseIgnore(r.String()); (err == nil) != want {
+			t.Errorf("%s: %v", r, err)
+		}
+	}
+	if _, err := ParseIgnore("illegal_parameter"); err == nil {
+		t.Error("a kind of hardware's was ignored whole")
+	}
+}
+
+func TestTrapsAreNamedByTheirFlags(t *testing.T) {
+	set, err := ParseTraps("divide_by_zero", "float-inexact")
+	if err != nil || set != SetOf(FloatDivideByZero, FloatInexact) {
+		t.Errorf("got %v, %v", set.Rules(), err)
+	}
+	if _, err := ParseTraps("race"); err == nil {
+		t.Error("race was taken for a flag")
+	}
+}
+
+func TestPlacesAreNamedLast(t *testing.T) {
+	e := New(RegisterReleased, "released on %v", Place{Line: 3, PC: 0x1008}).Add(", 100%% sure")
+	e.Place, e.Calls = Place{PC: 0x1010}, []Place{{PC: 0x1020}}
+	located := e.Locate(func(p Place) Place {
+		p.Symbol, p.Offset = "main", p.PC-0x1000
+		return p
+	}, nil)
+	const want = "main+0x10: illegal_instruction [register-released]: released on line 3 (main+0x8), 100% sure  called from main+0x20\n"
+	if got := located.Error() + located.Details(nil); got != want {
+		t.Errorf("got %q", got)
+	}
+	if e.Message != "released on line 3, 100% sure" {
+		t.Errorf("the original became %q", e.Message)
 	}
 }

@@ -50,13 +50,13 @@ func (v *View) judge(space Space, addr uint64, size int, kind Kind) fault.Rule {
 		case a == nil:
 			return fault.UnmappedStore
 		case kind != Read && a.region.readOnly:
-			broken |= fault.SetOf(fault.ReadonlyStore)
+			broken = broken.With(fault.ReadonlyStore)
 		}
 		n := min(size, len(a.data)-off)
-		broken |= v.races(a, off, n, kind)
+		broken = broken.Union(v.races(a, off, n, kind))
 		addr, size = addr+uint64(n), size-n
 	}
-	return (broken &^ v.Ignore).First()
+	return broken.Without(v.Ignore).First()
 }
 
 func (v *View) judgeLocal(addr uint64, size int, kind Kind) fault.Rule {
@@ -71,18 +71,18 @@ func (v *View) judgeLocal(addr uint64, size int, kind Kind) fault.Rule {
 	}
 	broken := v.races(a, off, size, kind)
 	if kind == Read && a.tile.FirstUnwritten(off, size) >= 0 {
-		broken |= fault.SetOf(fault.UninitializedRead)
+		broken = broken.With(fault.UninitializedRead)
 	}
 	if kind != Read && off+size > a.tile.length {
-		broken |= fault.SetOf(fault.StorePastLength)
+		broken = broken.With(fault.StorePastLength)
 	}
-	return (broken &^ v.Ignore).First()
+	return broken.Without(v.Ignore).First()
 }
 
 // races records an access and returns the race rules that it breaks.
 func (v *View) races(a *area, off, n int, kind Kind) (broken fault.Set) {
 	if !a.tracked[kind] {
-		return 0
+		return fault.Set{}
 	}
 	s, c := &a.shadows, v.clock
 	a.refine(c)
@@ -91,19 +91,19 @@ func (v *View) races(a *area, off, n int, kind Kind) (broken fault.Set) {
 	switch kind {
 	case Read:
 		if s[Write].earlier(c, off, n) || s[Atomic].earlier(c, off, n) {
-			return 1 << fault.ReadWriteRace
+			return fault.SetOf(fault.ReadWriteRace)
 		}
-		return 0
+		return fault.Set{}
 	case Write:
 		written = again || s[Atomic].earlier(c, off, n)
 	case Atomic:
 		written = s[Write].earlier(c, off, n)
 	}
 	if written {
-		broken = 1 << fault.WriteWriteRace
+		broken = broken.With(fault.WriteWriteRace)
 	}
 	if s[Read].earlier(c, off, n) {
-		broken |= 1 << fault.ReadWriteRace
+		broken = broken.With(fault.ReadWriteRace)
 	}
 	return broken
 }

@@ -32,7 +32,7 @@ func (v *View) TryRead(space Space, addr uint64, n int) []byte {
 }
 
 func (v *View) readable(a *area, off, n int) bool {
-	return n <= len(a.data)-off && (a.tile == nil || a.tile.FirstUnwritten(off, n) < 0) && v.races(a, off, n, Read) == 0
+	return n <= len(a.data)-off && (a.tile == nil || a.tile.FirstUnwritten(off, n) < 0) && v.races(a, off, n, Read).Empty()
 }
 
 // Peek returns n bytes whose load was checked earlier, or nil.
@@ -51,7 +51,7 @@ func (v *View) TryWrite(space Space, addr uint64, n int) []byte {
 		return nil
 	case a.coarse && a.claimRange(v.clock, off, n):
 		return a.data[off : off+n]
-	case v.races(a, off, n, Write) != 0:
+	case !v.races(a, off, n, Write).Empty():
 		return nil
 	}
 	return v.change(a, off, n)

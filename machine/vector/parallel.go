@@ -109,7 +109,7 @@ func (e *Engine) Spread(ctx context.Context, threads int, progress *atomic.Int64
 // ignored one still needs the serial order.
 func (e *Engine) worker() *Engine {
 	w := &Engine{block: e.block, totals: totals{results: e.block.Results}}
-	w.block.Ignore &^= fault.SetOf(fault.WriteWriteRace, fault.ReadWriteRace)
+	w.block.Ignore = w.block.Ignore.Without(fault.SetOf(fault.WriteWriteRace, fault.ReadWriteRace))
 	w.system.reset(e.block.SSRs)
 	return w
 }

@@ -52,7 +52,7 @@ func (f *rivalFinder) saw(e *Engine, s *step, a *memory.Access, kind memory.Kind
 			} else if kind == memory.Read {
 				continue
 			}
-			*f.parties[i] = fault.Site{Group: e.id, Lane: laneOf(s, lane), Line: s.in.Line, Instruction: s.in.Text}
+			*f.parties[i] = fault.Site{Group: e.id, Lane: laneOf(s, lane), Place: fault.Place{Line: s.in.Line, PC: s.in.Addr}, Instruction: s.in.Text}
 		}
 	}
 }

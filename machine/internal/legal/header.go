@@ -31,6 +31,9 @@ type Header struct {
 	Args    []isa.GGPR // zero for a plain value
 	Results []isa.GGPR
 	BadLast bool
+
+	// Ignore holds the rules that the machine runs past.
+	Ignore fault.Set
 }
 
 // Groups returns the number of groups. The bounds must be in range.
@@ -48,8 +51,8 @@ func (h *Header) Check() *fault.Exception {
 	if e := h.checkCounts(); e != nil {
 		return e
 	}
-	if r, ok := repeated(h.Args); ok {
-		return fault.New(fault.InputGGPRRepeated, "%s stands twice among the input GGPRs", r)
+	if r, ok := repeated(h.Args); ok && !h.Ignore.Has(fault.InputGGPRRepeated) {
+		return fault.New(fault.InputGGPRRepeated, "%s stands twice among the input GGPRs", r).OrIgnore()
 	}
 	if r, ok := repeated(h.Results); ok {
 		return fault.New(fault.OutputGGPRRepeated, "%s stands twice among the output GGPRs", r)

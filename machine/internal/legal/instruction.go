@@ -37,9 +37,9 @@ func (s *Signature) checkBlock(in *isa.Instruction) *fault.Exception {
 		e := fault.New(fault.GlobalAccessInVectorBlock, "%s reaches global memory, which a %s block may not", op.Name, s.Kind).
 			WithHint("run it in a memory block, %s", twin)
 		if op.TakesLocal() {
-			e.Hint += "; or, for an address in a tile, add .local"
+			e.WithHint("run it in a memory block, %s; or, for an address in a tile, add .local", twin)
 		}
-		return e
+		return e.OrIgnore()
 	}
 	short := op.Form == isa.Compressed || op.Form == isa.HalfLong
 	long := op.Form == isa.Vector || op.Form == isa.Long && op.Name != "l.addli"

@@ -51,7 +51,7 @@ func (d *dice) config() machine.Config {
 	percent := oneOf(d, 0, 0, 0, 50, 100)
 	for _, rule := range fault.Rules() {
 		if rule.Kind().Ignorable() && d.chance(percent) {
-			c.Ignore |= fault.SetOf(rule)
+			c.Ignore = c.Ignore.With(rule)
 		}
 	}
 	d.choose(choice{30, func() {}},

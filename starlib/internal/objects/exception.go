@@ -66,7 +66,7 @@ func (e exception) explain() bind.Explanation {
 	if x.Line != 0 && !source.verbatim(x.Line) {
 		x.Block += " at " + source.Where(x.Line)
 	}
-	return bind.Explanation{Pos: source.Position(x.Line, 0), Message: x.Summary(), Details: x.Details(source.Where), Value: e}
+	return bind.Explanation{Pos: source.Position(x.Line, 0), Message: x.Summary(), Details: x.Details(func(p fault.Place) string { return source.Where(p.Line) }), Value: e}
 }
 
 // raised is an exception on its way up. It implements [bind.Explainer].

@@ -131,7 +131,7 @@ func unpackConfig(c *bind.Call) (config machine.Config, err error) {
 		if err != nil {
 			return config, c.Errorf("ignore: %w", err)
 		}
-		config.Ignore |= rules
+		config.Ignore = config.Ignore.Union(rules)
 	}
 	kind, err := choose("order", order, orderNames...)
 	if err != nil {
@@ -219,7 +219,7 @@ func optionTexts(c machine.Config) (texts []string) {
 			ignored = append(ignored, r)
 		}
 	}
-	add(c.Ignore != 0, "ignore=%s", bind.FrozenList(ignored, func(r fault.Rule) starlark.Value { return str(r.String()) }))
+	add(!c.Ignore.Empty(), "ignore=%s", bind.FrozenList(ignored, func(r fault.Rule) starlark.Value { return str(r.String()) }))
 	add(c.MaxSteps != machine.DefaultMaxSteps, "max_steps=%d", c.MaxSteps)
 	add(c.MaxGroups != machine.DefaultMaxGroups, "max_groups=%d", c.MaxGroups)
 	add(c.MaxBlocks != machine.DefaultMaxBlocks, "max_blocks=%d", c.MaxBlocks)

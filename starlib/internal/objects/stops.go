@@ -115,5 +115,5 @@ func (s stop) String() string {
 	}
 	store := s.core.Store
 	return fmt.Sprintf("stopped by a store to %s: %s", s.block.Binding().Name(store.Space, store.Address),
-		siteText(fault.Site{Group: s.core.Group, Lane: store.Lane, Line: s.core.Line}))
+		siteText(fault.Site{Group: s.core.Group, Lane: store.Lane, Place: fault.Place{Line: s.core.Line}}))
 }

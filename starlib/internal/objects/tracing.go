@@ -95,7 +95,7 @@ func (r Run) lastWriter(a *arrays.Array, index starlark.Int) (starlark.Value, er
 		return starlark.None, nil
 	}
 	e := record.Event(step)
-	return site{Site: fault.Site{Group: e.Group, Lane: lane, Line: e.Instruction.Line, Instruction: e.Instruction.Text}}, nil
+	return site{Site: fault.Site{Group: e.Group, Lane: lane, Place: fault.Place{Line: e.Instruction.Line}, Instruction: e.Instruction.Text}}, nil
 }
 
 func (e exception) report(c *bind.Call) (starlark.Value, error) {
