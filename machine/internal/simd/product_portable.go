@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package simd
+
+func floatPanel() panelLoop { return floatPanelGo }
+
+func integerPanel() panelLoop { return integerPanelGo }
