@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/lxsh/internal/wrap"
 )
 
 const (
@@ -26,7 +28,7 @@ func render(topics ...topic) string {
 			if strings.HasPrefix(paragraph, " ") || strings.Contains(paragraph, "\n ") {
 				b.WriteString(indented(paragraph, indent)) // laid out by its author
 			} else {
-				b.WriteString(wrap(indent, paragraph))
+				b.WriteString(fill(indent, paragraph))
 			}
 		}
 		if t.example != "" {
@@ -55,28 +57,14 @@ func list(topics []topic) string {
 			b.WriteString(indented(heading, indent))
 			heading = ""
 		}
-		b.WriteString(wrap(fmt.Sprintf("%s%-*s  ", indent, column, heading), t.summary()))
+		b.WriteString(fill(fmt.Sprintf("%s%-*s  ", indent, column, heading), t.summary()))
 	}
 	return b.String()
 }
 
-// wrap fills lines with text. The first starts with lead, and the rest with as
-// many spaces.
-func wrap(lead, text string) string {
-	var b strings.Builder
-	line, margin := lead, strings.Repeat(" ", utf8.RuneCountInString(lead))
-	for i, word := range strings.Fields(strings.ReplaceAll(text, "`", "")) {
-		switch {
-		case i == 0:
-			line += word
-		case utf8.RuneCountInString(line+word) < width:
-			line += " " + word
-		default:
-			b.WriteString(line + "\n")
-			line = margin + word
-		}
-	}
-	return b.String() + strings.TrimRight(line, " ") + "\n"
+// fill returns text as whole lines, without the backquotes that mark its code.
+func fill(lead, text string) string {
+	return wrap.Fill(lead, strings.ReplaceAll(text, "`", ""), width) + "\n"
 }
 
 func indented(text, margin string) string {

@@ -10,6 +10,7 @@ import (
 	"example.com/lxsh/machine/bridge"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 // entry is a live view of one row of a group's bridge table.
@@ -53,7 +54,7 @@ var entryClass = bind.Class[entry]{
 	Members: []bind.Member[entry]{
 		field("index", "Its number, from 0 in each group.", func(e entry) starlark.Value { return integer(e.index) }),
 		entryField("size", "The bytes that each lane moves.", func(e *bridge.Entry, _ int) starlark.Value { return integer(e.Src.Size) }),
-		entryField("state", "`\"open\"` or `\"done\"`.", func(e *bridge.Entry, _ int) starlark.Value { return str(entryState(e.Done)) }),
+		entryField("state", "`\"open\"` or `\"done\"`.", func(e *bridge.Entry, _ int) starlark.Value { return str(display.EntryState(e.Done)) }),
 		entryField("load_line", "The line of the load bridge.", func(e *bridge.Entry, _ int) starlark.Value { return integer(e.LoadLine) }),
 		entryField("store_line", "The line of the store bridge; None while open.", func(e *bridge.Entry, _ int) starlark.Value { return optional(integer(e.StoreLine), e.Done) }),
 		entryField("src_space", "`\"global\"` or `\"tile\"`.", func(e *bridge.Entry, _ int) starlark.Value { return str(e.Src.Space.String()) }),
@@ -75,13 +76,6 @@ func entryField(name, text string, get func(e *bridge.Entry, lanes int) starlark
 	})
 }
 
-func entryState(done bool) string {
-	if done {
-		return "done"
-	}
-	return "open"
-}
-
 func addresses(a *memory.Access, lanes int) starlark.Value {
 	values := make([]starlark.Value, lanes)
 	for lane := range values {
@@ -95,10 +89,10 @@ func (e entry) String() string {
 	if err != nil {
 		return fmt.Sprintf("<bridge entry %d of group %d, no longer kept>", e.index, e.group.ID())
 	}
-	text := fmt.Sprintf("bridge entry %d, %s, %s a lane\n", e.index, entryState(core.Done), plural.Count(core.Src.Size, "byte"))
-	rows := [][]string{{fmt.Sprintf("  from (line %d)", core.LoadLine), foldAddresses(&e.group, &core.Src)}}
+	text := fmt.Sprintf("bridge entry %d, %s, %s a lane\n", e.index, display.EntryState(core.Done), plural.Count(core.Src.Size, "byte"))
+	rows := [][]string{{fmt.Sprintf("  from (line %d)", core.LoadLine), display.Addresses(&e.group, &core.Src)}}
 	if core.Done {
-		rows = append(rows, []string{fmt.Sprintf("  to (line %d)", core.StoreLine), foldAddresses(&e.group, &core.Dst)})
+		rows = append(rows, []string{fmt.Sprintf("  to (line %d)", core.StoreLine), display.Addresses(&e.group, &core.Dst)})
 	}
-	return text + table(rows)
+	return text + display.Table(rows)
 }

@@ -12,6 +12,8 @@ import (
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
+	"example.com/lxsh/starlib/internal/positions"
 )
 
 // blockCall is the arguments of a call such as m.vpar, and the block that they
@@ -25,11 +27,12 @@ type blockCall struct {
 
 	block      machine.Block
 	inputTypes []dtype.Type
-	stack      int // that a kernel added
+	stack      int            // that a kernel added
+	traps      map[int]string // See [KernelCode].
 }
 
 // readCall completes the call's block.
-func (m *Machine) readCall(c *bind.Call, call *blockCall) (*Source, error) {
+func (m *Machine) readCall(c *bind.Call, call *blockCall) (*positions.Source, error) {
 	b := &call.block
 	if call.vs != 8 && call.vs != 16 {
 		return nil, c.Errorf("vs is 8 or 16, not %d", call.vs)
@@ -51,7 +54,7 @@ func (m *Machine) readCall(c *bind.Call, call *blockCall) (*Source, error) {
 	return source, nil
 }
 
-func (m *Machine) readBody(c *bind.Call, call *blockCall) (source *Source, err error) {
+func (m *Machine) readBody(c *bind.Call, call *blockCall) (source *positions.Source, err error) {
 	switch v := call.body.(type) {
 	case body:
 		call.block.Entry = v.entry
@@ -147,7 +150,7 @@ type bounds []int64
 func (b *bounds) Unpack(v starlark.Value) (err error) {
 	items := list{v}
 	if _, single := v.(starlark.Int); !single && (items.Unpack(v) != nil || v == starlark.None || len(items) < 1 || len(items) > 3) {
-		return fmt.Errorf("got %s, want a whole number or up to three, such as (64, 4)", brief(v))
+		return fmt.Errorf("got %s, want a whole number or up to three, such as (64, 4)", display.Brief(v))
 	}
 	*b = make(bounds, len(items))
 	for i, item := range items {

@@ -11,6 +11,7 @@ import (
 	"example.com/lxsh/machine"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 // debugger is what a launch knows of its stops beyond what the machine keeps.
@@ -153,7 +154,7 @@ func (r Run) breakAt(c *bind.Call) (starlark.Value, error) {
 func (r Run) numberingHint(b *machine.Breakpoint) string {
 	first := r.source.Position(1, 0)
 	line := b.Line - int(first.Line) + 1
-	if b.Line == 0 || first.Line <= 1 || !r.source.verbatim(line) {
+	if b.Line == 0 || first.Line <= 1 || !r.source.Verbatim(line) {
 		return ""
 	}
 	return fmt.Sprintf("; lines count in the assembly text, where %s is line %d", r.source.Position(line, 0), line)
@@ -231,7 +232,7 @@ func (r Run) clear(c *bind.Call) (starlark.Value, error) {
 		}
 	}
 	if !found {
-		return nil, c.Errorf("%s is none of this run's breakpoints and watches", brief(which))
+		return nil, c.Errorf("%s is none of this run's breakpoints and watches", display.Brief(which))
 	}
 	return starlark.None, nil
 }

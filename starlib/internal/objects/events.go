@@ -13,6 +13,7 @@ import (
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 var traceDoc = bind.Doc{
@@ -57,7 +58,7 @@ func (l eventList) describe(s sequence) string {
 		}
 		rows = append(rows, []string{fmt.Sprint(s.id(i)), fmt.Sprint(e.Group), fmt.Sprint(e.Instruction.Line), lanes, instructionText(e.Instruction)})
 	}
-	return table(rows)
+	return display.Table(rows)
 }
 
 func instructionText(in *isa.Instruction) string {
@@ -130,11 +131,11 @@ func (e event) touches(wanted bool) starlark.Value {
 func (e event) String() string {
 	core := e.core()
 	in := core.Instruction
-	rows := [][]string{{"  p", maskText(core.P, core.Lanes)}}
+	rows := [][]string{{"  p", display.Mask(core.P, core.Lanes)}}
 	if core.Reads || core.Writes {
 		where := e.list.block.Binding().Name(core.Access.Space, core.Access.Address(0))
 		if core.PerLane {
-			where = foldAddresses(e.list.block.Group(core.Group), &core.Access)
+			where = display.Addresses(e.list.block.Group(core.Group), &core.Access)
 		}
 		verb := "reads"
 		if core.Writes {
@@ -145,31 +146,15 @@ func (e event) String() string {
 	if in.Dest.File != isa.NoFile {
 		rows = append(rows, []string{"  " + in.Dest.String(), e.valuesText()})
 	}
-	return fmt.Sprintf("event %d, group %d, line %d: %s\n%s", e.index, core.Group, in.Line, instructionText(in), table(rows))
+	return fmt.Sprintf("event %d, group %d, line %d: %s\n%s", e.index, core.Group, in.Line, instructionText(in), display.Table(rows))
 }
 
-// valuesText reads the bits as the type of the instruction's sources, if it
-// keeps that, and names the type.
 func (e event) valuesText() string {
 	values, err := e.list.record.Values(e.index)
 	if err != nil {
 		return "not kept"
 	}
-	in := e.core().Instruction
-	if in.Dest.File == isa.P {
-		return maskText(values[0], e.core().Lanes)
-	}
-	t, as := isa.Unsigned(in.Dest.Size), ""
-	for _, hint := range writtenAs([]isa.Instruction{*in}, isa.Reg{File: in.Dest.File, Index: 1}) {
-		if hint.Size() == in.Dest.Size && hint != t {
-			t, as = hint, fmt.Sprintf(" (as %s)", hint)
-		}
-	}
-	r := register{elem: elementTypes[t], values: values}
-	if !in.Dest.File.Vector() {
-		return r.text(values[0]) + as
-	}
-	return r.fold() + as
+	return display.Written(e.core().Instruction, values, e.core().Lanes)
 }
 
 // touch is the bytes that one lane read or wrote.

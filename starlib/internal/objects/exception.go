@@ -11,6 +11,7 @@ import (
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/positions"
 )
 
 // exception is a broken rule, as catch returns it.
@@ -55,15 +56,15 @@ assert.eq((e.rule, e.group, e.lane, e.line), ("local-load-out-of-range", 1, 0, 1
 func (e exception) String() string {
 	x := e.explain()
 	if !x.Pos.IsValid() {
-		x.Pos = e.launch.source.call()
+		x.Pos = e.launch.source.Call()
 	}
-	return report(x)
+	return positions.Report(x)
 }
 
 func (e exception) explain() bind.Explanation {
 	source, x := e.launch.source, *e.core.Exception
 	x.Message, x.Hint = source.Reword(x.Message), source.Reword(x.Hint)
-	if x.Line != 0 && !source.verbatim(x.Line) {
+	if x.Line != 0 && !source.Verbatim(x.Line) {
 		x.Block += " at " + source.Where(x.Line)
 	}
 	return bind.Explanation{Pos: source.Position(x.Line, 0), Message: x.Summary(), Details: x.Details(func(p fault.Place) string { return source.Where(p.Line) }), Value: e}
@@ -77,7 +78,7 @@ func (r raised) Unwrap() error { return r.exception.core }
 
 func (r raised) Explain(call syntax.Position) bind.Explanation {
 	x := r.exception.explain()
-	x.InCall = r.exception.launch.source.writtenIn(call, r.exception.core.Line)
+	x.InCall = r.exception.launch.source.WrittenIn(call, r.exception.core.Line)
 	return x
 }
 

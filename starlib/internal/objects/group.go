@@ -9,6 +9,7 @@ import (
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 var groupsDoc = bind.Doc{Name: "groups", Text: "A run's groups, to index, slice and loop over. It prints as a table."}
@@ -39,7 +40,7 @@ func (gs groups) describe(s sequence) string {
 		g := gs.block.Group(s.id(i))
 		rows = append(rows, []string{fmt.Sprint(g.ID()), string(g.State()), fmt.Sprint(g.Lanes()), counters(g, 0).String(), counters(g, g.Lanes()-1).String()})
 	}
-	return table(rows)
+	return display.Table(rows)
 }
 
 // group is a live view of one group.
@@ -119,10 +120,10 @@ func (g group) reg(c *bind.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	if !r.perLane {
-		return r.number(r.values[0]), nil
+	if !r.PerLane {
+		return r.number(r.Values[0]), nil
 	}
-	return bind.FrozenList(r.values, r.number), nil
+	return bind.FrozenList(r.Values, r.number), nil
 }
 
 func (g group) setReg(c *bind.Call) (starlark.Value, error) {
@@ -147,7 +148,7 @@ func (g group) String() string {
 	if _, err := g.view.Registers(); err != nil {
 		return "<" + title + ">"
 	}
-	return title + "\n" + g.launch.groupState(&g.view)
+	return title + "\n" + display.GroupState(g.launch.source, &g.view)
 }
 
 func counters(g *machine.Group, lane int) starlark.Tuple {

@@ -10,6 +10,7 @@ import (
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 // header is a block's header as the machine read it.
@@ -118,12 +119,12 @@ func (h header) String() string {
 	if len(rows) == 0 {
 		return title + ">"
 	}
-	return title + ">\n" + table(rows)
+	return title + ">\n" + display.Table(rows)
 }
 
 func bindingRows(file, before string, bindings []machine.Binding) (rows [][]string) {
 	for i, b := range bindings {
-		row := []string{fmt.Sprintf("  %s%d", file, i), before + wordText(b.Value)}
+		row := []string{fmt.Sprintf("  %s%d", file, i), before + display.Word(b.Value)}
 		if b.Reg != 0 {
 			row = append(row, b.Reg.String())
 		}

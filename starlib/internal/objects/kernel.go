@@ -14,6 +14,7 @@ import (
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/positions"
 )
 
 // Kernel is a body that writes its own assembly, and knows its parameters.
@@ -55,7 +56,7 @@ type KernelCode struct {
 }
 
 // prepareKernel fits a kernel to a call, and adds its stack to the block.
-func (m *Machine) prepareKernel(c *bind.Call, k Kernel, call *blockCall) (*Source, error) {
+func (m *Machine) prepareKernel(c *bind.Call, k Kernel, call *blockCall) (*positions.Source, error) {
 	b := &call.block
 	kc := KernelCall{Kind: b.Kind, DR: b.DR, VS8: b.VS8, Inputs: call.inputTypes, Args: call.args.values, Results: len(call.results.values)}
 	for _, o := range b.Outputs {
@@ -74,18 +75,18 @@ func (m *Machine) prepareKernel(c *bind.Call, k Kernel, call *blockCall) (*Sourc
 	} else if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	if call.args.values, call.stack = kc.Args, code.Stack; code.Stack > 0 {
+	call.args.values, call.stack = kc.Args, code.Stack
+	if code.Stack > 0 {
 		stack := machine.Output{Queue: isa.QueueS, Bytes: int64(code.Stack), Exact: true}
 		b.Outputs = slices.Insert(b.Outputs, min(1, len(b.Outputs)), stack)
 	}
-	source := callSource(c)
-	source.Program, source.builtAt, source.traps = code.Program, code.Positions, code.Traps
-	return source, nil
+	call.traps = code.Traps
+	return positions.OfKernel(c.Thread, code.Program, code.Positions), nil
 }
 
 // nameTrap words an exception that a kernel raised on purpose as what it stands for.
-func (s *Source) nameTrap(x *fault.Exception) {
-	if reason, ok := s.traps[x.Line]; ok && x.Rule == fault.LocalStoreOutOfRange {
+func (l *launch) nameTrap(x *fault.Exception) {
+	if reason, ok := l.traps[x.Line]; ok && x.Rule == fault.LocalStoreOutOfRange {
 		x.Message, x.HasAddress = reason, false
 		x.Hint = "the machine has no trap for this, so a built kernel stores outside its tiles instead"
 	}

@@ -6,6 +6,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 var lanesDoc = bind.Doc{Name: "lanes", Text: "A group's lanes, to index, slice and loop over. It prints as a table with a column for each live vector register."}
@@ -18,20 +19,20 @@ func (ls lanes) item(id int) starlark.Value { return lane{group: ls.group, id: i
 
 func (ls lanes) describe(s sequence) string {
 	g := &ls.group.view
-	live := liveVectors(g)
+	live := display.LiveVectors(g)
 	rows := [][]string{{"lane", "lc", "p"}}
 	for _, r := range live {
-		rows[0] = append(rows[0], r.operand.String())
+		rows[0] = append(rows[0], r.Operand.String())
 	}
 	for i := range s.n {
 		l := lane{group: ls.group, id: s.id(i)}
 		row := []string{fmt.Sprint(l.id), counters(g, l.id).String(), l.maskText()}
 		for _, r := range live {
-			row = append(row, r.text(r.lane(l.id)))
+			row = append(row, r.Text(r.Lane(l.id)))
 		}
 		rows = append(rows, row)
 	}
-	return table(rows)
+	return display.Table(rows)
 }
 
 // lane is a live view of one vector lane.
@@ -84,7 +85,7 @@ func (l lane) reg(c *bind.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	return r.number(r.lane(l.id)), nil
+	return r.number(r.Lane(l.id)), nil
 }
 
 func (l lane) setReg(c *bind.Call) (starlark.Value, error) {
@@ -107,8 +108,8 @@ func (l lane) setReg(c *bind.Call) (starlark.Value, error) {
 func (l lane) String() string {
 	g := &l.group.view
 	text := fmt.Sprintf("<lane %d of group %d, lc %s, %s", l.id, g.ID(), counters(g, l.id), l.maskText())
-	for _, r := range liveVectors(g) {
-		text += fmt.Sprintf(", %s=%s", r.operand, r.text(r.lane(l.id)))
+	for _, r := range display.LiveVectors(g) {
+		text += fmt.Sprintf(", %s=%s", r.Operand, r.Text(r.Lane(l.id)))
 	}
 	return text + ">"
 }

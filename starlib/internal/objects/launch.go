@@ -12,19 +12,21 @@ import (
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/positions"
 )
 
 // launch is what the blocks share that one call starts.
 type launch struct {
 	m          *Machine
-	source     *Source
+	source     *positions.Source
 	observers  []machine.Observer // may be added to until the first block starts
 	inputTypes []dtype.Type       // of a single block, whose copies of arrays have none
 	recorder   *trace.Recorder    // nil without trace=True
+	traps      map[int]string     // See [KernelCode].
 	debugger
 }
 
-func (m *Machine) newLaunch(source *Source) *launch {
+func (m *Machine) newLaunch(source *positions.Source) *launch {
 	l := &launch{m: m, source: source, observers: slices.Clip(m.observers)}
 	if m.host.Cover != nil {
 		l.observers = append(l.observers, m.coverObserver(source))
@@ -46,7 +48,7 @@ func blockMethod(kind isa.BlockKind) func(*Machine, *bind.Call) (starlark.Value,
 			return nil, err
 		}
 		l := m.newLaunch(source).traceIf(traced)
-		l.inputTypes = call.inputTypes
+		l.inputTypes, l.traps = call.inputTypes, call.traps
 		r, err := l.block(c, call.block, pause)
 		if err != nil {
 			call.blameStack(err)
@@ -117,7 +119,7 @@ func (l *launch) drive(c *bind.Call, work func() error) error {
 	case nil:
 		return nil
 	case *machine.Exception:
-		l.source.nameTrap(err.Exception)
+		l.nameTrap(err.Exception)
 		return raised{exception{launch: l, core: err}}
 	case *starlark.EvalError: // from a breakpoint's condition
 		return err

@@ -120,3 +120,12 @@ def refuse(body, n):
 		})
 	}
 }
+
+func TestALoopOverAFreedRegionStopsAtItsLine(t *testing.T) {
+	const freed = "b = m.mem.alloc(4, addr=16)\nm.mem.free(b)\n"
+	for _, use := range []string{"print(list(b))", "for x in b:\n    y = x", "w, x, y, z = b\ny = 1", "x = [x + 1 for x in b]"} {
+		if got := run(t, starlib.Options{}, freed+use, nil); !strings.HasPrefix(got, "main.star:3: the region at 0x10 was freed\n") {
+			t.Errorf("%s: got %s", use, got)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package objects
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -12,6 +13,8 @@ import (
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/vector"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
+	"example.com/lxsh/starlib/internal/positions"
 )
 
 // Machine is a machine as scripts see it.
@@ -42,7 +45,7 @@ const blockParams = "(body, lb=1, inputs=[], outputs=[], args=[], results=[], dr
 
 var machineClass = bind.Class[*Machine]{
 	Doc: bind.Doc{Name: "machine", Text: "A LinxISA machine: global memory, GGPRs, system registers and tile queues, and the methods that run blocks on them."},
-	Members: []bind.Member[*Machine]{
+	Members: slices.Concat([]bind.Member[*Machine]{
 		{Call: blockMethod(isa.VPAR), Doc: bind.Doc{
 			Name: "vpar", Params: blockParams,
 			Text: "Runs a vector block whose groups may run in any order, and returns its run.\n\n" +
@@ -72,23 +75,11 @@ assert.eq(r.out, [0, -3, -6, -9])`,
 		field("reg", "The GGPRs, as in `m.reg.a0`.", func(m *Machine) starlark.Value { return registers[ggprs]{m: m} }),
 		field("ssr", "The system registers, as in `m.ssr[\"tp\"]`.", func(m *Machine) starlark.Value { return registers[ssrs]{m: m} }),
 		field("tiles", "The tile queues, as in `m.tiles[\"T#1\"]`.", func(m *Machine) starlark.Value { return tileQueues{m: m} }),
-		{Call: (*Machine).tload, Doc: bind.Doc{
-			Name: "tload", Params: "(buf, rows, cols, stride=cols, offset=0, pad=None, pitch=cols)",
-			Text: "Runs a TLOAD from a region, and returns the tile, which is pushed on T. All numbers count elements of the region's type: " +
-				"`offset` to the first, `stride` from row to row in memory, and `pitch` from row to row in the tile. " +
-				"`pad` fills the rest of the tile with `\"zero\"`, `\"max\"` or `\"min\"`; without it, the rest is unwritten.",
-			Example: "buf = m.mem.alloc(arange(16, u32))\nassert.eq(m.tload(buf, 2, 2, stride=4, offset=5), [5, 6, 9, 10])",
-		}},
-		{Call: (*Machine).tstore, Doc: bind.Doc{
-			Name: "tstore", Params: "(tile, buf, rows, cols, stride=cols, offset=0, pitch=cols)",
-			Text:    "Runs a TSTORE to a region. The tile is given like an input of `vpar`, and the numbers are those of `tload`.",
-			Example: "buf = m.mem.alloc(u32[6])\nm.tstore(array([1, 2, 3, 4], u32), buf, 2, 2, stride=3)\nassert.eq(buf, [1, 2, 0, 3, 4, 0])",
-		}},
 		{Call: (*Machine).newFIFO, Doc: bind.Doc{Name: "fifo", Params: "(slots)", Text: "Sets up an empty FIFO for `v.qpush` and `v.qpop`, with room for 1 to 128 words."}},
 		field("paused", "The run that is paused, or None. The machine takes no other block until it ends.", (*Machine).pausedRun),
 		fallible("bridge", "The bridge table of the group that is running, or was the last to run.", (*Machine).bridge),
 		{Call: (*Machine).reset, Doc: bind.Doc{Name: "reset", Params: "()", Text: "Aborts a paused run, frees all memory, empties the tile queues and clears the registers. The options stay."}},
-	},
+	}, tileMoveMembers()),
 }
 
 var orderNames = []string{machine.Forward: "forward", machine.Reverse: "reverse", machine.Shuffle: "shuffle"}
@@ -150,7 +141,7 @@ func (m *Machine) pausedRun() starlark.Value {
 		return starlark.None
 	}
 	if m.paused.launch == nil || m.paused.core() != block { // Go code started it
-		m.paused = m.newLaunch(sourceOfBlock(block)).follow(block)
+		m.paused = m.newLaunch(positions.OfBlock(block)).follow(block)
 	}
 	return m.paused.value()
 }
@@ -182,7 +173,7 @@ func (m *Machine) String() string {
 	var set []string
 	for r := range isa.GGPR(isa.GGPRCount) {
 		if v := m.core.Reg(r); v != 0 {
-			set = append(set, fmt.Sprintf("%s=%s", r, wordText(v)))
+			set = append(set, fmt.Sprintf("%s=%s", r, display.Word(v)))
 		}
 	}
 	regions, size := m.core.Memory().Regions(), 0
@@ -197,13 +188,13 @@ func (m *Machine) String() string {
 	}
 	rows := [][]string{
 		{"  mem", fmt.Sprintf("%s, %s", plural.Count(len(regions), "region"), plural.Count(size, "byte"))},
-		{"  reg", joinOr(set, "all 0")},
-		{"  tiles", joinOr(held, "none")},
+		{"  reg", display.JoinOr(set, "all 0")},
+		{"  tiles", display.JoinOr(held, "none")},
 	}
 	if r := m.core.Paused(); r != nil {
-		rows = append(rows, []string{"  paused", standing(r)})
+		rows = append(rows, []string{"  paused", display.Standing(r)})
 	}
-	return "machine(" + strings.Join(optionTexts(m.core.Config()), ", ") + ")\n" + table(rows)
+	return "machine(" + strings.Join(optionTexts(m.core.Config()), ", ") + ")\n" + display.Table(rows)
 }
 
 // optionTexts spells the options that change what a block does, and are not at their defaults.

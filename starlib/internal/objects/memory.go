@@ -10,6 +10,7 @@ import (
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 // globalMemory is m.mem.
@@ -150,5 +151,5 @@ func (g globalMemory) String() string {
 		}
 		rows = append(rows, []string{fmt.Sprintf("%#x", r.Addr()), fmt.Sprint(len(r.Bytes())), g.m.region(r).Spec().String(), r.Name(), access})
 	}
-	return table(rows)
+	return display.Table(rows)
 }

@@ -6,8 +6,9 @@
 // freezing it changes nothing. Views are small comparable structs, which is
 // what makes two views of one thing equal in Starlark.
 //
-// All that comes of one call such as m.vpar shares a [launch], whose [Source]
-// leads from a line of assembly back to the line of the script.
+// All that comes of one call such as m.vpar shares a [launch], whose
+// [positions.Source] leads from a line of assembly back to the line of the
+// script. Package display lays out what the objects print.
 package objects
 
 import (

@@ -15,12 +15,14 @@ import (
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
+	"example.com/lxsh/starlib/internal/positions"
 )
 
 // program is what asm returns.
 type program struct {
 	bind.Object
-	*Source
+	*positions.Source
 }
 
 func (p program) String() string                           { return strings.TrimSuffix(asm.Print(p.Program), "\n") }
@@ -76,27 +78,28 @@ func asmGlobal(host *bind.Host) bind.Global {
 }
 
 func assembleFile(c *bind.Call, host *bind.Host, file starlark.Value) (starlark.Value, error) {
-	name, ok := file.(starlark.String)
-	if !ok || name == "" {
+	given, ok := file.(starlark.String)
+	if !ok || given == "" {
 		return nil, c.Errorf("file: got %s, want the name of a file", file)
 	}
-	source := &Source{file: string(name)}
-	text, err := host.ReadSource(source.file)
-	if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(source.file) {
+	name := string(given)
+	text, err := host.ReadSource(name)
+	if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(name) {
 		// A script that comes with its assembly must run from any folder.
-		source.file = filepath.Join(filepath.Dir(callSource(c).call().Filename()), source.file)
-		text, err = host.ReadSource(source.file)
+		name = filepath.Join(filepath.Dir(positions.OfCall(c.Thread).Call().Filename()), name)
+		text, err = host.ReadSource(name)
 	}
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	source.Program, err = asm.Assemble(source.file, text)
-	return program{Source: source}, source.explain(err)
+	source := positions.OfFile(name)
+	source.Program, err = asm.Assemble(name, text)
+	return program{Source: source}, source.Explain(err)
 }
 
 // toSource returns the assembly of an argument that is text or a program. The
 // cache may be nil.
-func toSource(c *bind.Call, v starlark.Value, cache *programCache) (*Source, error) {
+func toSource(c *bind.Call, v starlark.Value, cache *programCache) (*positions.Source, error) {
 	switch v := v.(type) {
 	case program:
 		return v.Source, nil
@@ -104,11 +107,10 @@ func toSource(c *bind.Call, v starlark.Value, cache *programCache) (*Source, err
 		if name := string(v); filepath.Ext(name) == ".s" && !strings.ContainsAny(name, " \t\n") {
 			return nil, c.Errorf("%s looks like the name of a file, not like assembly: write asm(file=%[1]s)", v)
 		}
-		source := callSource(c)
+		source := positions.OfText(c.Thread, string(v))
 		var err error
-		source.text = string(v)
-		source.Program, err = cache.assemble(source.text)
-		return source, source.explain(err)
+		source.Program, err = cache.assemble(string(v))
+		return source, source.Explain(err)
 	}
 	return nil, c.Errorf("got %s, want assembly text or a program", v.Type())
 }
@@ -168,11 +170,11 @@ func (p program) body(c *bind.Call) (starlark.Value, error) {
 // body is a place where a block enters a program.
 type body struct {
 	bind.Object
-	source *Source
+	source *positions.Source
 	entry  isa.Entry
 }
 
-func (b body) String() string                           { return listing(b.entry.Body, b.first().Line, wholeBody) }
+func (b body) String() string                           { return display.Body(b.entry.Body, b.first().Line) }
 func (body) Type() string                               { return bodyClass.Name }
 func (b body) Attr(name string) (starlark.Value, error) { return bodyClass.Attr(b, name) }
 func (body) AttrNames() []string                        { return bodyClass.AttrNames() }

@@ -6,9 +6,11 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/internal/suggest"
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 var (
@@ -103,9 +105,9 @@ func (ggprs) table(m *machine.Machine) string {
 	const height = 8
 	rows := make([][]string, height)
 	for r := range isa.GGPR(isa.GGPRCount) {
-		rows[r%height] = append(rows[r%height], fmt.Sprintf("%-4s %s", r, wordText(m.Reg(r))))
+		rows[r%height] = append(rows[r%height], fmt.Sprintf("%-4s %s", r, display.Word(m.Reg(r))))
 	}
-	return table(rows)
+	return display.Table(rows)
 }
 
 type ssrs struct{}
@@ -156,7 +158,7 @@ func (ssrs) table(m *machine.Machine) string {
 	var rows [][]string
 	for _, s := range isa.SSRs() {
 		v, _ := m.SSR(s.ID) // the id is from the table
-		rows = append(rows, []string{s.Name, wordText(v), wrap(s.Doc, 48)})
+		rows = append(rows, []string{s.Name, display.Word(v), wrap.Fill("", s.Doc, 48)})
 	}
-	return table(rows)
+	return display.Table(rows)
 }

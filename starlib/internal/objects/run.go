@@ -8,10 +8,11 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 // Run is one block's run or, if it follows a program, that of whichever block
@@ -102,23 +103,9 @@ func (r Run) out() starlark.Value {
 	return starlark.None
 }
 
-// standing says in a few words where a block stands.
-func standing(r *machine.Run) string {
-	kind, g := r.Block().Kind, r.Current()
-	switch {
-	case r.Status() == machine.Committed && kind.MovesTiles():
-		return fmt.Sprintf("%s committed", kind)
-	case r.Status() == machine.Committed:
-		return fmt.Sprintf("%s committed: %s, %s", kind, plural.Count(r.Groups(), "group"), plural.Count(int(r.Steps()), "instruction"))
-	case g == nil:
-		return fmt.Sprintf("%s %s at its header", kind, r.Status())
-	}
-	return fmt.Sprintf("%s %s in group %d of %d, after %s", kind, r.Status(), g.ID(), r.Groups(), plural.Count(int(r.Steps()), "instruction"))
-}
-
 func (r Run) String() string {
 	block := r.core()
-	lines := []string{standing(block)}
+	lines := []string{display.Standing(block)}
 	if r.follows {
 		lines[0] = fmt.Sprintf("block %d of the program: %s", len(r.blocks())-1, lines[0])
 	}
@@ -126,13 +113,13 @@ func (r Run) String() string {
 		lines = append(lines, s.String())
 	}
 	if x, ok := errors.AsType[*fault.Exception](block.Err()); ok {
-		lines = append(lines, wrap(x.Summary(), 80))
+		lines = append(lines, wrap.Fill("", x.Summary(), 80))
 	}
 	switch g, h := block.Current(), block.Block().Header; {
 	case block.Status() == machine.Committed:
 		lines = append(lines, r.outcome(block)...)
 	case g != nil:
-		lines = append(lines, r.groupState(g))
+		lines = append(lines, display.GroupState(r.source, g))
 	case h != nil:
 		lines = append(lines, fmt.Sprintf("=> %2d  %s", h.Line, h.Text))
 	}
@@ -143,13 +130,13 @@ func (r Run) String() string {
 func (r Run) outcome(block *machine.Run) []string {
 	var rows [][]string
 	for _, o := range (header{launch: r.launch, block: block}).outputs() {
-		rows = append(rows, []string{"  " + o.slot, strings.TrimSpace(o.name() + " " + o.Spec().String() + " " + preview(o.Array))})
+		rows = append(rows, []string{"  " + o.slot, strings.TrimSpace(o.name() + " " + o.Spec().String() + " " + display.Preview(o.Array))})
 	}
 	for i, v := range block.Results() {
-		rows = append(rows, []string{"  " + block.Block().Results[i].Reg.String(), wordText(v)})
+		rows = append(rows, []string{"  " + block.Block().Results[i].Reg.String(), display.Word(v)})
 	}
 	if rows == nil {
 		return nil
 	}
-	return []string{table(rows)}
+	return []string{display.Table(rows)}
 }

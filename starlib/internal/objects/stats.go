@@ -10,6 +10,7 @@ import (
 
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 // stats is a block's statistics at the time that they were asked for.
@@ -75,5 +76,5 @@ func (s stats) String() string {
 			rows = append(rows, []string{m.Name, fmt.Sprintf("%.4g", float64(v))})
 		}
 	}
-	return table(rows)
+	return display.Table(rows)
 }

@@ -13,7 +13,25 @@ import (
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/positions"
 )
+
+func tileMoveMembers() []bind.Member[*Machine] {
+	return []bind.Member[*Machine]{
+		{Call: (*Machine).tload, Doc: bind.Doc{
+			Name: "tload", Params: "(buf, rows, cols, stride=cols, offset=0, pad=None, pitch=cols)",
+			Text: "Runs a TLOAD from a region, and returns the tile, which is pushed on T. All numbers count elements of the region's type: " +
+				"`offset` to the first, `stride` from row to row in memory, and `pitch` from row to row in the tile. " +
+				"`pad` fills the rest of the tile with `\"zero\"`, `\"max\"` or `\"min\"`; without it, the rest is unwritten.",
+			Example: "buf = m.mem.alloc(arange(16, u32))\nassert.eq(m.tload(buf, 2, 2, stride=4, offset=5), [5, 6, 9, 10])",
+		}},
+		{Call: (*Machine).tstore, Doc: bind.Doc{
+			Name: "tstore", Params: "(tile, buf, rows, cols, stride=cols, offset=0, pitch=cols)",
+			Text:    "Runs a TSTORE to a region. The tile is given like an input of `vpar`, and the numbers are those of `tload`.",
+			Example: "buf = m.mem.alloc(u32[6])\nm.tstore(array([1, 2, 3, 4], u32), buf, 2, 2, stride=3)\nassert.eq(buf, [1, 2, 0, 3, 4, 0])",
+		}},
+	}
+}
 
 // rectangle is the part of a region that a tile move reads or writes, in elements.
 type rectangle struct {
@@ -38,7 +56,7 @@ func (m *Machine) tload(c *bind.Call) (starlark.Value, error) {
 	}
 	elem, pitch := r.buf.DType(), cmp.Or(int(r.pitch), int(r.cols))
 	b.Outputs = []machine.Output{{Bytes: int64(int(r.rows) * pitch * elem.Size()), Tag: layout{elem, []int{int(r.rows), pitch}}}}
-	run, err := m.newLaunch(callSource(c)).block(c, b, false)
+	run, err := m.newLaunch(positions.OfCall(c.Thread)).block(c, b, false)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +78,7 @@ func (m *Machine) tstore(c *bind.Call) (starlark.Value, error) {
 		return nil, c.Errorf("tile: %w", err)
 	}
 	b.Inputs = []machine.Input{input}
-	_, err = m.newLaunch(callSource(c)).block(c, b, false)
+	_, err = m.newLaunch(positions.OfCall(c.Thread)).block(c, b, false)
 	return starlark.None, err
 }
 

@@ -13,6 +13,7 @@ import (
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/display"
 )
 
 // tileQueues is m.tiles.
@@ -130,13 +131,13 @@ func (q tileQueues) String() string {
 			if core.Released() {
 				state = "released"
 			}
-			rows = append(rows, []string{t.name(), isa.SizeText(int64(core.Size())), state, t.Spec().String(), preview(t.Array)})
+			rows = append(rows, []string{t.name(), isa.SizeText(int64(core.Size())), state, t.Spec().String(), display.Preview(t.Array)})
 		}
 	}
 	if rows == nil {
 		return "<tile queues, all empty>"
 	}
-	return table(rows)
+	return display.Table(rows)
 }
 
 // tile is a read-only array over a tile. Its slices and views are plain arrays

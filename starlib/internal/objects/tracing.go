@@ -115,7 +115,7 @@ func (r Run) report(c *bind.Call) (starlark.Value, error) {
 		return nil, c.Errorf("%w", err)
 	}
 	record, _ := r.record() // the page says what it lacks without one
-	subject := page.Subject{Run: r.core(), Record: record, Where: r.source.writtenAt, ElementSize: elementSize}
+	subject := page.Subject{Run: r.core(), Record: record, Where: r.source.WrittenAt, ElementSize: elementSize}
 	err = safefile.Replace(path, func(w *bufio.Writer) error { return page.Write(w, subject) })
 	if err != nil {
 		return nil, c.Errorf("%s: %w", name, safefile.Cause(err))
@@ -128,13 +128,4 @@ func elementSize(tag any) int {
 		return l.elem.Size()
 	}
 	return 0
-}
-
-// writtenAt names the place in a file that a line of the assembly comes from,
-// or is empty.
-func (s *Source) writtenAt(line int) string {
-	if at := s.Position(line, 0); at.IsValid() {
-		return at.String()
-	}
-	return ""
 }

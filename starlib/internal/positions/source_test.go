@@ -1,4 +1,4 @@
-package objects_test
+package positions_test
 
 import (
 	"os"
@@ -128,14 +128,5 @@ func TestAnIndentedEntryKeepsItsLines(t *testing.T) {
 	err := starlib.New(starlib.Options{}).Eval(t.Context(), "  m.vpar('''\n  addi u#1, 1, ->t''')\n", func(starlark.Value) {})
 	if err == nil || !strings.HasPrefix(err.Error(), "<input 1>:2: illegal_instruction") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestALoopOverAFreedRegionStopsAtItsLine(t *testing.T) {
-	const freed = "b = m.mem.alloc(4, addr=16)\nm.mem.free(b)\n"
-	for _, use := range []string{"print(list(b))", "for x in b:\n    y = x", "w, x, y, z = b\ny = 1", "x = [x + 1 for x in b]"} {
-		if got := run(t, starlib.Options{}, freed+use, nil); !strings.HasPrefix(got, "main.star:3: the region at 0x10 was freed\n") {
-			t.Errorf("%s: got %s", use, got)
-		}
 	}
 }

@@ -1,53 +1,21 @@
-package objects
+package display
 
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/vector"
+	"example.com/lxsh/starlib/internal/positions"
 )
 
-// How many lines a listing shows on each side of the current one.
-const (
-	nearby    = 5
-	wholeBody = 1 << 30
-)
-
-// listing returns the lines of a body as written, numbered, with one marked.
-func listing(b *isa.Body, current, reach int) string {
-	first, last := b.Instructions[0].Line, b.Instructions[len(b.Instructions)-1].Line
-	from := max(first, min(current-reach, last-2*reach))
-	to := min(last, from+2*reach)
-	source := strings.SplitN(b.Program.Source, "\n", to+1)
-	if from < 1 || to > len(source) {
-		return fmt.Sprintf("=> %2d", current)
-	}
-	lines, margin := source[from-1:to], wholeBody
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(strings.ReplaceAll(line, "\t", "    "), " ")
-		if text := strings.TrimLeft(lines[i], " "); text != "" {
-			margin = min(margin, len(lines[i])-len(text))
-		}
-	}
-	for i, line := range lines {
-		mark := "  "
-		if from+i == current {
-			mark = "=>"
-		}
-		lines[i] = strings.TrimRight(fmt.Sprintf("%s %*d  %s", mark, max(len(fmt.Sprint(to)), 2), from+i, line[min(margin, len(line)):]), " ")
-	}
-	return strings.Join(lines, "\n")
-}
-
-// groupState returns the listing, mask, queues and open bridge entries of a
+// GroupState returns the listing, mask, queues and open bridge entries of a
 // group whose registers are kept.
-func (l *launch) groupState(g *machine.Group) string {
+func GroupState(source *positions.Source, g *machine.Group) string {
 	regs, _ := g.Registers()
-	rows := [][]string{{"p", maskText(regs.P(), g.Lanes())}}
+	rows := [][]string{{"p", Mask(regs.P(), g.Lanes())}}
 	for _, reg := range isa.Regs() {
 		if reg.File.Queue() && regs.Slot(reg).Written {
 			rows = append(rows, queueRow(g, regs, reg))
@@ -57,13 +25,13 @@ func (l *launch) groupState(g *machine.Group) string {
 	for _, e := range regs.Bridge() {
 		if !e.Done {
 			opened := fmt.Sprintf("open since line %d, %s a lane, from\n", e.LoadLine, plural.Count(e.Src.Size, "byte"))
-			rows = append(rows, []string{fmt.Sprintf("bridge %d", e.Index), opened + foldAddresses(g, &e.Src)})
+			rows = append(rows, []string{fmt.Sprintf("bridge %d", e.Index), opened + Addresses(g, &e.Src)})
 		}
 	}
 	if g.State() == machine.GroupDone {
-		return table(rows)
+		return Table(rows)
 	}
-	return l.place(g.Run().Block().Entry.Body, regs.Next()) + "\n" + table(rows)
+	return place(source, g.Run().Block().Entry.Body, regs.Next()) + "\n" + Table(rows)
 }
 
 // ggprRows returns the GGPRs that the block writes, which the machine's own do
@@ -71,7 +39,7 @@ func (l *launch) groupState(g *machine.Group) string {
 func ggprRows(g *machine.Group) (rows [][]string) {
 	r := g.Run()
 	for i, v := range r.Results() {
-		rows = append(rows, []string{fmt.Sprintf("ro%d", i), fmt.Sprintf("%s, for %s", wordText(v), r.Block().Results[i].Reg)})
+		rows = append(rows, []string{fmt.Sprintf("ro%d", i), fmt.Sprintf("%s, for %s", Word(v), r.Block().Results[i].Reg)})
 	}
 	for _, in := range r.Block().Entry.Body.Instructions {
 		name := in.Dest.Reg.String()
@@ -79,22 +47,10 @@ func ggprRows(g *machine.Group) (rows [][]string) {
 			continue
 		}
 		if values, err := g.Read(name); err == nil && r.Block().Kind == isa.STD {
-			rows = append(rows, []string{name, wordText(values[0])})
+			rows = append(rows, []string{name, Word(values[0])})
 		}
 	}
 	return rows
-}
-
-// place returns the listing around an instruction, and says where the script has it.
-func (l *launch) place(b *isa.Body, next *isa.Instruction) string {
-	text := listing(b, next.Line, nearby)
-	if next.Implied {
-		return strings.Replace(text, "=>", "  ", 1) + "\n=>     (the end of the body)"
-	}
-	if at := l.source.Position(next.Line, 0); at.IsValid() && int(at.Line) != next.Line {
-		text += fmt.Sprintf("\n       (line %d of the assembly is at %s)", next.Line, at)
-	}
-	return text
 }
 
 func queueRow(g *machine.Group, regs *vector.Group, reg isa.Reg) []string {
@@ -102,21 +58,21 @@ func queueRow(g *machine.Group, regs *vector.Group, reg isa.Reg) []string {
 	case slot.Released:
 		return []string{reg.String(), fmt.Sprintf("released on line %d", slot.ReleasedOn)}
 	case slot.IsHandle:
-		return []string{reg.String(), fmt.Sprintf("handle of bridge %d (%s)", slot.Handle.Index, entryState(!slot.Handle.Open))}
+		return []string{reg.String(), fmt.Sprintf("handle of bridge %d (%s)", slot.Handle.Index, EntryState(!slot.Handle.Open))}
 	}
 	r := displayed(g, regs, reg)
-	if r.perLane {
-		return []string{r.operand.String(), r.fold()}
+	if r.PerLane {
+		return []string{r.Operand.String(), r.fold()}
 	}
-	if r.operand.Type == isa.UD {
-		return []string{reg.String(), r.text(r.values[0])}
+	if r.Operand.Type == isa.UD {
+		return []string{reg.String(), r.Text(r.Values[0])}
 	}
-	return []string{r.operand.String(), r.text(r.values[0])}
+	return []string{r.Operand.String(), r.Text(r.Values[0])}
 }
 
-// liveVectors returns the vector registers that can still be read, if the
+// LiveVectors returns the vector registers that can still be read, if the
 // group's registers are kept.
-func liveVectors(g *machine.Group) (live []register) {
+func LiveVectors(g *machine.Group) (live []Register) {
 	regs, err := g.Registers()
 	if err != nil {
 		return nil
@@ -131,7 +87,7 @@ func liveVectors(g *machine.Group) (live []register) {
 
 // displayed reads a register that has been written, as the type that the code
 // around it suggests. Registers have none of their own, so the type is printed too.
-func displayed(g *machine.Group, regs *vector.Group, reg isa.Reg) register {
+func displayed(g *machine.Group, regs *vector.Group, reg isa.Reg) Register {
 	code := g.Run().Block().Entry.Body.Instructions
 	pc := slices.IndexFunc(code, func(in isa.Instruction) bool { return in.Addr == regs.Next().Addr })
 	size := regs.Slot(reg).Size
@@ -141,7 +97,7 @@ func displayed(g *machine.Group, regs *vector.Group, reg isa.Reg) register {
 			t = hint
 		}
 	}
-	r, _ := readRegister(g, isa.Operand{Reg: reg, Type: t}.String())
+	r, _ := ReadRegister(g, isa.Operand{Reg: reg, Type: t}.String())
 	return r
 }
 
@@ -178,4 +134,26 @@ func readAs(after []isa.Instruction, reg isa.Reg) []isa.Type {
 		}
 	}
 	return nil
+}
+
+// Standing says in a few words where a block stands.
+func Standing(r *machine.Run) string {
+	kind, g := r.Block().Kind, r.Current()
+	switch {
+	case r.Status() == machine.Committed && kind.MovesTiles():
+		return fmt.Sprintf("%s committed", kind)
+	case r.Status() == machine.Committed:
+		return fmt.Sprintf("%s committed: %s, %s", kind, plural.Count(r.Groups(), "group"), plural.Count(int(r.Steps()), "instruction"))
+	case g == nil:
+		return fmt.Sprintf("%s %s at its header", kind, r.Status())
+	}
+	return fmt.Sprintf("%s %s in group %d of %d, after %s", kind, r.Status(), g.ID(), r.Groups(), plural.Count(int(r.Steps()), "instruction"))
+}
+
+// EntryState names the state of a bridge entry.
+func EntryState(done bool) string {
+	if done {
+		return "done"
+	}
+	return "open"
 }

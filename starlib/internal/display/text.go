@@ -1,4 +1,7 @@
-package objects
+// Package display lays the machine's state out as text for a terminal: tables,
+// listings, masks, and registers folded so that 64 lanes fit a few lines. It
+// knows nothing of the script's objects, which call it to print themselves.
+package display
 
 import (
 	"fmt"
@@ -10,24 +13,25 @@ import (
 	"example.com/lxsh/starlib/internal/arrays"
 )
 
-// wordText spells a register whose type is not known: in decimal if it looks
+// Word spells a register whose type is not known: in decimal if it looks
 // like a count, and in hexadecimal if it may be an address or a mask.
-func wordText(v uint64) string {
+func Word(v uint64) string {
 	if v < 1<<16 {
 		return fmt.Sprint(v)
 	}
 	return fmt.Sprintf("%#x", v)
 }
 
-func joinOr(items []string, none string) string {
+// JoinOr lists the items, or returns none if there are none.
+func JoinOr(items []string, none string) string {
 	if len(items) == 0 {
 		return none
 	}
 	return strings.Join(items, ", ")
 }
 
-// brief names a wrong argument: by its value if that is short, else by its type.
-func brief(v starlark.Value) string {
+// Brief names a wrong argument: by its value if that is short, else by its type.
+func Brief(v starlark.Value) string {
 	if seq, ok := v.(starlark.Sequence); !ok || seq.Len() < 10 {
 		if text := v.String(); len(text) <= 40 && !strings.Contains(text, "\n") {
 			return text
@@ -36,8 +40,8 @@ func brief(v starlark.Value) string {
 	return v.Type()
 }
 
-// preview returns as many of an array's first elements as fit half a line.
-func preview(a *arrays.Array) string {
+// Preview returns as many of an array's first elements as fit half a line.
+func Preview(a *arrays.Array) string {
 	var texts []string
 	for i, width := 0, 0; i < a.Len(); i++ {
 		text := a.Text(i)
@@ -50,17 +54,8 @@ func preview(a *arrays.Array) string {
 	return "[" + strings.Join(texts, ", ") + "]"
 }
 
-// wrap breaks a text between words, into lines of at most width.
-func wrap(text string, width int) string {
-	cut := strings.LastIndexByte(text[:min(width+1, len(text))], ' ')
-	if len(text) <= width || cut < 0 {
-		return text
-	}
-	return text[:cut] + "\n" + wrap(text[cut+1:], width)
-}
-
-// table lines cells up in columns. The last cell of a row may have several lines.
-func table(rows [][]string) string {
+// Table lines cells up in columns. The last cell of a row may have several lines.
+func Table(rows [][]string) string {
 	var widths []int
 	for _, row := range rows {
 		for i, cell := range row[:len(row)-1] {

@@ -1,4 +1,4 @@
-package objects
+package display
 
 import (
 	"fmt"
@@ -77,17 +77,17 @@ func (v laneValues) fold() string {
 	return strings.Join(append(lines, line), "\n")
 }
 
-func (r register) fold() string {
+func (r Register) fold() string {
 	return laneValues{
-		n:    len(r.values),
-		all:  fmt.Sprintf("the group's reg(%q)", r.operand),
-		text: func(lane int) string { return r.text(r.values[lane]) },
+		n:    len(r.Values),
+		all:  fmt.Sprintf("the group's reg(%q)", r.Operand),
+		text: func(lane int) string { return r.Text(r.Values[lane]) },
 		step: func(lane int) any {
-			a, b := r.values[lane], r.values[lane+1]
-			if !r.elem.IsFloat() {
+			a, b := r.Values[lane], r.Values[lane+1]
+			if !r.Elem.IsFloat() {
 				return b - a
 			}
-			if step := r.elem.Float64(b) - r.elem.Float64(a); step != 0 { // 0.0 and -0.0 differ
+			if step := r.Elem.Float64(b) - r.Elem.Float64(a); step != 0 { // 0.0 and -0.0 differ
 				return step
 			}
 			return nil
@@ -95,7 +95,8 @@ func (r register) fold() string {
 	}.fold()
 }
 
-func foldAddresses(g *machine.Group, a *memory.Access) string {
+// Addresses spells the address of each lane of an access, folded like a register.
+func Addresses(g *machine.Group, a *memory.Access) string {
 	binding := g.Run().Binding()
 	return laneValues{
 		n:   g.Lanes(),
@@ -115,8 +116,8 @@ func foldAddresses(g *machine.Group, a *memory.Access) string {
 	}.fold()
 }
 
-// maskText returns a mask in hexadecimal, and says which lanes it has on.
-func maskText(p uint64, lanes int) string {
+// Mask returns a mask in hexadecimal, and says which lanes it has on.
+func Mask(p uint64, lanes int) string {
 	var ranges []string
 	on := 0
 	for lane := 0; lane < lanes; lane++ {
