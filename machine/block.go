@@ -20,7 +20,7 @@ type Block struct {
 	Outputs []Output  // to..to3
 	Args    []Binding // ri0..; for a tile move the base and perhaps the stride
 	Results []Binding // ro0..
-	Move    isa.TileMove
+	Data    isa.DataAttributes
 
 	Observers []Observer  // told of this block, after the machine's own
 	Header    *isa.Header // the header that it was read from, if any
@@ -127,7 +127,7 @@ func registersOf(list []Binding) []isa.GGPR {
 // blockOf reads a program's header against the GGPRs as they stand.
 func (m *Machine) blockOf(h *isa.Header) Block {
 	value := func(v isa.Value) int64 { return int64(m.ggprs[v.Reg]) + v.Imm }
-	b := Block{Kind: h.Kind, Entry: isa.Entry{Body: h.Body}, DR: h.DR, VS8: h.VS8, Move: h.Move, Header: h}
+	b := Block{Kind: h.Kind, Entry: isa.Entry{Body: h.Body}, DR: h.DR, VS8: h.VS8, Data: h.Data, Header: h}
 	for _, v := range h.Bounds {
 		b.Bounds = append(b.Bounds, value(v))
 	}

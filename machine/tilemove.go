@@ -13,11 +13,11 @@ import (
 )
 
 func (b *Block) validateMove() error {
-	if _, ok := isa.ParseDataType(b.Move.Type.Name); !ok || b.Move.Type.Size < 1 {
+	if b.Data.Type == nil {
 		return errors.New("a tile move needs an element type")
 	}
-	if _, ok := b.Move.Type.PadValue(b.Move.Pad); !ok {
-		return fmt.Errorf("%s has no infinity to pad with", b.Move.Type.Name)
+	if _, ok := b.Data.Type.PadValue(b.Data.Pad); !ok {
+		return fmt.Errorf("%s has no infinity to pad with", b.Data.Type.String())
 	}
 	if b.Kind != isa.TMOV && (len(b.Args) < 1 || len(b.Args) > 2) {
 		return fmt.Errorf("%s takes a base and perhaps a stride", b.Kind)
@@ -37,7 +37,7 @@ func (r *Run) moveTiles() error {
 		return r.raiseAtHeader(x)
 	}
 	r.pad()
-	size := r.block.Move.Type.Size
+	size := r.block.Data.Type.Size()
 	var element [8]byte
 	for i, j := range r.validElements() {
 		switch r.block.Kind {
@@ -64,13 +64,13 @@ func (r *Run) matrices(inputs []*memory.Tile) (src, dst legal.Matrix, x *fault.E
 		for _, t := range inputs {
 			from = append(from, int64(t.Size()))
 		}
-		src, x = r.header.Shape(r.block.Move, from, true)
+		src, x = r.header.Shape(r.block.Data, from, true)
 	}
 	if r.block.Kind != isa.TSTORE && x == nil {
 		for _, o := range r.block.Outputs {
 			to = append(to, o.size())
 		}
-		dst, x = r.header.Shape(r.block.Move, to, false)
+		dst, x = r.header.Shape(r.block.Data, to, false)
 	}
 	return src, dst, x
 }
@@ -92,8 +92,8 @@ func (r *Run) validElements() iter.Seq2[int, int] {
 // elementAddress returns where element (i, j) lies in global memory.
 func (r *Run) elementAddress(i, j int) uint64 {
 	b := &r.block
-	size, dense := uint64(b.Move.Type.Size), r.header.Bounds[0]
-	if b.Kind == isa.TLOAD && b.Move.Layout == isa.DN2ND || b.Kind == isa.TSTORE && b.Move.Layout == isa.ND2DN {
+	size, dense := uint64(b.Data.Type.Size()), r.header.Bounds[0]
+	if b.Kind == isa.TLOAD && b.Data.Layout.From == isa.DN || b.Kind == isa.TSTORE && b.Data.Layout.To == isa.DN {
 		i, j, dense = j, i, r.header.Bounds[1]
 	}
 	stride := uint64(dense) * size
@@ -105,7 +105,7 @@ func (r *Run) elementAddress(i, j int) uint64 {
 
 // checkMove finds a move's first exception, before any byte moves.
 func (r *Run) checkMove(view *memory.View, src *legal.Matrix) (first *fault.Exception) {
-	kind, size := memory.Read, r.block.Move.Type.Size
+	kind, size := memory.Read, r.block.Data.Type.Size()
 	switch r.block.Kind {
 	case isa.TMOV:
 		return nil
@@ -138,12 +138,12 @@ func (r *Run) checkWritten(src *legal.Matrix, i, j int) *fault.Exception {
 
 // pad fills the outputs, so that the valid region can be written over it.
 func (r *Run) pad() {
-	move := r.block.Move
+	move := r.block.Data
 	if move.Pad == isa.PadNull {
 		return
 	}
 	bits, _ := move.Type.PadValue(move.Pad)
-	element := make([]byte, move.Type.Size)
+	element := make([]byte, move.Type.Size())
 	memory.Put(element, len(element), bits)
 	for _, t := range r.outputs {
 		for off := 0; off < t.Size(); off += len(element) {
@@ -158,7 +158,7 @@ func (r *Run) watchedMove() *Stop {
 		return nil
 	}
 	for i, j := range r.validElements() {
-		store := Touch{Lane: fault.None, Space: memory.GlobalSpace, Address: r.elementAddress(i, j), Size: r.block.Move.Type.Size}
+		store := Touch{Lane: fault.None, Space: memory.GlobalSpace, Address: r.elementAddress(i, j), Size: r.block.Data.Type.Size()}
 		if w := r.watching(store); w != nil {
 			stop := &Stop{Watch: w, Group: fault.None, Store: store}
 			if h := r.block.Header; h != nil {

@@ -18,9 +18,9 @@ func (r *headerReader) splitOpening(form isa.Form, suffix string, dotted bool) {
 	case suffix == "tma":
 		r.moveOperation()
 		r.accept(",")
-		r.Move.Type = r.dataType()
+		r.Data.Type = r.dataType()
 	case known && kind.MovesTiles():
-		r.Kind, r.Move.Type = kind, r.dataType()
+		r.Kind, r.Data.Type = kind, r.dataType()
 	case known || suffix == "par":
 		r.Kind = kind
 		r.vectorMode(form)
@@ -70,7 +70,7 @@ func (r *headerReader) flow() {
 }
 
 // kinds is a set of kinds of block.
-type kinds uint8
+type kinds uint64
 
 const (
 	bodyBlocks kinds = 1<<isa.VPAR | 1<<isa.VSEQ | 1<<isa.MPAR | 1<<isa.MSEQ

@@ -30,7 +30,7 @@ var branchTypes = strings.Fields("DIRECT COND CALL RET IND ICALL")
 // blockKind finds a kind that has a one-line header by its name, in any case.
 func blockKind(name string) (isa.BlockKind, bool) {
 	for kind := isa.VPAR; kind <= isa.TMOV; kind++ {
-		if kind != isa.STD && len(name) == len(kind.String()) && strings.EqualFold(name, kind.String()) {
+		if kind.Family() != isa.ScalarFamily && len(name) == len(kind.String()) && strings.EqualFold(name, kind.String()) {
 			return kind, true
 		}
 	}
@@ -181,13 +181,13 @@ func (r *headerReader) arguments() {
 			return
 		}
 		switch {
-		case r.Kind.MovesTiles() && r.Move.Type.Size == 0:
-			r.Move.Type = r.dataType()
+		case r.Kind.MovesTiles() && r.Data.Type == nil:
+			r.Data.Type = r.dataType()
 		case r.Kind == isa.TSTORE:
 			r.failAt(at, "TSTORE takes bounds and a type, and no pad")
 		case r.Kind.MovesTiles():
 			r.once(&padded, at, "pad")
-			r.Move.Pad = r.pad()
+			r.Data.Pad = r.pad()
 		case r.keyword("DR"):
 			r.DR = true
 		case r.registerSet():

@@ -86,8 +86,8 @@ func TestSplitAndOneLineHeadersGiveTheSameBlock(t *testing.T) {
 func TestTileMoveDefaults(t *testing.T) {
 	h := assemble(t, "TLOAD <LB0:a3+2, BF16>, [a0], ->T<1KB>").Headers[0]
 	columns := isa.Value{Reg: 5, Imm: 2}
-	equal(t, "defaults", []any{h.Bounds, h.Move.Layout, h.Move.Pad, h.Move.Type.Size, h.Args, h.Body == nil},
-		[]any{[3]isa.Value{columns, {Imm: 1}, columns}, isa.Norm, isa.PadNull, 2, []isa.GGPR{2}, true})
+	equal(t, "defaults", []any{h.Bounds, h.Data.Layout, h.Data.Pad, h.Data.Type.Size(), h.Args, h.Body == nil},
+		[]any{[3]isa.Value{columns, {Imm: 1}, columns}, isa.Layout{}, isa.PadNull, 2, []isa.GGPR{2}, true})
 	equal(t, "a stride of zero", assemble(t, "TLOAD <LB0:1, U8>, [a0, zero], ->T<1KB>").Headers[0].Args, []isa.GGPR{2, 0})
 }
 

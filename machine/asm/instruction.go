@@ -209,7 +209,7 @@ func (r *instructionReader) branchTarget() {
 func (r *instructionReader) memoryAddress() {
 	in, op := r.in, r.in.Op
 	r.expect("[")
-	if op.Addressing == isa.Symbol {
+	if op.Addressing == isa.AtSymbol {
 		in.Base, in.Imm[0] = isa.Operand{Reg: isa.Reg{File: isa.Zero}}, r.addressSum()
 		r.expect("]")
 		return

@@ -130,7 +130,7 @@ func (r *instructionReader) conversion(pair string, at int) {
 		if pair[i] != '2' {
 			continue
 		}
-		if from, to := isa.ParseNumeric(pair[:i]), isa.ParseNumeric(pair[i+1:]); from != nil && to != nil {
+		if from, to := isa.ParseElementType(pair[:i]), isa.ParseElementType(pair[i+1:]); from != nil && to != nil {
 			in.From, in.To = from, to
 			if given := (isa.Conversion{FromFloat: from.Format != nil, ToFloat: to.Format != nil}); given != *c {
 				r.failAt(at, "%s does not convert %s to %s: %s does", in.Op.Name, from.Name, to.Name, converter(in.Op.Form, given))
@@ -139,8 +139,8 @@ func (r *instructionReader) conversion(pair string, at int) {
 		}
 	}
 	var known []string
-	for _, from := range isa.Numerics() {
-		for _, to := range isa.Numerics() {
+	for _, from := range isa.ElementTypes() {
+		for _, to := range isa.ElementTypes() {
 			if (from.Format != nil) == c.FromFloat && (to.Format != nil) == c.ToFloat {
 				known = append(known, from.Name+"2"+to.Name)
 			}

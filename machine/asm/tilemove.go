@@ -12,9 +12,9 @@ import (
 // mnemonic's suffix or the first operand.
 func (r *headerReader) moveHeader(suffix string, dotted bool) {
 	if dotted {
-		r.Move.Layout = r.layout(suffix, r.pos-len(suffix))
+		r.Data.Layout = r.layout(suffix, r.pos-len(suffix))
 	} else if word := r.peekWord(); word != "" && !strings.Contains(word, "#") {
-		r.Move.Layout = r.layout(r.word())
+		r.Data.Layout = r.layout(r.word())
 	}
 	r.bindings()
 }
@@ -30,22 +30,23 @@ func (r *headerReader) moveOperation() {
 // dataAttributes reads a B.DATR or B.ARG: layout{, type}{, pad}.
 func (r *headerReader) dataAttributes() {
 	r.once(&r.hasData, r.mnemonicAt, "layout")
-	r.Move.Layout = r.layout(r.expectWord("a layout"))
+	r.Data.Layout = r.layout(r.expectWord("a layout"))
 	more := r.accept(",")
-	if _, isType := isa.ParseDataType(r.peekWord()); more && isType {
+	if more && isa.ParseElementType(r.peekWord()) != nil {
 		r.word() // the BSTART's type is the one that counts
 		more = r.accept(",")
 	}
 	if more {
-		r.Move.Pad = r.pad()
+		r.Data.Pad = r.pad()
 	}
 }
 
 func (p *parser) layout(word string, at int) isa.Layout {
 	name := strings.TrimSuffix(strings.ToUpper(word), ".NORMAL")
-	known := names([]isa.Layout{isa.Norm, isa.DN2ND, isa.ND2DN})
+	layouts := []isa.Layout{{}, {From: isa.DN}, {To: isa.DN}}
+	known := names(layouts)
 	if i := slices.Index(known, name); i >= 0 {
-		return isa.Layout(i)
+		return layouts[i]
 	}
 	fractal := func(order string) bool { return slices.Contains([]string{"NZ", "ZN", "ZZ", "NN"}, order) }
 	switch from, to, _ := strings.Cut(name, "2"); {
@@ -56,16 +57,16 @@ func (p *parser) layout(word string, at int) isa.Layout {
 	default:
 		p.failAt(at, "unknown layout %s: the layouts are NORM, DN2ND and ND2DN", clip(name))
 	}
-	return isa.Norm
+	return isa.Layout{}
 }
 
-func (p *parser) dataType() isa.DataType {
+func (p *parser) dataType() *isa.ElementType {
 	word, at := p.expectWord("an element type, such as FP32")
-	t, ok := isa.ParseDataType(word)
-	if !ok {
+	t := isa.ParseElementType(word)
+	if t == nil || t.HeaderName == "" {
 		var known []string
-		for _, t := range isa.DataTypes() {
-			known = append(known, t.Name)
+		for _, t := range isa.HeaderTypes() {
+			known = append(known, t.HeaderName)
 		}
 		p.failAt(at, "unknown element type %s%s", clip(word), hint(word, known))
 	}
@@ -88,17 +89,20 @@ func (d *draft) finishMove() (problem string) {
 		d.Bounds[2] = d.Bounds[0]
 	}
 	if d.Kind == isa.TSTORE {
-		d.Move.Pad = isa.PadNull // B.DATR always has the field; a store never pads
+		d.Data.Pad = isa.PadNull // B.DATR always has the field; a store never pads
 	}
-	_, padExists := d.Move.Type.PadValue(d.Move.Pad)
+	padExists := false
+	if d.Data.Type != nil {
+		_, padExists = d.Data.Type.PadValue(d.Data.Pad)
+	}
 	in, out := len(d.Inputs), len(d.Outputs)
 	switch {
 	case !d.bound[0]:
 		return "needs LB0, the number of columns to move"
-	case d.Move.Type.Size == 0:
+	case d.Data.Type == nil:
 		return "needs an element type, as in <LB0:64, FP32>"
 	case !padExists:
-		return fmt.Sprintf("cannot pad with %v: %s has no infinity", d.Move.Pad, d.Move.Type.Name)
+		return fmt.Sprintf("cannot pad with %v: %s has no infinity", d.Data.Pad, d.Data.Type.String())
 	case d.Kind == isa.TLOAD && in > 0:
 		return "reads memory, and takes no input tile"
 	case d.Kind == isa.TLOAD && out == 0:

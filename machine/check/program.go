@@ -230,10 +230,10 @@ func (t *tour) check(h *isa.Header, w *world) {
 	case broken == nil && !slices.Contains(bounds[:], number{}):
 		var x *fault.Exception
 		if h.Kind != isa.TLOAD && !slices.Contains(inputs, 0) {
-			_, x = known.Shape(h.Move, inputs, true)
+			_, x = known.Shape(h.Data, inputs, true)
 		}
 		if h.Kind != isa.TSTORE && !slices.Contains(outputs, 0) && x == nil {
-			_, x = known.Shape(h.Move, outputs, false)
+			_, x = known.Shape(h.Data, outputs, false)
 		}
 		if x != nil {
 			t.record(h, Finding{Line: h.Line, Rule: x.Rule, Message: x.Message})

@@ -93,7 +93,7 @@ func (op *Op) argSyntax(arg Arg) string {
 
 func (op *Op) addressSyntax() string {
 	switch {
-	case op.Addressing == Symbol:
+	case op.Addressing == AtSymbol:
 		return "[symbol]"
 	case op.Addressing == BaseOnly:
 		return "[base]"
@@ -125,7 +125,7 @@ func (op *Op) exampleInstruction() *Instruction {
 			{true, true}: {"fp32", "fp16"}, {true, false}: {"fp32", "s32"},
 			{false, true}: {"s32", "fp32"}, {false, false}: {"s32", "s8"},
 		}[*c]
-		in.From, in.To = ParseNumeric(pair[0]), ParseNumeric(pair[1])
+		in.From, in.To = ParseElementType(pair[0]), ParseElementType(pair[1])
 	}
 	numbers := 0
 	for _, arg := range op.Args {
@@ -203,7 +203,7 @@ func (in *Instruction) exampleAddress() {
 	op := in.Op
 	in.Base = Operand{Reg: Reg{File: RI}}
 	switch {
-	case op.Addressing == Symbol:
+	case op.Addressing == AtSymbol:
 		in.Base, in.Imm[0] = Operand{Reg: Reg{File: Zero}}, 0x10000
 	case op.Form == Compressed:
 		in.Base.Reg = Reg{Global, 2}

@@ -6,34 +6,6 @@ import (
 	"strings"
 )
 
-// BlockKind is the kind of block that a header opens.
-type BlockKind uint8
-
-// The kinds of block.
-const (
-	VPAR BlockKind = iota
-	VSEQ
-	MPAR
-	MSEQ
-	STD // the standard scalar block
-	TLOAD
-	TSTORE
-	TMOV
-)
-
-func (k BlockKind) String() string {
-	return [...]string{"VPAR", "VSEQ", "MPAR", "MSEQ", "STD", "TLOAD", "TSTORE", "TMOV"}[k]
-}
-
-// Parallel reports whether the block's groups may run in any order.
-func (k BlockKind) Parallel() bool { return k == VPAR || k == MPAR }
-
-// ReachesMemory reports whether the block's instructions may touch global memory.
-func (k BlockKind) ReachesMemory() bool { return k != VPAR && k != VSEQ }
-
-// MovesTiles reports whether the block is a header with no instructions.
-func (k BlockKind) MovesTiles() bool { return k >= TLOAD }
-
 // TileQueue is one of the four tile queues or, among a header's outputs, the stack.
 type TileQueue uint8
 
@@ -95,40 +67,105 @@ func SizeText(bytes int64) string {
 	return fmt.Sprintf("%dB", bytes)
 }
 
-// Flow says which header follows a scalar block.
+// Flow says which header follows a block.
 type Flow uint8
 
-// The flows.
+// The flows. Call and ICall link nothing by themselves: setret does that.
 const (
-	Fall   Flow = iota // the next one
+	Fall   Flow = iota // the next header
 	Direct             // the target
-	Cond               // the target if the block's setc held, else the next
+	Cond               // the target if the block's setc held, else the next header
+	Call               // as Direct
+	Ind                // the address that the block's setc.tgt read
+	ICall              // as Ind
+	Ret                // as Ind; for FRET.RA and FRET.STK, the return address
 )
+
+func (f Flow) String() string {
+	return [...]string{"FALL", "DIRECT", "COND", "CALL", "IND", "ICALL", "RET"}[f]
+}
+
+// HasTarget reports whether the header names the block to go on at.
+func (f Flow) HasTarget() bool { return f == Direct || f == Cond || f == Call }
+
+// Indirect reports whether the block computes the address to go on at.
+func (f Flow) Indirect() bool { return f == Ind || f == ICall || f == Ret }
+
+// NoHeader is the Target of a branch to an address where no header starts.
+const NoHeader = -1
+
+// Frame is the operand of FENTRY, FEXIT, FRET.RA and FRET.STK.
+type Frame struct {
+	// First and Last are the ends of the list of saved GGPRs, within a0..x3.
+	First, Last GGPR
+	// Size is the whole frame's, in bytes.
+	Size int64
+}
+
+// MaxFrameSize is the largest frame that one block opens or closes, in bytes.
+const MaxFrameSize = 32760
+
+// Len returns the number of saved GGPRs.
+func (f Frame) Len() int {
+	const listed = GGPRCount - int(A0)
+	return (int(f.Last)-int(f.First)+listed)%listed + 1
+}
+
+// Register returns the saved GGPR number k, from 0. The list wraps from x3 to
+// a0. Register k has the 8 bytes that start 8*(k+1) below the top of the frame.
+func (f Frame) Register(k int) GGPR {
+	const listed = GGPRCount - int(A0)
+	return A0 + GGPR((int(f.First-A0)+k)%listed)
+}
 
 // Header is a block's header, whether it was written on one line or split.
 // It may break the header rules, which are raised when it executes.
 type Header struct {
-	Kind    BlockKind
-	Bounds  [3]Value // LB0..LB2; those left out are 1, but a tile move's LB2 is its LB0
+	Kind BlockKind
+
+	// Bounds holds LB0 to LB2. One that was left out is 1, with two exceptions.
+	// The LB2 of TLOAD, TSTORE, TMOV and TCVT is then their LB0. The bounds of
+	// ACCCVT are then ACC's own, which Data.AllRows and Data.AllColumns say.
+	Bounds  [3]Value
 	DR, VS8 bool
 
 	Inputs  []TileRef
 	Outputs []TileOut
-	Args    []GGPR // ri0.., never zero; for a tile move, the base and perhaps the stride, which may be zero
-	Results []GGPR // ro0.., never zero
-	BadLast bool   // the tile descriptors break the rule tile-list-last
+	// Args holds the input GGPRs. In a vector block they are ri0 onward, and
+	// never zero. Elsewhere each has a meaning by its place, and may be zero:
+	// base and stride; ACCCVT's scale; to, from or value, and count.
+	Args []GGPR
+	// Results holds ro0 onward, which are never zero.
+	Results []GGPR
+	// BadLast says that the tile descriptors break the rule tile-list-last.
+	BadLast bool
 
-	// Body is nil for a tile move. A scalar block's is its inline
+	// Body is nil unless the kind has one. A scalar block's is its inline
 	// instructions, and is not among the program's Bodies.
 	Body *Body
-	Move TileMove
+	// Data belongs to tile moves and matrix blocks.
+	Data DataAttributes
+	// AccSize is the size in bytes that a multiply gives in ->ACC<size>.
+	AccSize Value
+	// Frame belongs to the kinds that have a frame.
+	Frame Frame
+	// TraceEnd tells a HINT block's TRACE.end from its TRACE.begin.
+	TraceEnd bool
 
+	// Flow says which header follows. If it has a target, Target is an index
+	// into the program's Headers, their number for the end of the text, or
+	// NoHeader. TargetLabel is empty if the target has only an address.
 	Flow        Flow
-	Target      int // an index into the program's Headers; their number means the end
+	Target      int
+	TargetAddr  uint64
 	TargetLabel string
 
-	Labels     []string // those that stand before it
-	Addr, Next uint64   // its address, and the address that follows it
-	Line       int
-	Text       string // its first line, as written
+	// Labels holds the names that stand before the header.
+	Labels []string
+	// Addr is the header's address, and Next the address that follows its last
+	// descriptor. A scalar block's instructions start there.
+	Addr, Next uint64
+	// Line counts from 1 in the source, and Text is that line as written.
+	Line int
+	Text string
 }

@@ -28,7 +28,7 @@ type Instruction struct {
 
 	Round    Rounding
 	Sat      bool
-	From, To *Numeric // of a conversion
+	From, To *ElementType // of a conversion
 
 	Base, Offset Operand
 	Contiguous   bool   // the address has a bare lc0 term

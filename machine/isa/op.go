@@ -46,7 +46,11 @@ const (
 	SystemSet // with a destination it gives the old value
 	BlockState
 	Stop
-	Excluded // exists in the architecture, but in none of these blocks
+	Excluded    // exists in the architecture, but in none of these blocks
+	SetTarget   // the source is the address at which an indirect block goes on
+	SystemCall  // acrc: the immediate 1 asks for a Linux system call
+	Breakpoint  // ebreak, which always raises
+	Undecodable // a word that decodes to nothing, which always raises
 )
 
 // ArgKind is the kind of one operand in an instruction's text.
@@ -105,7 +109,7 @@ const (
 	RegisterOffset             // [base, offset<<n]
 	ImmediateOffset            // [base, imm]
 	BaseOnly                   // [base]
-	Symbol                     // [symbol]: Base is zero, Imm[0] the symbol's value
+	AtSymbol                   // [symbol]: Base is zero, Imm[0] the symbol's value
 )
 
 // DestKind says which destinations assemble.
@@ -203,6 +207,12 @@ func Lookup(name string) *Op { return instructions().byName[name] }
 // ExcludedOp returns a row for an instruction that the architecture has and
 // these blocks exclude, such as fence.i. It assembles, and raises when run.
 func ExcludedOp(name string) *Op { return &Op{Name: name, Form: FormOf(name), Class: Excluded} }
+
+// UndecodableOp returns the row of a word of 2, 4, 6 or 8 bytes that decodes to nothing.
+func UndecodableOp(size int) *Op {
+	forms := map[int]Form{2: Compressed, 4: Plain, 6: HalfLong, 8: Long}
+	return &Op{Name: BadBlock.String(), Form: forms[size], Class: Undecodable}
+}
 
 // FormOf returns the form that a mnemonic's prefix shows, in either case.
 func FormOf(name string) Form {

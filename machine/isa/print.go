@@ -115,7 +115,7 @@ func (op *Op) LaneTerm() string {
 func (op *Op) scale() uint8 { return uint8(bits.TrailingZeros(uint(op.Size))) }
 
 func (in *Instruction) addressText(long bool) string {
-	if in.Op.Addressing == Symbol {
+	if in.Op.Addressing == AtSymbol {
 		return fmt.Sprintf("[%#x]", in.Imm[0])
 	}
 	terms := []string{in.Base.text(long && !in.Base.File.Tile())}
@@ -184,10 +184,10 @@ func (h *Header) String() string {
 	switch {
 	case h.Body != nil && h.Body.Name != "":
 		first = []string{h.Body.Name}
-	case h.Move.Layout != Norm && h.Kind == TMOV:
-		first = []string{h.Move.Layout.String()}
-	case h.Move.Layout != Norm:
-		mnemonic += "." + h.Move.Layout.String()
+	case h.Data.Layout != (Layout{}) && h.Kind == TMOV:
+		first = []string{h.Data.Layout.String()}
+	case h.Data.Layout != (Layout{}):
+		mnemonic += "." + h.Data.Layout.String()
 	}
 	return statement(mnemonic, slices.Concat(first, bracketed("<", h.arguments(), ">"),
 		texts(h.Inputs), bracketed("[", texts(h.Args), "]"),
@@ -209,10 +209,10 @@ func (h *Header) arguments() (list []string) {
 		}
 	}
 	if h.Kind.MovesTiles() {
-		list = append(list, h.Move.Type.Name)
+		list = append(list, h.Data.Type.String())
 	}
-	if h.Move.Pad != PadNull {
-		list = append(list, h.Move.Pad.String())
+	if h.Data.Pad != PadNull {
+		list = append(list, h.Data.Pad.String())
 	}
 	if h.VS8 {
 		list = append(list, "VS8")
@@ -237,15 +237,15 @@ func (h *Header) Split() []string {
 	}
 	lines := []string{"BSTART." + h.Kind.String()}
 	if h.Kind.MovesTiles() {
-		lines[0] = statement("BSTART.TMA", h.Kind.String(), h.Move.Type.Name)
+		lines[0] = statement("BSTART.TMA", h.Kind.String(), h.Data.Type.String())
 	} else if h.VS8 {
 		lines[0] += " VS8"
 	}
 	if h.DR {
 		lines = append(lines, "B.CATR dr")
 	}
-	if h.Move.Layout != Norm || h.Move.Pad != PadNull {
-		lines = append(lines, statement("B.DATR", h.Move.Layout.String(), h.Move.Pad.String()))
+	if h.Data.Layout != (Layout{}) || h.Data.Pad != PadNull {
+		lines = append(lines, statement("B.DATR", h.Data.Layout.String(), h.Data.Pad.String()))
 	}
 	for i, v := range h.Bounds {
 		if h.spelt(i) {

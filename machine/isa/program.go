@@ -5,16 +5,44 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"example.com/lxsh/internal/suggest"
 )
 
-// Program is an assembled text. Nothing may change it.
+// Program is an assembled text or a decoded file. Nothing may change it once
+// it is in use, so machines may share one.
 type Program struct {
-	Name    string    // the file that it came from, if any
-	Source  string    // the text, with LF line ends and no byte-order mark
-	Headers []*Header // in program order
-	Bodies  []*Body   // of vector and memory blocks, in text order
+	// Name is the file that the program came from, if any.
+	Name string
+	// Source is the text, with LF line ends and no byte-order mark.
+	Source string
+	// Headers is in program order: a block that falls through goes on at the next.
+	Headers []*Header
+	// Bodies holds those of vector and memory blocks, in text order.
+	Bodies []*Body
+
+	// End is the address that follows the text. A branch to it ends the run.
+	End uint64
+	// Start is the entry address that a file gave, if HasStart is set.
+	Start    uint64
+	HasStart bool
+	// Symbols names addresses in the text and the data, in any order.
+	Symbols []Symbol
+	// Segments is the data that a machine maps before it first runs the program.
+	Segments []Segment
+
+	indexOnce sync.Once
+	index     addressIndex
+}
+
+// Segment is a piece of a program's data.
+type Segment struct {
+	Name       string
+	Addr, Size uint64
+	// Data holds the first bytes. The rest, up to Size, are zeros.
+	Data     []byte
+	Writable bool
 }
 
 // Body is a run of instructions. The last one always ends the group.

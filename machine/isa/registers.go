@@ -13,6 +13,14 @@ type GGPR uint8
 // GGPRCount is the number of GGPRs.
 const GGPRCount = 24
 
+// The GGPRs to which the calling convention gives a job.
+const (
+	SP GGPR = 1  // the stack pointer
+	A0 GGPR = 2  // the first of eight arguments, and of two results
+	RA GGPR = 10 // the return address
+	X1 GGPR = 21 // the number of a system call
+)
+
 var ggprNames = [GGPRCount]string{
 	"zero", "sp", "a0", "a1", "a2", "a3", "a4", "a5", "a6", "a7", "ra", "s0",
 	"s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "x0", "x1", "x2", "x3",

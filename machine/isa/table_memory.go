@@ -123,7 +123,7 @@ func symbolAccesses(data Arg) []Op {
 		ops = append(ops, store("s"+WidthName(size)+".pcr", size, data))
 	}
 	for i := range ops {
-		ops[i].Addressing = Symbol
+		ops[i].Addressing = AtSymbol
 	}
 	return ops
 }

@@ -117,7 +117,7 @@ func TestPadValues(t *testing.T) {
 	for name, want := range map[string][2]uint64{
 		"S32": {0x7FFFFFFF, 0x80000000}, "U16": {0xFFFF, 0}, "S4x2": {0x77, 0x88}, "FP16": {0x7C00, 0xFC00}, "E5M2": {0x7C, 0xFC},
 	} {
-		dataType, _ := isa.ParseDataType(name)
+		dataType := isa.ParseElementType(name)
 		hi, _ := dataType.PadValue(isa.PadMax)
 		lo, _ := dataType.PadValue(isa.PadMin)
 		if got := [2]uint64{hi, lo}; got != want {

@@ -98,7 +98,7 @@ func (s *Stats) addMove(b *machine.Block) {
 	case isa.TSTORE:
 		to = &s.Global
 	}
-	bytes := int(b.Bounds[0]*b.Bounds[1]) * b.Move.Type.Size
+	bytes := int(b.Bounds[0]*b.Bounds[1]) * b.Data.Type.Size()
 	from.Read += bytes
 	to.Written += bytes
 }

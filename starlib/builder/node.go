@@ -228,6 +228,6 @@ func convertFloat(n *node, t dtype.Type) *node {
 	} else if !n.typ.IsFloat() {
 		op = "icvtf"
 	}
-	name := func(t dtype.Type) string { return isa.ParseNumeric(suffix(t).String()).Name }
+	name := func(t dtype.Type) string { return isa.ParseElementType(suffix(t).String()).Name }
 	return verbatim(fmt.Sprintf("%s.%s2%s", op, name(n.typ), name(t)), t, n)
 }

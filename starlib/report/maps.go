@@ -106,7 +106,7 @@ func tileMaps(s Subject) (views []*byteMap) {
 			space: memory.TileSpace, base: memory.SlotBase(slot), size: t.Size(), tile: t, Element: s.elementSize(t.Tag),
 		}
 		if s.Run.Block().Kind.MovesTiles() { // which binds no names
-			m.Name, m.grain = fmt.Sprintf("tile %d", len(views)+1), uint64(s.Run.Block().Move.Type.Size)
+			m.Name, m.grain = fmt.Sprintf("tile %d", len(views)+1), uint64(s.Run.Block().Data.Type.Size())
 		}
 		views = append(views, m)
 	}

@@ -20,10 +20,10 @@ func assemble(t *testing.T, text string) *isa.Program {
 }
 
 // header reads a header, with 512 in every GGPR.
-func header(t *testing.T, text string) (legal.Header, isa.TileMove) {
+func header(t *testing.T, text string) (legal.Header, isa.DataAttributes) {
 	t.Helper()
 	h := assemble(t, text+"\nBSTOP\n.k: bstop\nVPAR .k").Headers[0]
-	return legal.Evaluate(h, func(v isa.Value, _ bool) int64 { return 512*int64(min(v.Reg, 1)) + v.Imm }), h.Move
+	return legal.Evaluate(h, func(v isa.Value, _ bool) int64 { return 512*int64(min(v.Reg, 1)) + v.Imm }), h.Data
 }
 
 func instruction(t *testing.T, text string) *isa.Instruction {

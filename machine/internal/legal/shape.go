@@ -33,13 +33,13 @@ func (m *Matrix) Locate(i, j int) (tile, off int) {
 
 // Shape lays a tile move's matrix over tiles of the given sizes, which are
 // its source or its destination, or returns why they do not fit.
-func (h *Header) Shape(move isa.TileMove, sizes []int64, source bool) (Matrix, *fault.Exception) {
+func (h *Header) Shape(move isa.DataAttributes, sizes []int64, source bool) (Matrix, *fault.Exception) {
 	validCols, validRows, cols := int(h.Bounds[0]), int(h.Bounds[1]), int(h.Bounds[2])
-	here, there := move.Layout == isa.DN2ND, move.Layout == isa.ND2DN
+	here, there := move.Layout.From == isa.DN, move.Layout.To == isa.DN
 	if !source {
 		here, there = there, here
 	}
-	m := Matrix{Cols: cols, Element: move.Type.Size, Tiles: len(sizes), ColumnMajor: here, SplitRows: there}
+	m := Matrix{Cols: cols, Element: move.Type.Size(), Tiles: len(sizes), ColumnMajor: here, SplitRows: there}
 	bad := func(format string, args ...any) (Matrix, *fault.Exception) {
 		return m, fault.New(fault.TileShape, format, args...)
 	}

@@ -112,9 +112,9 @@ func (b *body) options(in *isa.Instruction) {
 	}
 }
 
-func (b *body) numeric(float bool, fits func(*isa.Numeric) bool) *isa.Numeric {
-	all := slices.DeleteFunc(isa.Numerics(), func(n *isa.Numeric) bool { return (n.Format != nil) != float })
-	if fitting := slices.DeleteFunc(slices.Clone(all), func(n *isa.Numeric) bool { return !fits(n) }); len(fitting) > 0 && !b.slip() {
+func (b *body) numeric(float bool, fits func(*isa.ElementType) bool) *isa.ElementType {
+	all := slices.DeleteFunc(isa.ElementTypes(), func(n *isa.ElementType) bool { return (n.Format != nil) != float })
+	if fitting := slices.DeleteFunc(slices.Clone(all), func(n *isa.ElementType) bool { return !fits(n) }); len(fitting) > 0 && !b.slip() {
 		return oneOf(b.dice, fitting...)
 	}
 	return oneOf(b.dice, all...)
@@ -123,10 +123,10 @@ func (b *body) numeric(float bool, fits func(*isa.Numeric) bool) *isa.Numeric {
 func (b *body) conversion(op *isa.Op) {
 	in, t, common := &isa.Instruction{Op: op}, b.favouredType(op.Args[0].Types), b.chance(50)
 	sources := oneOf(b.dice, 1, 1, 1, 2)
-	in.From = b.numeric(op.Conversion.FromFloat, func(n *isa.Numeric) bool {
+	in.From = b.numeric(op.Conversion.FromFloat, func(n *isa.ElementType) bool {
 		return n.Size() == t.Size() && n.Count*sources <= 4 && (!common || n.Count == 1 && n.Format == t.Format())
 	})
-	in.To = b.numeric(op.Conversion.ToFloat, func(n *isa.Numeric) bool {
+	in.To = b.numeric(op.Conversion.ToFloat, func(n *isa.ElementType) bool {
 		return n.Count == in.From.Count*sources && (!common || n.Count > 1 || n.SourceType().Format() == n.Format)
 	})
 	if in.Dest = b.dest(op, in.To.Size()); b.slip() {

@@ -56,7 +56,7 @@ func (b *body) pickArea(op *isa.Op, fits func(*area) bool) *area {
 	}
 	areas := slices.DeleteFunc(slices.Clone(b.areas), func(a *area) bool {
 		local := a.base.File.Tile()
-		return local && (op.Class == isa.Atomic || op.Addressing == isa.Symbol) || !slip && (!fits(a) || !local && !b.header.Kind.ReachesMemory())
+		return local && (op.Class == isa.Atomic || op.Addressing == isa.AtSymbol) || !slip && (!fits(a) || !local && !b.header.Kind.ReachesMemory())
 	})
 	if len(areas) == 0 {
 		return nil
@@ -155,7 +155,7 @@ func (b *body) own(p *plane, op *isa.Op) target {
 func (b *body) address(in *isa.Instruction, t target) {
 	op, long := in.Op, in.Op.Form.Bytes() == 8
 	in.Base, in.Local = t.base, t.base.File.Tile()
-	if op.Addressing == isa.Symbol {
+	if op.Addressing == isa.AtSymbol {
 		in.Imm[0] = int64(b.model.ggprs[t.base.Index]) + int64(t.offset)
 		return
 	}

@@ -149,7 +149,7 @@ func (g *generator) writeHeader(h *isa.Header) {
 	}
 	for _, o := range h.Outputs {
 		t := &knownTile{size: int(g.model.value(o.Size)), as: g.inputAs}
-		if h.Move.Pad != isa.PadNull && h.Kind == isa.TLOAD {
+		if h.Data.Pad != isa.PadNull && h.Kind == isa.TLOAD {
 			t.solid = t.size
 		}
 		if !isStack(o) {
@@ -293,7 +293,7 @@ func (g *generator) badHeader() {
 
 func (g *generator) tileMove() {
 	h := &isa.Header{Kind: oneOf(g.dice, isa.TLOAD, isa.TSTORE, isa.TMOV)}
-	h.Move = isa.TileMove{Layout: isa.Layout(g.IntN(3)), Type: oneOf(g.dice, isa.DataTypes()...)}
+	h.Data = isa.DataAttributes{Layout: []isa.Layout{{}, {From: isa.DN}, {To: isa.DN}}[g.IntN(3)], Type: oneOf(g.dice, isa.HeaderTypes()...)}
 	count, size := oneOf(g.dice, 1, 1, 2, 4, 8), oneOf(g.dice, 256, 512)
 	if h.Kind == isa.TMOV {
 		count = 1
@@ -308,15 +308,15 @@ func (g *generator) tileMove() {
 		}
 	}
 	if pad := isa.Pad(g.IntN(4)); h.Kind != isa.TSTORE {
-		if _, ok := h.Move.Type.PadValue(pad); ok {
-			h.Move.Pad = pad
+		if _, ok := h.Data.Type.PadValue(pad); ok {
+			h.Data.Pad = pad
 		}
 		for range count {
 			h.Outputs = append(h.Outputs, g.output(size<<weightIf(h.Kind == isa.TMOV && g.chance(20), 1)))
 		}
 	}
 	cols := count * oneOf(g.dice, 1, 2, 4, 8, 1+g.IntN(8))
-	rows := count * size / (cols * h.Move.Type.Size)
+	rows := count * size / (cols * h.Data.Type.Size())
 	shape := [3]int{int(g.between(0, int64(cols))), int(g.between(0, int64(min(rows, 24)))), cols}
 	if g.chance(8) {
 		shape[g.IntN(3)] = oneOf(g.dice, 0, cols+1, rows+1)

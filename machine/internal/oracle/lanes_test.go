@@ -76,7 +76,7 @@ func probeInstruction(op *isa.Op, as isa.Type) *isa.Instruction {
 		in.Src[0] = reg(isa.RI, 1, isa.UD)
 	}
 	if c := op.Conversion; c != nil {
-		in.From, in.To = isa.ParseNumeric(as.String()), isa.ParseNumeric(map[bool]string{true: "e4m3", false: "u8"}[c.ToFloat])
+		in.From, in.To = isa.ParseElementType(as.String()), isa.ParseElementType(map[bool]string{true: "e4m3", false: "u8"}[c.ToFloat])
 		in.Dest.Size = 1
 	}
 	return in

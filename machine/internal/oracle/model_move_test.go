@@ -13,15 +13,15 @@ type matrix struct {
 	columnMajor, splitRows     bool
 }
 
-func (b *block) sourceColumnMajor() bool      { return b.Move.Layout == isa.DN2ND }
-func (b *block) destinationColumnMajor() bool { return b.Move.Layout == isa.ND2DN }
+func (b *block) sourceColumnMajor() bool      { return b.Data.Layout.From == isa.DN }
+func (b *block) destinationColumnMajor() bool { return b.Data.Layout.To == isa.DN }
 
 func (b *block) memoryColumnMajor() bool {
 	return b.Kind == isa.TLOAD && b.sourceColumnMajor() || b.Kind == isa.TSTORE && b.destinationColumnMajor()
 }
 
 func (b *block) matrix(count, size int, columnMajor bool) matrix {
-	e, cols := b.Move.Type.Size, b.bounds[2]
+	e, cols := b.Data.Type.Size(), b.bounds[2]
 	return matrix{count, count * size / (cols * e), cols, e, columnMajor, b.memoryColumnMajor()}
 }
 
@@ -72,7 +72,7 @@ func (b *block) badSide(sizes []int) bool {
 
 // addressOf returns where element (i, j) lies in memory.
 func (b *block) addressOf(i, j int) uint64 {
-	e, run := b.Move.Type.Size, b.bounds[0]
+	e, run := b.Data.Type.Size(), b.bounds[0]
 	if b.memoryColumnMajor() {
 		i, j, run = j, i, b.bounds[1]
 	}
@@ -87,7 +87,7 @@ func (b *block) addressOf(i, j int) uint64 {
 func (b *block) eachValidByte(visit func(i, j, n int)) {
 	for i := range b.bounds[1] {
 		for j := range b.bounds[0] {
-			for n := range b.Move.Type.Size {
+			for n := range b.Data.Type.Size() {
 				visit(i, j, n)
 			}
 		}
@@ -133,13 +133,13 @@ func (b *block) move() violation {
 }
 
 func (b *block) pad() {
-	if b.Move.Pad == isa.PadNull {
+	if b.Data.Pad == isa.PadNull {
 		return
 	}
-	bits, _ := b.Move.Type.PadValue(b.Move.Pad)
+	bits, _ := b.Data.Type.PadValue(b.Data.Pad)
 	for _, t := range b.outputs {
 		for i := range t.bytes {
-			t.bytes[i] = cell{value: byte(bits >> (i % b.Move.Type.Size * 8)), written: true}
+			t.bytes[i] = cell{value: byte(bits >> (i % b.Data.Type.Size() * 8)), written: true}
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (m *Machine) tload(c *bind.Call) (starlark.Value, error) {
 	}
 	b, err := m.moveBlock(isa.TLOAD, &r)
 	if err == nil {
-		b.Move.Pad, err = toPad(pad)
+		b.Data.Pad, err = toPad(pad)
 	}
 	if err != nil {
 		return nil, c.Errorf("%w", err)
@@ -102,7 +102,7 @@ func (m *Machine) moveBlock(kind isa.BlockKind, r *rectangle) (b machine.Block, 
 		Kind:   kind,
 		Bounds: []int64{int64(r.cols), int64(r.rows), cmp.Or(int64(r.pitch), int64(r.cols), 1)},
 		Args:   []machine.Binding{{Value: base + uint64(r.offset)*size}, {Value: uint64(stride) * size}},
-		Move:   isa.TileMove{Type: moveType(r.buf.DType())},
+		Data:   isa.DataAttributes{Type: moveType(r.buf.DType())},
 	}, nil
 }
 
@@ -125,15 +125,14 @@ func (r *rectangle) check(stride int64) error {
 }
 
 // moveType returns the name that tile moves have for an element type.
-func moveType(t dtype.Type) isa.DataType {
+func moveType(t dtype.Type) *isa.ElementType {
 	name := t.String()
 	if bits, ok := strings.CutPrefix(name, "i"); ok {
 		name = "s" + bits
 	} else if bits, ok := strings.CutPrefix(name, "f"); ok {
 		name = "fp" + bits
 	}
-	found, _ := isa.ParseDataType(name) // every element type has one
-	return found
+	return isa.ParseElementType(name) // every element type has one
 }
 
 func toPad(v starlark.Value) (isa.Pad, error) {
