@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
@@ -95,7 +96,7 @@ func (r *Run) bind() *fault.Exception {
 	}
 	r.outputs = make([]*memory.Tile, len(h.Outputs))
 	for i, o := range r.block.Outputs {
-		r.outputs[i] = memory.NewTile(int(o.size()), int(o.Bytes))
+		r.outputs[i] = (*memory.Tile)(storage.NewTile(int(o.size()), int(o.Bytes)))
 		r.outputs[i].Tag = o.Tag
 	}
 	if !h.Kind.MovesTiles() {
@@ -135,7 +136,7 @@ func (r *Run) bindInputs() (first *fault.Exception) {
 func (m *Machine) input(in Input) (*memory.Tile, *fault.Exception) {
 	t := in.Tile
 	if in.Ref.Depth != 0 {
-		if t = m.tiles.At(in.Ref); t == nil {
+		if t = m.Tile(in.Ref); t == nil {
 			return nil, legal.Missing(in.Ref)
 		}
 	}
@@ -143,7 +144,7 @@ func (m *Machine) input(in Input) (*memory.Tile, *fault.Exception) {
 		t, _ = memory.TileOf(in.Data, nil) // checkData has seen that it fits
 		return t, nil
 	}
-	switch ref, queued := m.tiles.Find(t); {
+	switch ref, queued := m.FindTile(t); {
 	case !queued:
 		return t.Clone(), nil
 	case t.Released():
@@ -188,12 +189,12 @@ func (r *Run) commit() error {
 	m := r.m
 	for i, in := range r.block.Inputs {
 		if in.Ref.Depth != 0 && !in.Ref.Reuse {
-			m.tiles.Release(r.inputs[i])
+			m.tiles.Release((*storage.Tile)(r.inputs[i]))
 		}
 	}
 	for i, o := range r.block.Outputs {
 		if o.Queue != isa.QueueS {
-			m.tiles.Push(o.Queue, r.outputs[i])
+			m.tiles.Push(o.Queue, (*storage.Tile)(r.outputs[i]))
 		}
 	}
 	for _, arg := range r.block.Args {

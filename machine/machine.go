@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
@@ -52,8 +53,8 @@ type Config struct {
 // Machine is one machine.
 type Machine struct {
 	config Config
-	global *memory.Global
-	tiles  memory.Tiles
+	global *storage.Global
+	tiles  storage.Tiles
 	ggprs  [isa.GGPRCount]uint64
 	ssrs   vector.SSRs
 
@@ -85,7 +86,7 @@ func New(c Config) *Machine {
 	}
 	c.Observers = slices.Clone(c.Observers)
 	m := &Machine{config: c}
-	m.global = memory.NewGlobal(memoryHost{m})
+	m.global = storage.NewGlobal(memoryHost{m})
 	m.resetRegisters()
 	return m
 }
@@ -103,7 +104,7 @@ func (m *Machine) Reset() error {
 	}
 	m.changed()
 	m.global.Clear()
-	m.tiles, m.last = memory.Tiles{}, nil
+	m.tiles, m.last = storage.Tiles{}, nil
 	m.resetRegisters()
 	return nil
 }
@@ -116,7 +117,7 @@ func (m *Machine) resetRegisters() {
 }
 
 // Memory returns the machine's global memory.
-func (m *Machine) Memory() *memory.Global { return m.global }
+func (m *Machine) Memory() *memory.Global { return (*memory.Global)(m.global) }
 
 // Reg returns a GGPR.
 func (m *Machine) Reg(r isa.GGPR) uint64 {
@@ -173,15 +174,17 @@ func (m *Machine) PushTile(q isa.TileQueue, t *memory.Tile) (*memory.Tile, error
 	}
 	m.changed()
 	t = t.Clone()
-	m.tiles.Push(q, t)
+	m.tiles.Push(q, (*storage.Tile)(t))
 	return t, nil
 }
 
 // Tile returns the tile in a place of a queue, released or not, or nil.
-func (m *Machine) Tile(ref isa.TileRef) *memory.Tile { return m.tiles.At(ref) }
+func (m *Machine) Tile(ref isa.TileRef) *memory.Tile { return (*memory.Tile)(m.tiles.At(ref)) }
 
 // FindTile returns the place of t, unless it is in none of the machine's queues.
-func (m *Machine) FindTile(t *memory.Tile) (isa.TileRef, bool) { return m.tiles.Find(t) }
+func (m *Machine) FindTile(t *memory.Tile) (isa.TileRef, bool) {
+	return m.tiles.Find((*storage.Tile)(t))
+}
 
 // Paused returns the block that has started and not ended, or nil. The machine
 // takes no other block until it ends.
@@ -210,7 +213,7 @@ func (m *Machine) changed() {
 // memoryHost keeps a paused block replayable while the host changes memory.
 type memoryHost struct{ m *Machine }
 
-func (h memoryHost) Writing(region *memory.Region, off int, data []byte) {
+func (h memoryHost) Writing(region *storage.Region, off int, data []byte) {
 	r := h.m.active
 	if r != nil && r.replaying {
 		return
@@ -222,7 +225,7 @@ func (h memoryHost) Writing(region *memory.Region, off int, data []byte) {
 	}
 }
 
-func (h memoryHost) Freeing(region *memory.Region) error {
+func (h memoryHost) Freeing(region *storage.Region) error {
 	if h.m.active != nil {
 		return fmt.Errorf("%s cannot be freed while a block is paused: continue or abort it first", region)
 	}

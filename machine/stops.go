@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/machine/vector"
@@ -94,8 +95,8 @@ func (r *Run) Watch(w *Watch) error {
 // Locate returns the address at which the block sees a span's first byte.
 func (r *Run) Locate(s Span) (space memory.Space, addr uint64, ok bool) {
 	if s.Region != nil {
-		existed := !r.Done() || s.Region.Serial() < r.regions
-		return memory.GlobalSpace, s.Region.Addr() + uint64(s.Offset), s.Region.Memory() == r.m.global && existed
+		existed := !r.Done() || (*storage.Region)(s.Region).Serial() < r.regions
+		return memory.GlobalSpace, s.Region.Addr() + uint64(s.Offset), s.Region.Memory() == r.m.Memory() && existed
 	}
 	slot := slices.Index(r.slots[:], s.Tile)
 	return memory.TileSpace, memory.SlotBase(slot) + uint64(s.Offset), s.Tile != nil && slot >= 0

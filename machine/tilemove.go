@@ -6,7 +6,9 @@ import (
 	"iter"
 	"slices"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -30,10 +32,8 @@ func (b *Block) validateMove() error {
 
 // moveTiles runs a TLOAD, TSTORE or TMOV whole.
 func (r *Run) moveTiles() error {
-	var view memory.View
-	view.Open(r.m.global, &memory.Binding{})
 	src, dst, _ := r.matrices(r.inputs) // bindInputs has seen that they fit
-	if x := r.checkMove(&view, &src); x != nil {
+	if x := r.checkMove(&src); x != nil {
 		return r.raiseAtHeader(x)
 	}
 	r.pad()
@@ -42,16 +42,16 @@ func (r *Run) moveTiles() error {
 	for i, j := range r.validElements() {
 		switch r.block.Kind {
 		case isa.TLOAD:
-			memory.Put(element[:], size, view.Load(memory.GlobalSpace, r.elementAddress(i, j), size))
+			r.m.global.Load(r.elementAddress(i, j), element[:size])
 			tile, off := dst.Locate(i, j)
-			r.outputs[tile].Write(off, element[:size])
+			(*storage.Tile)(r.outputs[tile]).Write(off, element[:size])
 		case isa.TSTORE:
 			tile, off := src.Locate(i, j)
-			view.Store(memory.GlobalSpace, r.elementAddress(i, j), size, memory.Get(r.inputs[tile].Bytes()[off:], size))
+			r.m.global.Store(r.elementAddress(i, j), (*storage.Tile)(r.inputs[tile]).Data()[off:off+size])
 		default:
 			from, fromOff := src.Locate(i, j)
 			to, toOff := dst.Locate(i, j)
-			r.outputs[to].Carry(toOff, r.inputs[from], fromOff, size)
+			(*storage.Tile)(r.outputs[to]).Carry(toOff, (*storage.Tile)(r.inputs[from]), fromOff, size)
 		}
 	}
 	return r.commit()
@@ -104,17 +104,17 @@ func (r *Run) elementAddress(i, j int) uint64 {
 }
 
 // checkMove finds a move's first exception, before any byte moves.
-func (r *Run) checkMove(view *memory.View, src *legal.Matrix) (first *fault.Exception) {
-	kind, size := memory.Read, r.block.Data.Type.Size()
+func (r *Run) checkMove(src *legal.Matrix) (first *fault.Exception) {
+	kind, size := access.Read, r.block.Data.Type.Size()
 	switch r.block.Kind {
 	case isa.TMOV:
 		return nil
 	case isa.TSTORE:
-		kind = memory.Write
+		kind = access.Write
 	}
 	for i, j := range r.validElements() {
-		x := view.CheckRange(r.elementAddress(i, j), size, kind)
-		if x == nil && first == nil && kind == memory.Write {
+		x := access.CheckRange(r.m.global, r.elementAddress(i, j), size, kind, r.m.config.Ignore)
+		if x == nil && first == nil && kind == access.Write {
 			x = r.checkWritten(src, i, j)
 		}
 		if x == nil || fault.First(first, x) != x {
@@ -147,7 +147,7 @@ func (r *Run) pad() {
 	memory.Put(element, len(element), bits)
 	for _, t := range r.outputs {
 		for off := 0; off < t.Size(); off += len(element) {
-			t.Write(off, element)
+			(*storage.Tile)(t).Write(off, element)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 var layers = []string{
 	"cmd/", "starlib", "starlib/internal/", "starlib/report", "starlib/builder", "starlib/dtype", "scripts",
 	"machine/check", "machine/cover", "machine/trace", "machine", "machine/vector", "machine/asm", "machine/internal/legal",
-	"machine/bridge", "machine/memory", "machine/isa", "machine/fault", "machine/internal/", "machine/floats", "internal/",
+	"machine/bridge", "machine/internal/access", "machine/memory", "internal/storage", "machine/isa", "machine/fault", "machine/internal/", "machine/floats", "internal/",
 }
 
 // confined says which packages alone may import a library.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -13,7 +15,7 @@ import (
 // sizes of a header's tiles a view of such tiles, which judges addresses.
 type tiles struct {
 	blanks map[int64]*memory.Tile
-	views  map[viewKey]*memory.View
+	views  map[viewKey]*access.View
 }
 
 type viewKey struct {
@@ -21,10 +23,10 @@ type viewKey struct {
 	stack bool
 }
 
-func newTiles() tiles { return tiles{map[int64]*memory.Tile{}, map[viewKey]*memory.View{}} }
+func newTiles() tiles { return tiles{map[int64]*memory.Tile{}, map[viewKey]*access.View{}} }
 
 // view takes a tile of unknown size to be as large as any can be.
-func (t tiles) view(s *setting) *memory.View {
+func (t tiles) view(s *setting) *access.View {
 	key := viewKey{stack: s.sig.Stack}
 	for slot, size := range s.sizes {
 		if s.sig.Tiles[slot] || s.sig.Headless {
@@ -32,15 +34,15 @@ func (t tiles) view(s *setting) *memory.View {
 		}
 	}
 	if t.views[key] == nil {
-		b := memory.Binding{Stack: key.stack, Ignore: fault.SetOf(fault.UninitializedRead)}
+		b := access.Block{Binding: memory.Binding{Stack: key.stack}, Ignore: fault.SetOf(fault.UninitializedRead)}
 		for slot, size := range key.sizes {
 			if size > 0 && t.blanks[size] == nil {
-				t.blanks[size] = memory.NewTile(int(size), int(size))
+				t.blanks[size] = (*memory.Tile)(storage.NewTile(int(size), int(size)))
 			}
 			b.Tiles[slot] = t.blanks[size]
 		}
-		t.views[key] = new(memory.View)
-		t.views[key].Open(memory.NewGlobal(nil), &b)
+		t.views[key] = new(access.View)
+		t.views[key].Open(new(storage.Global), &b)
 	}
 	return t.views[key]
 }
@@ -91,9 +93,9 @@ func (w *walker) access(s *state, in *isa.Instruction) (o outcome) {
 func (w *walker) judge(in *isa.Instruction, addresses ...uint64) *fault.Exception {
 	a := memory.Access{Space: memory.TileSpace, Size: in.Op.Size, Mask: 1<<len(addresses) - 1, Listed: true}
 	copy(a.List[:], addresses)
-	kind := memory.Read
+	kind := access.Read
 	if in.Op.Class == isa.Store || in.Op.Class == isa.StoreBridge {
-		kind = memory.Write
+		kind = access.Write
 	}
 	x := w.tiles.view(&w.setting).Check(&a, kind)
 	if x != nil && outOfRange(x.Rule) {

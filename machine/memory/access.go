@@ -19,19 +19,6 @@ const (
 
 func (s Space) String() string { return [...]string{"none", "global", "tile"}[s] }
 
-// Kind is what an access does to its bytes.
-type Kind uint8
-
-// The kinds of access.
-const (
-	Read Kind = iota
-	Write
-	Atomic
-	kindCount
-)
-
-func (k Kind) String() string { return [...]string{"load", "store", "atomic"}[k] }
-
 // Access is the bytes that the lanes of one instruction touch.
 type Access struct {
 	Space Space

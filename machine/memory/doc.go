@@ -1,9 +1,12 @@
-// Package memory holds global memory and tiles, and judges every access to them.
+// Package memory is what a host sees of a machine's storage: the regions of
+// [Global] memory, [FIFO] queues and [Tile] registers, and the addresses by
+// which blocks reach them.
 //
-// [Global] and [Tiles] outlive blocks. A [View] is the memory as one running
-// block sees it: it places the block's tiles in local space, checks each
-// [Access] against the rules, records which bytes earlier groups touched so as
-// to find races, and saves the global pages that a replay of the block would
-// need. Its records are made on first touch and so grow with
-// the bytes touched, not with the memory mapped.
+// Nothing here can put a machine into a state that its blocks could not have
+// reached. A tile cannot be written, a region cannot be freed under a paused
+// block, and a write during a pause is made known to the machine, so that the
+// block can still be replayed.
+//
+// [BytesOf] and [Elements] carry typed data in and out, so a host need not pack
+// bytes itself.
 package memory

@@ -1,253 +1,119 @@
 package memory
 
-import (
-	"errors"
-	"fmt"
-	"math"
-	"slices"
-	"sort"
-
-	"example.com/lxsh/internal/budget"
-	"example.com/lxsh/internal/plural"
-)
+import "example.com/lxsh/internal/storage"
 
 // The limits of one machine's global memory.
 const (
-	MaxRegionSize = 512 << 20
-	MaxMapped     = 2 << 30
+	MaxRegionSize = storage.MaxRegionSize
+	MaxMapped     = storage.MaxMapped
 )
 
-// Regions that are given no address go upward from firstAddress, far enough
-// apart that running off one faults. Addresses are never used again, so a
-// pointer into a freed region faults too.
-const (
-	firstAddress = 1 << 20
-	minGap       = 1 << 20
-)
+// Global is a machine's global memory: sparse, and mapped in regions.
+type Global storage.Global
 
-// Global is the machine's global memory: sparse, and mapped in regions. The
-// zero Global has none.
-type Global struct {
-	regions []*Region // by address; FIFOs too
-	next    uint64
-	mapped  int
-	made    int
-	host    Host
-}
-
-// Host hears of changes that are made from outside a block.
-type Host interface {
-	// Writing is called before data is written at off.
-	Writing(r *Region, off int, data []byte)
-	// Freeing is called before a region is freed, and may refuse.
-	Freeing(r *Region) error
-}
-
-// NewGlobal returns an empty memory that tells host of changes.
-func NewGlobal(host Host) *Global { return &Global{host: host} }
-
-// Region is a mapped range of global memory.
-type Region struct {
-	// Tag is the host's own note, such as the type to read the region as.
-	Tag any
-
-	name     string
-	addr     uint64
-	serial   int
-	data     []byte
-	readOnly bool
-	fifo     bool
-	freed    bool
-	global   *Global
-}
+func (g *Global) stored() *storage.Global { return (*storage.Global)(g) }
 
 // Mapping describes a region to allocate.
 type Mapping struct {
-	Size     int    // in bytes; 0 means that of Data
-	Data     []byte // its first bytes, copied; the rest are 0
-	Name     string // for messages
-	ReadOnly bool   // to blocks; the host may still write
-	Addr     uint64 // where to put it, if Fixed
-	Fixed    bool
+	// Size is in bytes; 0 means that of Data.
+	Size int
+	// Data is copied into the first bytes. The rest are 0.
+	Data []byte
+	// Name appears in messages.
+	Name string
+	// ReadOnly keeps blocks from writing the region. The host still may.
+	ReadOnly bool
+	// Addr is where to put the region, if Fixed is set. Otherwise it gets an
+	// address far from all others, so that running off it faults.
+	Addr  uint64
+	Fixed bool
+	// Unwritten makes a load of a byte raise uninitialized-read until Data, a
+	// store or the host has written it.
+	Unwritten bool
+	// Sparse suits a large region of which little is used, such as a call
+	// stack: it costs memory and time only where it is touched.
+	Sparse bool
 }
 
 // Alloc maps a new region.
 func (g *Global) Alloc(m Mapping) (*Region, error) {
-	size := max(m.Size, len(m.Data))
-	switch {
-	case m.Size < 0 || size == 0:
-		return nil, errors.New("a region needs at least 1 byte")
-	case size > MaxRegionSize:
-		return nil, fmt.Errorf("a region of %d bytes is past the limit of %d MiB", size, MaxRegionSize>>20)
-	case size > MaxMapped-g.mapped:
-		return nil, fmt.Errorf("%d bytes more would take the machine's memory past the limit of %d MiB: free a region first", size, MaxMapped>>20)
-	}
-	if err := budget.Reserve(size); err != nil {
-		return nil, err
-	}
-	addr := m.Addr
-	if !m.Fixed {
-		addr = g.vacancy(uint64(size))
-	} else if addr > math.MaxUint64-uint64(size) {
-		return nil, fmt.Errorf("%d bytes at %#x reach the end of the address space", size, addr)
-	} else if other := g.overlapping(addr, addr+uint64(size)); other != nil {
-		return nil, fmt.Errorf("%d bytes at %#x overlap %s", size, addr, other)
-	}
-	r := &Region{name: m.Name, addr: addr, serial: g.made, data: make([]byte, size), readOnly: m.ReadOnly, global: g}
-	copy(r.data, m.Data)
-	g.regions = slices.Insert(g.regions, g.search(addr), r)
-	g.mapped += size
-	g.made++
-	return r, nil
+	r, err := g.stored().Alloc(storage.Mapping(m))
+	return (*Region)(r), err
 }
 
-// vacancy returns the next address with a gap on both sides of size bytes.
-func (g *Global) vacancy(size uint64) uint64 {
-	roundUp := func(n uint64) uint64 { return (n + minGap - 1) / minGap * minGap }
-	addr, gap := max(g.next, firstAddress), roundUp(size)
-	for {
-		other := g.overlapping(addr-minGap, addr+size+gap)
-		if other == nil {
-			g.next = roundUp(addr + size + gap)
-			return addr
-		}
-		addr = roundUp(other.end()) + minGap
-	}
-}
-
-// search returns the index of the first region that ends after addr.
-func (g *Global) search(addr uint64) int {
-	return sort.Search(len(g.regions), func(i int) bool { return g.regions[i].end() > addr })
-}
-
-func (g *Global) overlapping(from, to uint64) *Region {
-	if i := g.search(from); i < len(g.regions) && g.regions[i].addr < to {
-		return g.regions[i]
-	}
-	return nil
-}
+// Free unmaps a region. Its address is not given out again.
+func (g *Global) Free(r *Region) error { return g.stored().Free(r.stored()) }
 
 // At returns the region that maps an address, or nil.
-func (g *Global) At(addr uint64) *Region {
-	if r := g.overlapping(addr, addr+1); r != nil && !r.fifo {
-		return r
-	}
-	return nil
-}
+func (g *Global) At(addr uint64) *Region { return (*Region)(g.stored().At(addr)) }
 
 // Regions lists the regions by address.
 func (g *Global) Regions() []*Region {
-	return slices.DeleteFunc(slices.Clone(g.regions), func(r *Region) bool { return r.fifo })
-}
-
-// Made returns how many regions have ever been allocated.
-func (g *Global) Made() int { return g.made }
-
-// Free unmaps a region.
-func (g *Global) Free(r *Region) error {
-	switch {
-	case r.global != g:
-		return fmt.Errorf("%s belongs to another machine", r)
-	case r.freed:
-		return fmt.Errorf("%s was already freed", r)
+	var regions []*Region
+	for _, r := range g.stored().Regions() {
+		regions = append(regions, (*Region)(r))
 	}
-	if g.host != nil {
-		if err := g.host.Freeing(r); err != nil {
-			return err
-		}
-	}
-	i := g.search(r.addr)
-	g.regions = slices.Delete(g.regions, i, i+1)
-	g.drop(r)
-	return nil
-}
-
-// Clear frees every region and FIFO, without asking the host.
-func (g *Global) Clear() {
-	for _, r := range g.regions {
-		g.drop(r)
-	}
-	g.regions = nil
-}
-
-func (g *Global) drop(r *Region) {
-	g.mapped -= len(r.data)
-	r.freed, r.data = true, nil
+	return regions
 }
 
 // Describe names an address by the nearest region, for a message.
-func (g *Global) Describe(addr uint64) string {
-	i := g.search(addr)
-	if i < len(g.regions) && g.regions[i].addr <= addr {
-		return fmt.Sprintf("%#x is byte %d of %s", addr, addr-g.regions[i].addr, g.regions[i])
-	}
-	before, after := uint64(math.MaxUint64), uint64(math.MaxUint64)
-	if i > 0 {
-		after = addr - g.regions[i-1].end()
-	}
-	if i < len(g.regions) {
-		before = g.regions[i].addr - addr
-	}
-	switch {
-	case min(before, after) > minGap/2:
-		return fmt.Sprintf("no region is near %#x", addr)
-	case after == 0:
-		return fmt.Sprintf("%#x is the first byte past %s", addr, g.regions[i-1])
-	case after < before:
-		return fmt.Sprintf("%#x is %s past the end of %s", addr, plural.Count(int(after), "byte"), g.regions[i-1])
-	}
-	return fmt.Sprintf("%#x is %s before %s", addr, plural.Count(int(before), "byte"), g.regions[i])
-}
+func (g *Global) Describe(addr uint64) string { return g.stored().Describe(addr) }
+
+// Region is a mapped range of global memory. Its field Tag is free for the
+// host's own note, such as the type to read the region as.
+type Region storage.Region
+
+func (r *Region) stored() *storage.Region { return (*storage.Region)(r) }
 
 // Addr returns the address of the region's first byte.
-func (r *Region) Addr() uint64 { return r.addr }
+func (r *Region) Addr() uint64 { return r.stored().Addr() }
 
-// Serial returns how many regions were allocated before this one. It tells
-// apart regions that were given one address.
-func (r *Region) Serial() int { return r.serial }
+// Size returns the region's size in bytes; 0 once it is freed.
+func (r *Region) Size() int { return len(r.stored().Data()) }
 
 // Name returns the name that the region was given, if any.
-func (r *Region) Name() string { return r.name }
+func (r *Region) Name() string { return r.stored().Name() }
 
 // ReadOnly reports whether blocks may only read the region.
-func (r *Region) ReadOnly() bool { return r.readOnly }
+func (r *Region) ReadOnly() bool { return r.stored().ReadOnly() }
 
 // Freed reports whether the region has been unmapped.
-func (r *Region) Freed() bool { return r.freed }
+func (r *Region) Freed() bool { return r.stored().Freed() }
 
 // Memory returns the memory that the region is, or was, part of.
-func (r *Region) Memory() *Global { return r.global }
+func (r *Region) Memory() *Global { return (*Global)(r.stored().Memory()) }
 
-// Bytes returns the region's live bytes, to read only; nil once it is freed.
-func (r *Region) Bytes() []byte { return r.data }
+// Bytes returns the region's bytes, to read only; nil once it is freed.
+func (r *Region) Bytes() []byte { return r.stored().Data() }
 
-func (r *Region) end() uint64 { return r.addr + uint64(len(r.data)) }
+// Read copies the bytes from off on into dst, and returns how many there were.
+func (r *Region) Read(off int, dst []byte) int { return readAt(r.stored().Data(), off, dst) }
 
-// Write changes the region's bytes from outside a block.
-func (r *Region) Write(off int, data []byte) error {
-	if r.freed {
-		return fmt.Errorf("%s was freed", r)
-	}
-	if off < 0 || off > len(r.data)-len(data) {
-		return fmt.Errorf("%s at offset %d do not fit %s", plural.Count(len(data), "byte"), off, r)
-	}
-	if host := r.global.host; host != nil {
-		host.Writing(r, off, data)
-	}
-	copy(r.data[off:], data)
-	return nil
+// FirstUnwritten returns the offset of the first of n bytes from off that
+// nothing wrote, or -1. Only a region that started unwritten has any.
+func (r *Region) FirstUnwritten(off, n int) int {
+	off, n = within(off, n, r.Size())
+	return r.stored().FirstUnwritten(off, n)
 }
 
-func (r *Region) String() string {
-	switch {
-	case r.fifo:
-		return fmt.Sprintf("the FIFO at %#x", r.addr)
-	case r.freed && r.name == "":
-		return fmt.Sprintf("the region at %#x", r.addr)
-	case r.freed:
-		return fmt.Sprintf("region %q at %#x", r.name, r.addr)
-	case r.name == "":
-		return fmt.Sprintf("the region at %#x (%s)", r.addr, plural.Count(len(r.data), "byte"))
+// Write changes the region's bytes from outside a block.
+func (r *Region) Write(off int, data []byte) error { return r.stored().Write(off, data) }
+
+func (r *Region) String() string { return r.stored().String() }
+
+// within cuts a range of n bytes from off down to what lies inside size bytes.
+func within(off, n, size int) (int, int) {
+	n = max(n, 0)
+	if off < 0 {
+		off, n = 0, max(n+off, 0)
 	}
-	return fmt.Sprintf("region %q at %#x (%s)", r.name, r.addr, plural.Count(len(r.data), "byte"))
+	off = min(off, size)
+	return off, min(n, size-off)
+}
+
+func readAt(data []byte, off int, dst []byte) int {
+	if off < 0 || off > len(data) {
+		return 0
+	}
+	return copy(dst, data[off:])
 }

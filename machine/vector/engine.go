@@ -3,7 +3,9 @@ package vector
 import (
 	"math"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -23,7 +25,7 @@ type Block struct {
 	SSRs       SSRs
 	Addr, Next uint64 // of the header
 
-	Global   *memory.Global
+	Global   *storage.Global
 	Tiles    [memory.Slots]*memory.Tile
 	Ignore   fault.Set
 	MaxSteps uint64 // for each group
@@ -43,7 +45,7 @@ type Engine struct {
 	done       bool
 
 	block  Block
-	mem    memory.View
+	mem    access.View
 	system systemState
 	totals totals
 	spy    spy
@@ -61,8 +63,8 @@ func (e *Engine) Start(b *Block) {
 	e.block, e.code = *b, b.Code
 	everyRace := b.Ignore.Has(fault.WriteWriteRace) && b.Ignore.Has(fault.ReadWriteRace)
 	races := b.Kind.Parallel() && b.Grid.Groups > 1 && !everyRace
-	e.mem.Open(b.Global, &memory.Binding{
-		Tiles: b.Tiles, Stack: b.Code.sig.Stack, Ignore: b.Ignore,
+	e.mem.Open(b.Global, &access.Block{
+		Binding: memory.Binding{Tiles: b.Tiles, Stack: b.Code.sig.Stack}, Ignore: b.Ignore,
 		Races: races, GlobalStores: b.Code.globalStores, Pausable: b.Pausable,
 	})
 	e.shuffles = append(e.shuffles[:0], make([]permutation, b.Code.shuffles)...)
@@ -114,7 +116,7 @@ func (e *Engine) Steps() uint64 { return e.steps }
 func (e *Engine) Position() int { return e.position }
 
 // Memory returns the block's view of memory.
-func (e *Engine) Memory() *memory.View { return &e.mem }
+func (e *Engine) Memory() *access.View { return &e.mem }
 
 // Results returns the output GGPRs as they stand.
 func (e *Engine) Results() [isa.MaxOutputGGPRs]uint64 { return e.totals.results }

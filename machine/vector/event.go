@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -38,7 +39,7 @@ type Event struct {
 // spy is told of each access that takes effect. While there is one, accesses
 // take no fast path.
 type spy interface {
-	saw(e *Engine, s *step, a *memory.Access, kind memory.Kind)
+	saw(e *Engine, s *step, a *memory.Access, kind access.Kind)
 }
 
 func laneOf(s *step, lane int) int {
@@ -48,13 +49,13 @@ func laneOf(s *step, lane int) int {
 	return lane
 }
 
-func (ev *Event) saw(_ *Engine, s *step, a *memory.Access, kind memory.Kind) {
+func (ev *Event) saw(_ *Engine, s *step, a *memory.Access, kind access.Kind) {
 	for lane := range memory.Lanes(a.Mask) {
 		t := Touch{laneOf(s, lane), a.Space, a.Address(lane), a.Size}
-		if kind != memory.Write {
+		if kind != access.Write {
 			ev.Reads = append(ev.Reads, t)
 		}
-		if kind != memory.Read {
+		if kind != access.Read {
 			ev.Writes = append(ev.Writes, t)
 		}
 	}

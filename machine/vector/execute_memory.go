@@ -3,6 +3,7 @@ package vector
 import (
 	"example.com/lxsh/machine/bridge"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -14,14 +15,14 @@ func spaceOf(in *isa.Instruction) memory.Space {
 	return memory.GlobalSpace
 }
 
-func kindOf(in *isa.Instruction) memory.Kind {
+func kindOf(in *isa.Instruction) access.Kind {
 	switch in.Op.Class {
 	case isa.Store, isa.StoreBridge:
-		return memory.Write
+		return access.Write
 	case isa.Atomic:
-		return memory.Atomic
+		return access.Atomic
 	}
-	return memory.Read
+	return access.Read
 }
 
 // executeAccess runs a load, store, bridge or atomic. Every lane is checked
@@ -59,7 +60,7 @@ func (e *Engine) executeAccess(s *step, mask uint64, late *fault.Exception) *fau
 		e.transfer(s, entry, a)
 	}
 	e.stampReads(s)
-	if kind != memory.Read {
+	if kind != access.Read {
 		e.bridge.NoteStore(a)
 	}
 	if e.spy != nil {

@@ -6,7 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -84,7 +86,7 @@ func (e *Engine) Spread(ctx context.Context, threads int, progress *atomic.Int64
 	sp.chunkSize = min(max(groups/(threads*chunksPerThread), 1), maxChunkGroups)
 	progress.Store(0)
 
-	workers, views := make([]*Engine, threads), make([]*memory.View, threads)
+	workers, views := make([]*Engine, threads), make([]*access.View, threads)
 	for i := range workers {
 		workers[i] = e.worker()
 		workers[i].giveOutputs()
@@ -118,7 +120,7 @@ func (e *Engine) giveOutputs() {
 	b := e.block
 	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
 		if t := b.Tiles[slot]; t != nil {
-			b.Tiles[slot] = memory.NewTile(t.Size(), t.Length())
+			b.Tiles[slot] = (*memory.Tile)(storage.NewTile(t.Size(), t.Length()))
 		}
 	}
 	e.Start(&b)

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/memory"
 )
 
@@ -13,7 +14,7 @@ type rivalFinder struct {
 	space   memory.Space
 	addr    uint64
 	size    int
-	against [3]bool // by memory.Kind
+	against [3]bool // by access.Kind
 	parties [8]*fault.Site
 }
 
@@ -21,10 +22,10 @@ type rivalFinder struct {
 // raised. Replay must run the block again, up to the faulting instruction.
 func (e *Engine) FindRival(race *fault.Exception, replay func()) *fault.Site {
 	f := &rivalFinder{group: e.id, space: e.access.Space, addr: race.Address, size: e.access.Size}
-	if kind := kindOf(e.Next()); race.Rule == fault.ReadWriteRace && kind != memory.Read {
-		f.against[memory.Read] = true
+	if kind := kindOf(e.Next()); race.Rule == fault.ReadWriteRace && kind != access.Read {
+		f.against[access.Read] = true
 	} else {
-		f.against[memory.Write], f.against[memory.Atomic] = true, kind != memory.Atomic
+		f.against[access.Write], f.against[access.Atomic] = true, kind != access.Atomic
 	}
 	e.spy = f
 	replay()
@@ -38,7 +39,7 @@ func (e *Engine) FindRival(race *fault.Exception, replay func()) *fault.Site {
 }
 
 // saw keeps each byte's last writer, or its first reader.
-func (f *rivalFinder) saw(e *Engine, s *step, a *memory.Access, kind memory.Kind) {
+func (f *rivalFinder) saw(e *Engine, s *step, a *memory.Access, kind access.Kind) {
 	if !f.against[kind] || a.Space != f.space || e.id == f.group {
 		return
 	}
@@ -49,7 +50,7 @@ func (f *rivalFinder) saw(e *Engine, s *step, a *memory.Access, kind memory.Kind
 			}
 			if f.parties[i] == nil {
 				f.parties[i] = new(fault.Site)
-			} else if kind == memory.Read {
+			} else if kind == access.Read {
 				continue
 			}
 			*f.parties[i] = fault.Site{Group: e.id, Lane: laneOf(s, lane), Place: fault.Place{Line: s.in.Line, PC: s.in.Addr}, Instruction: s.in.Text}

@@ -1,4 +1,4 @@
-package memory
+package storage
 
 import (
 	"math/rand/v2"
@@ -17,7 +17,7 @@ func TestRegionsAreFarApartAndNeverReuseAnAddress(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if used[r.Addr()] || g.overlapping(r.Addr()-minGap, r.Addr()) != nil || g.overlapping(r.end(), r.end()+minGap) != nil {
+		if used[r.Addr()] || g.overlapping(r.Addr()-minGap, r.Addr()) != nil || g.overlapping(r.End(), r.End()+minGap) != nil {
 			t.Errorf("%s has a neighbour, or an old address", r)
 		}
 		if used[r.Addr()] = true; i%2 == 0 {
@@ -48,7 +48,7 @@ func TestAllocRefuses(t *testing.T) {
 func TestBitmapAgreesWithAFlagForEachByte(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
-		b, model := make(bitmap, 8), make([]bool, 8*lineSize)
+		b, model := make(Bitmap, 8), make([]bool, 8*LineSize)
 		for range 6 {
 			off := rng.IntN(len(model))
 			n := rng.IntN(min(len(model)-off, 200) + 1)
@@ -59,18 +59,10 @@ func TestBitmapAgreesWithAFlagForEachByte(t *testing.T) {
 				}
 				model[i] = true
 			}
-			if got := b.firstClear(off, n); got != want {
-				t.Fatalf("firstClear(%d, %d) = %d, want %d", off, n, got, want)
+			if got := b.FirstClear(off, n); got != want {
+				t.Fatalf("FirstClear(%d, %d) = %d, want %d", off, n, got, want)
 			}
-			b.set(off, n)
-		}
-	}
-}
-
-func TestWidenBits(t *testing.T) {
-	for size, want := range map[int]uint64{1: 0x85, 2: 0xC033, 4: 0xF0000F0F, 8: 0xFF00000000FF00FF} {
-		if got := widenBits(0x85, size); got != want {
-			t.Errorf("size %d: got %#x, want %#x", size, got, want)
+			b.Set(off, n)
 		}
 	}
 }

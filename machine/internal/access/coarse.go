@@ -1,6 +1,10 @@
-package memory
+package access
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/lxsh/internal/storage"
+)
 
 // Most blocks write each byte of an output once and never read it. While that
 // holds, the tile's own bitmap of written bytes proves that nothing races, and
@@ -29,7 +33,7 @@ func (s *stripe) set(off, size, stride, count int) {
 
 // claimRange marks n bytes of a coarse area as written, if none of them was.
 func (a *area) claimRange(c clock, off, n int) bool {
-	lines := a.tile.written[uint(off)/lineSize : uint(off+n-1)/lineSize+1]
+	lines := a.tile.Written()[uint(off)/lineSize : uint(off+n-1)/lineSize+1]
 	last := len(lines) - 1
 	head, tail := ^uint64(0)<<(uint(off)%lineSize), ^uint64(0)>>(uint(-off-n)%lineSize)
 	if last == 0 {
@@ -54,11 +58,11 @@ func (a *area) claimRange(c clock, off, n int) bool {
 
 // claimLanes is claimRange for aligned lanes, which lie in one line each.
 func (a *area) claimLanes(c clock, offsets []uint32, size int) bool {
-	if a.tile.written.anyAt(offsets)&(1<<size-1) != 0 {
+	if anyAt(a.tile.Written(), offsets)&(1<<size-1) != 0 {
 		return false
 	}
 	room := a.own(c, len(offsets))
-	unused := len(room) - a.tile.written.setAt(offsets, int32(size), room)
+	unused := len(room) - setAt(a.tile.Written(), offsets, int32(size), room)
 	a.owned = a.owned[:len(a.owned)-unused]
 	return true
 }
@@ -66,8 +70,8 @@ func (a *area) claimLanes(c clock, offsets []uint32, size int) bool {
 // claimStripe is claimLanes for evenly spaced lanes.
 func (a *area) claimStripe(c clock, off, size, stride, count int) bool {
 	lane, from, to := uint64(1)<<size-1, uint(off), uint(off+count*stride)
-	if a.tile.written.flipEvery(from, to, uint(stride), lane) {
-		a.tile.written.flipEvery(from, to, uint(stride), lane)
+	if flipEvery(a.tile.Written(), from, to, uint(stride), lane) {
+		flipEvery(a.tile.Written(), from, to, uint(stride), lane)
 		return false
 	}
 	a.own(c, 1)[0].set(off, size, stride, count)
@@ -81,7 +85,7 @@ func (a *area) refine(c clock) {
 	}
 	s := &a.shadows[Write]
 	a.coarse, s.used = false, true
-	for i, written := range a.tile.written {
+	for i, written := range a.tile.Written() {
 		if written != 0 {
 			*s.page(c, i*lineSize).at(i * lineSize) = line{before: written, stamp: c.group}
 		}
@@ -99,7 +103,7 @@ func (a *area) refine(c clock) {
 // reassign gives n bytes that were put down to earlier groups to the running one.
 func (s *shadow) reassign(c clock, off, n int) {
 	for end := off + n; off < end; {
-		mask, next := lineBits(off, end)
+		mask, next := storage.LineBits(off, end)
 		l := s.page(c, off).at(off)
 		l.before, l.now, off = l.before&^mask, l.now|mask, next
 	}

@@ -1,20 +1,22 @@
-package memory
+package access
 
 import (
 	"fmt"
 	"strings"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
 // Check returns the exception that an access raises, or nil, and records the
 // access for finding races. It moves no data.
-func (v *View) Check(a *Access, kind Kind) *fault.Exception {
+func (v *View) Check(a *memory.Access, kind Kind) *fault.Exception {
 	var first fault.Rule
 	var firstLane int
-	for lane := range Lanes(a.Mask) {
+	for lane := range memory.Lanes(a.Mask) {
 		if rule := v.judge(a.Space, a.Address(lane), a.Size, kind); rule != 0 && (first == 0 || rule < first) {
 			first, firstLane = rule, lane
 		}
@@ -25,17 +27,9 @@ func (v *View) Check(a *Access, kind Kind) *fault.Exception {
 	return v.explain(first, a.Space, a.Address(firstLane), a.Size, kind).InLane(firstLane)
 }
 
-// CheckRange is Check for the n bytes of global memory that a tile move touches.
-func (v *View) CheckRange(addr uint64, n int, kind Kind) *fault.Exception {
-	if rule := v.judge(GlobalSpace, addr, n, kind); rule != 0 {
-		return v.explain(rule, GlobalSpace, addr, n, kind)
-	}
-	return nil
-}
-
 // judge returns the first rule that one lane's access breaks, or 0.
-func (v *View) judge(space Space, addr uint64, size int, kind Kind) fault.Rule {
-	if space == TileSpace {
+func (v *View) judge(space memory.Space, addr uint64, size int, kind Kind) fault.Rule {
+	if space == memory.TileSpace {
 		return v.judgeLocal(addr, size, kind)
 	}
 	var broken fault.Set
@@ -43,13 +37,13 @@ func (v *View) judge(space Space, addr uint64, size int, kind Kind) fault.Rule {
 		broken = fault.SetOf(fault.MisalignedAtomic)
 	}
 	for size > 0 {
-		a, off := v.find(GlobalSpace, addr)
+		a, off := v.find(memory.GlobalSpace, addr)
 		switch {
 		case a == nil && kind == Read:
 			return fault.UnmappedLoad
 		case a == nil:
 			return fault.UnmappedStore
-		case kind != Read && a.region.readOnly:
+		case kind != Read && a.region.ReadOnly():
 			broken = broken.With(fault.ReadonlyStore)
 		}
 		n := min(size, len(a.data)-off)
@@ -60,20 +54,20 @@ func (v *View) judge(space Space, addr uint64, size int, kind Kind) fault.Rule {
 }
 
 func (v *View) judgeLocal(addr uint64, size int, kind Kind) fault.Rule {
-	a, off := v.find(TileSpace, addr)
+	a, off := v.find(memory.TileSpace, addr)
 	switch outside := a == nil || off+size > len(a.data); {
 	case outside && kind == Read:
 		return fault.LocalLoadOutOfRange
 	case outside:
 		return fault.LocalStoreOutOfRange
-	case kind != Read && a.base < SlotBase(FirstOutput):
+	case kind != Read && a.base < memory.SlotBase(memory.FirstOutput):
 		return fault.StoreToInputTile
 	}
 	broken := v.races(a, off, size, kind)
 	if kind == Read && a.tile.FirstUnwritten(off, size) >= 0 {
 		broken = broken.With(fault.UninitializedRead)
 	}
-	if kind != Read && off+size > a.tile.length {
+	if kind != Read && off+size > a.tile.Length() {
 		broken = broken.With(fault.StorePastLength)
 	}
 	return broken.Without(v.Ignore).First()
@@ -108,18 +102,18 @@ func (v *View) races(a *area, off, n int, kind Kind) (broken fault.Set) {
 	return broken
 }
 
-func (v *View) explain(rule fault.Rule, space Space, addr uint64, size int, kind Kind) *fault.Exception {
+func (v *View) explain(rule fault.Rule, space memory.Space, addr uint64, size int, kind Kind) *fault.Exception {
 	raise := func(format string, args ...any) *fault.Exception {
 		return fault.New(rule, "%s of %s at %s, %s", kind, plural.Count(size, "byte"), v.Name(space, addr), fmt.Sprintf(format, args...)).At(addr)
 	}
-	slot, off, _ := Locate(addr)
+	slot, off, _ := memory.Locate(addr)
 	switch rule {
 	case fault.StoreToInputTile:
-		return raise("and %s is an input", v.slotName(slot)).WithHint("a block may store only to its outputs: %s", v.list(FirstOutput))
+		return raise("and %s is an input", v.slotName(slot)).WithHint("a block may store only to its outputs: %s", v.list(memory.FirstOutput))
 	case fault.LocalLoadOutOfRange:
 		return raise("%s", v.outside(addr)).WithHint("a block may load only from its tiles: %s", v.list(0))
 	case fault.LocalStoreOutOfRange:
-		return raise("%s", v.outside(addr)).WithHint("a block may store only to its outputs: %s", v.list(FirstOutput))
+		return raise("%s", v.outside(addr)).WithHint("a block may store only to its outputs: %s", v.list(memory.FirstOutput))
 	case fault.UnmappedLoad, fault.UnmappedStore:
 		return raise("which is not all mapped").WithHint("%s", v.unmapped(addr))
 	case fault.ReadonlyStore:
@@ -135,39 +129,29 @@ func (v *View) explain(rule fault.Rule, space Space, addr uint64, size int, kind
 	case fault.UninitializedRead:
 		t := v.Tiles[slot]
 		at := t.FirstUnwritten(int(off), size)
-		e := raise("and nothing wrote %s", v.Name(space, SlotBase(slot)+uint64(at)))
-		if at >= t.length {
-			e.WithHint("%s holds only %s; mask the lanes past them, or lower the bound", v.slotName(slot), plural.Count(t.length, "byte"))
+		e := raise("and nothing wrote %s", v.Name(space, memory.SlotBase(slot)+uint64(at)))
+		if at >= t.Length() {
+			e.WithHint("%s holds only %s; mask the lanes past them, or lower the bound", v.slotName(slot), plural.Count(t.Length(), "byte"))
 		}
 		return e
 	}
-	return raise("past the %s that were asked of %s", plural.Count(v.Tiles[slot].length, "byte"), v.slotName(slot)).
+	return raise("past the %s that were asked of %s", plural.Count(v.Tiles[slot].Length(), "byte"), v.slotName(slot)).
 		WithHint("ask for more elements, mask the lanes past the end, or lower the bound")
 }
 
-// Name spells an address as a user thinks of it: ta+0x100, 0x200010.
-func (b *Binding) Name(space Space, addr uint64) string {
-	if slot, off, ok := Locate(addr); ok && space == TileSpace {
-		return fmt.Sprintf("%s%+#x", b.slotName(slot), off)
-	}
-	return fmt.Sprintf("%#x", addr)
-}
-
-func (b *Binding) slotName(slot int) string { return SlotName(slot, b.Stack) }
-
 func (v *View) outside(addr uint64) string {
-	if slot, _, ok := Locate(addr); ok && v.Tiles[slot] != nil {
+	if slot, _, ok := memory.Locate(addr); ok && v.Tiles[slot] != nil {
 		return fmt.Sprintf("outside the %s of %s", plural.Count(v.Tiles[slot].Size(), "byte"), v.slotName(slot))
 	}
 	return "which is in none of the block's tiles"
 }
 
 func (v *View) unmapped(addr uint64) string {
-	if slot, _, ok := Locate(addr); ok && v.Tiles[slot] != nil {
-		return fmt.Sprintf("that is the local address %s: add .local to the mnemonic", v.Name(TileSpace, addr))
+	if slot, _, ok := memory.Locate(addr); ok && v.Tiles[slot] != nil {
+		return fmt.Sprintf("that is the local address %s: add .local to the mnemonic", v.Name(memory.TileSpace, addr))
 	}
 	for r := v.global.At(addr); r != nil; r = v.global.At(addr) {
-		addr = r.end()
+		addr = r.End()
 	}
 	return v.global.Describe(addr)
 }
@@ -175,7 +159,7 @@ func (v *View) unmapped(addr uint64) string {
 // list names the tiles from a slot upward, with their sizes.
 func (v *View) list(from int) string {
 	var names []string
-	for slot := from; slot < Slots; slot++ {
+	for slot := from; slot < memory.Slots; slot++ {
 		if t := v.Tiles[slot]; t != nil {
 			names = append(names, fmt.Sprintf("%s (%s)", v.slotName(slot), isa.SizeText(int64(t.Size()))))
 		}
@@ -184,4 +168,20 @@ func (v *View) list(from int) string {
 		return "this one has none"
 	}
 	return strings.Join(names, ", ")
+}
+
+func (v *View) slotName(slot int) string { return memory.SlotName(slot, v.Stack) }
+
+// CheckRange returns the exception that a load or store of n bytes of global
+// memory raises in a block that has no groups to race, or nil.
+func CheckRange(g *storage.Global, addr uint64, n int, kind Kind, ignore fault.Set) *fault.Exception {
+	if r := g.At(addr); r != nil && uint64(n) <= r.End()-addr && r.Written() == nil && (kind == Read || !r.ReadOnly()) {
+		return nil
+	}
+	v := new(View)
+	v.Open(g, &Block{Ignore: ignore})
+	if rule := v.judge(memory.GlobalSpace, addr, n, kind); rule != 0 {
+		return v.explain(rule, memory.GlobalSpace, addr, n, kind)
+	}
+	return nil
 }

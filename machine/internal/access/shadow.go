@@ -1,4 +1,9 @@
-package memory
+package access
+
+import (
+	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/machine/memory"
+)
 
 // clock tells the running group's marks from older ones. Its stamps only
 // rise, so neither a new group nor a new block has anything to clear.
@@ -50,7 +55,7 @@ func (s *shadow) page(c clock, off int) *linePage {
 
 // keptPages is how far a shadow never shares its pages: a tile's are kept for
 // the next block, which needs each of them again.
-const keptPages = MaxTileSize
+const keptPages = memory.MaxTileSize
 
 func (s *shadow) newPage(c clock, off int) *linePage {
 	p := s.reclaim(c, s.newest[1]-1)
@@ -100,7 +105,7 @@ func (s *shadow) mark(c clock, off, n int) (earlier bool) {
 	for end := off + n; off < end; {
 		page := s.page(c, off)
 		for stop := min(end, off|(pageSize-1)+1); off < stop; {
-			mask, next := lineBits(off, end)
+			mask, next := storage.LineBits(off, end)
 			l := page.at(off)
 			l.refresh(c)
 			l.now |= mask
@@ -118,7 +123,7 @@ func (s *shadow) earlier(c clock, off, n int) bool {
 
 func (s *shadow) anyBefore(c clock, off, n int) bool {
 	for end := off + n; off < end; {
-		mask, next := lineBits(off, end)
+		mask, next := storage.LineBits(off, end)
 		if s.line(c, off).before&mask != 0 {
 			return true
 		}

@@ -1,57 +1,17 @@
-package memory
+package access
 
 import (
 	"bytes"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
-// A block's tiles lie in local space in slots: the inputs, then the outputs.
-const (
-	Slots       = isa.MaxInputTiles + isa.MaxOutputTiles
-	FirstOutput = isa.MaxInputTiles
-	StackSlot   = FirstOutput + 1
-
-	slotShift = 56 // so far apart that running off one tile reaches no other
-)
-
-// SlotOf returns the slot that a tile name stands for.
-func SlotOf(r isa.Reg) int {
-	switch r.File {
-	case isa.InputTile:
-		return int(r.Index)
-	case isa.OutputTile:
-		return FirstOutput + int(r.Index)
-	}
-	return StackSlot
-}
-
-// SlotBase returns the local address of a slot's first byte.
-func SlotBase(slot int) uint64 { return uint64(slot+1) << slotShift }
-
-// Locate returns the slot nearest to a local address, and the address's
-// distance from its base.
-func Locate(addr uint64) (slot int, off int64, ok bool) {
-	slot = int((addr+1<<(slotShift-1))>>slotShift) - 1
-	return slot, int64(addr - SlotBase(slot)), slot >= 0 && slot < Slots
-}
-
-// SlotName returns the name by which a body reaches a slot.
-func SlotName(slot int, stack bool) string {
-	switch {
-	case slot < FirstOutput:
-		return isa.Reg{File: isa.InputTile, Index: uint8(slot)}.String()
-	case slot == StackSlot && stack:
-		return isa.Reg{File: isa.Stack}.String()
-	}
-	return isa.Reg{File: isa.OutputTile, Index: uint8(slot - FirstOutput)}.String()
-}
-
-// Binding is what a [View] needs to know of a block.
-type Binding struct {
-	Tiles  [Slots]*Tile
-	Stack  bool // the tile in StackSlot is a stack, private to each group
+// Block is what a [View] needs to know of a block.
+type Block struct {
+	memory.Binding
 	Ignore fault.Set
 
 	Races        bool // the groups may race
@@ -63,8 +23,8 @@ type Binding struct {
 type area struct {
 	base   uint64
 	data   []byte
-	tile   *Tile
-	region *Region
+	tile   *storage.Tile
+	region *storage.Region
 
 	unchecked int // loads of the bytes below this need no check or record
 	writable  int // stores may reach the bytes below this without raising
@@ -80,37 +40,37 @@ type area struct {
 // View is the memory as a running block sees it. One View serves block after
 // block, and keeps the storage of its records.
 type View struct {
-	Binding
-	global  *Global
+	Block
+	global  *storage.Global
 	clock   clock
-	slots   [Slots]area
-	regions map[*Region]*area
-	recent  [2]*area // the regions last used, for a copy's two sides
-	stack   *Tile    // a stack that the running group may have written
+	slots   [memory.Slots]area
+	regions map[*storage.Region]*area
+	recent  [2]*area      // the regions last used, for a copy's two sides
+	stack   *storage.Tile // a stack that the running group may have written
 
 	located located // room for the fast paths
 	marks   [isa.Lanes]mark
 }
 
 // Open starts a block.
-func (v *View) Open(g *Global, b *Binding) {
+func (v *View) Open(g *storage.Global, b *Block) {
 	v.Close()
-	v.global, v.Binding = g, *b
-	for slot, t := range b.Tiles {
+	v.global, v.Block = g, *b
+	for slot, bound := range b.Tiles {
+		t := (*storage.Tile)(bound)
 		if t == nil {
 			continue
 		}
 		a := &v.slots[slot]
-		a.base, a.data, a.tile = SlotBase(slot), t.data, t
-		if slot < FirstOutput {
-			t.seal()
-			a.unchecked = t.solid
+		a.base, a.data, a.tile = memory.SlotBase(slot), t.Data(), t
+		if slot < memory.FirstOutput {
+			a.unchecked = t.Solid()
 			continue
 		}
-		if a.writable = t.length; b.Ignore.Has(fault.StorePastLength) {
-			a.writable = len(t.data)
+		if a.writable = t.Length(); b.Ignore.Has(fault.StorePastLength) {
+			a.writable = len(t.Data())
 		}
-		shared := b.Races && !(b.Stack && slot == StackSlot)
+		shared := b.Races && !(b.Stack && slot == memory.StackSlot)
 		a.tracked = [kindCount]bool{shared, shared, shared}
 	}
 	v.forget()
@@ -124,14 +84,14 @@ func (v *View) Close() {
 		}
 	}
 	clear(v.regions)
-	v.Binding, v.recent, v.stack, v.located.area = Binding{}, [2]*area{}, nil, nil
+	v.Block, v.recent, v.stack, v.located.area = Block{}, [2]*area{}, nil, nil
 }
 
 // forget drops the records of what groups touched.
 func (v *View) forget() {
 	v.clock.group++
 	v.clock.block = v.clock.group
-	for slot := FirstOutput; slot < Slots; slot++ {
+	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
 		a := &v.slots[slot]
 		a.coarse = a.tracked[Write]
 		for k := range kindCount {
@@ -150,9 +110,9 @@ func (v *View) NextGroup() {
 
 func (v *View) freshStack() {
 	if v.stack != nil {
-		v.stack.reset()
+		v.stack.Reset()
 	}
-	v.stack = v.Tiles[StackSlot]
+	v.stack = v.slots[memory.StackSlot].tile
 }
 
 // Rewind puts global memory and the outputs back as they were when the block
@@ -164,16 +124,16 @@ func (v *View) Rewind() {
 		}
 		a.shadows = [kindCount]shadow{}
 	}
-	for _, t := range v.Tiles[FirstOutput:] {
+	for _, t := range v.Tiles[memory.FirstOutput:] {
 		if t != nil {
-			t.reset()
+			(*storage.Tile)(t).Reset()
 		}
 	}
 	v.forget()
 }
 
 // Save keeps the present contents of n bytes of a region for [View.Rewind].
-func (v *View) Save(r *Region, off, n int) {
+func (v *View) Save(r *storage.Region, off, n int) {
 	if v.Pausable || v.Races {
 		v.areaOf(r).save(off, n)
 	}
@@ -205,35 +165,35 @@ func (a *area) save(off, n int) {
 	}
 }
 
-func (v *View) areaOf(r *Region) *area {
+func (v *View) areaOf(r *storage.Region) *area {
 	if a := v.regions[r]; a != nil {
 		return a
 	}
-	a := &area{base: r.addr, data: r.data, region: r}
-	if !r.readOnly {
-		a.writable = len(r.data)
+	a := &area{base: r.Addr(), data: r.Data(), region: r}
+	if !r.ReadOnly() {
+		a.writable = len(r.Data())
 		a.tracked = [kindCount]bool{Read: v.Races && v.GlobalStores, Write: v.Races, Atomic: v.Races}
 	}
 	if !a.tracked[Read] {
-		a.unchecked = len(r.data)
+		a.unchecked = len(r.Data())
 	}
 	if v.regions == nil {
-		v.regions = map[*Region]*area{}
+		v.regions = map[*storage.Region]*area{}
 	}
 	v.regions[r] = a
 	return a
 }
 
 // find returns the area that holds the byte at addr, or nil, and the byte's offset.
-func (v *View) find(space Space, addr uint64) (*area, int) {
+func (v *View) find(space memory.Space, addr uint64) (*area, int) {
 	a := v.recent[0]
-	if space == TileSpace {
-		a = &v.slots[min(addr>>slotShift-1, Slots-1)]
+	if space == memory.TileSpace {
+		a = &v.slots[min(addr>>slotShift-1, memory.Slots-1)]
 	}
 	if a != nil && addr-a.base < uint64(len(a.data)) {
 		return a, int(addr - a.base)
 	}
-	if space == TileSpace {
+	if space == memory.TileSpace {
 		return nil, 0
 	}
 	return v.findRegion(addr)
@@ -254,18 +214,18 @@ func (v *View) findRegion(addr uint64) (*area, int) {
 }
 
 // Load reads one lane's bytes, which [View.Check] has passed.
-func (v *View) Load(space Space, addr uint64, size int) uint64 {
+func (v *View) Load(space memory.Space, addr uint64, size int) uint64 {
 	if a, off := v.find(space, addr); off+size <= len(a.data) {
-		return Get(a.data[off:], size)
+		return memory.Get(a.data[off:], size)
 	}
 	half := size / 2 // the bytes lie in regions that touch
 	return v.Load(space, addr, half) | v.Load(space, addr+uint64(half), half)<<(8*half)
 }
 
 // Store writes one lane's bytes, which [View.Check] has passed.
-func (v *View) Store(space Space, addr uint64, size int, value uint64) {
+func (v *View) Store(space memory.Space, addr uint64, size int, value uint64) {
 	if a, off := v.find(space, addr); off+size <= len(a.data) {
-		Put(v.change(a, off, size), size, value)
+		memory.Put(v.change(a, off, size), size, value)
 		return
 	}
 	half := size / 2
@@ -276,9 +236,46 @@ func (v *View) Store(space Space, addr uint64, size int, value uint64) {
 // change returns n bytes that the caller is about to write.
 func (v *View) change(a *area, off, n int) []byte {
 	if a.tile != nil {
-		a.tile.written.set(off, n)
+		a.tile.Written().Set(off, n)
 	} else {
 		v.saveForStore(a, off, n)
 	}
 	return a.data[off : off+n]
+}
+
+// The outcomes of a push, in the top bits of its status.
+const (
+	fifoFull    = 1 << 62
+	fifoCorrupt = 2 << 62
+)
+
+// changeFIFO returns the FIFO at addr, saved for replay.
+func (v *View) changeFIFO(addr uint64) (storage.FIFO, bool) {
+	f, ok := v.global.FIFOAt(addr)
+	if ok {
+		v.Save(f.Region(), 0, len(f.Region().Data()))
+	}
+	return f, ok
+}
+
+// Push appends a word to the FIFO at addr, and returns the status word of qpush.
+func (v *View) Push(addr, word uint64) (status uint64) {
+	f, ok := v.changeFIFO(addr)
+	if !ok {
+		return fifoCorrupt
+	}
+	pushed := f.Push(word)
+	if !pushed {
+		return fifoFull
+	}
+	return uint64(f.Slots() - f.Len())
+}
+
+// Pop takes the oldest word of the FIFO at addr, if there is one.
+func (v *View) Pop(addr uint64) (word uint64, ok bool) {
+	f, ok := v.changeFIFO(addr)
+	if !ok {
+		return 0, false
+	}
+	return f.Pop()
 }

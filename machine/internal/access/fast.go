@@ -1,9 +1,10 @@
-package memory
+package access
 
 import (
 	"math/bits"
 
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
 // This file holds the short cuts for accesses that lie in one tile or region
@@ -14,7 +15,7 @@ import (
 // Constant returns the written bytes of an input tile from addr on, or nil.
 // They never change, so a register may go on pointing at them.
 func (v *View) Constant(addr uint64) []byte {
-	if slot := addr>>slotShift - 1; slot < FirstOutput {
+	if slot := addr>>slotShift - 1; slot < memory.FirstOutput {
 		if a, off := &v.slots[slot], addr%(1<<slotShift); off < uint64(a.unchecked) {
 			return a.data[off:a.unchecked]
 		}
@@ -23,7 +24,7 @@ func (v *View) Constant(addr uint64) []byte {
 }
 
 // TryRead returns the n bytes at addr for a load, or nil.
-func (v *View) TryRead(space Space, addr uint64, n int) []byte {
+func (v *View) TryRead(space memory.Space, addr uint64, n int) []byte {
 	a, off := v.find(space, addr)
 	if a == nil || off+n > a.unchecked && !v.readable(a, off, n) {
 		return nil
@@ -36,7 +37,7 @@ func (v *View) readable(a *area, off, n int) bool {
 }
 
 // Peek returns n bytes whose load was checked earlier, or nil.
-func (v *View) Peek(space Space, addr uint64, n int) []byte {
+func (v *View) Peek(space memory.Space, addr uint64, n int) []byte {
 	if a, off := v.find(space, addr); a != nil && n <= len(a.data)-off {
 		return a.data[off : off+n]
 	}
@@ -44,7 +45,7 @@ func (v *View) Peek(space Space, addr uint64, n int) []byte {
 }
 
 // TryWrite returns the n bytes at addr, which the caller must then fill, or nil.
-func (v *View) TryWrite(space Space, addr uint64, n int) []byte {
+func (v *View) TryWrite(space memory.Space, addr uint64, n int) []byte {
 	a, off := v.find(space, addr)
 	switch {
 	case a == nil || n > a.writable-off:
@@ -68,7 +69,7 @@ type located struct {
 
 // locate finds the offsets of the active lanes, of which there must be one. It
 // returns nil unless all lie where an access of their kind may reach.
-func (v *View) locate(a *Access, kind Kind) *located {
+func (v *View) locate(a *memory.Access, kind Kind) *located {
 	in := &v.located
 	if in.area, _ = v.find(a.Space, a.Address(bits.TrailingZeros64(a.Mask))); in.area == nil {
 		return nil
@@ -92,7 +93,7 @@ func (v *View) locate(a *Access, kind Kind) *located {
 
 // TryGather loads the active lanes into dst, packed at the access's size. With
 // dst nil it only checks and records them.
-func (v *View) TryGather(a *Access, dst []byte) bool {
+func (v *View) TryGather(a *memory.Access, dst []byte) bool {
 	in := v.locate(a, Read)
 	if in == nil {
 		return false
@@ -110,7 +111,7 @@ func (v *View) TryGather(a *Access, dst []byte) bool {
 }
 
 // PeekLanes is TryGather for lanes whose load was checked earlier.
-func (v *View) PeekLanes(a *Access, dst []byte) bool {
+func (v *View) PeekLanes(a *memory.Access, dst []byte) bool {
 	in := v.locate(a, Read)
 	if in != nil {
 		in.load(dst, a.Size)
@@ -124,7 +125,7 @@ func (in *located) load(dst []byte, size int) {
 		return
 	}
 	for i, off := range in.offsets[:in.count] {
-		Put(dst[int(in.lanes[i])*size:], size, Get(in.data[off:], size))
+		memory.Put(dst[int(in.lanes[i])*size:], size, memory.Get(in.data[off:], size))
 	}
 }
 
@@ -134,13 +135,13 @@ func (in *located) store(src []byte, size int) {
 		return
 	}
 	for i, off := range in.offsets[:in.count] {
-		Put(in.data[off:], size, Get(src[int(in.lanes[i])*size:], size))
+		memory.Put(in.data[off:], size, memory.Get(src[int(in.lanes[i])*size:], size))
 	}
 }
 
 // TryScatter stores the active lanes from src, where they are packed at the
 // access's size.
-func (v *View) TryScatter(a *Access, src []byte) bool {
+func (v *View) TryScatter(a *memory.Access, src []byte) bool {
 	if !a.Listed && a.Mask&(a.Mask+1) == 0 && v.tryStripe(a, src) {
 		return true
 	}
@@ -157,10 +158,10 @@ func (v *View) TryScatter(a *Access, src []byte) bool {
 }
 
 // tryStripe stores evenly spaced, aligned lanes, from lane 0 up, to a coarse area.
-func (v *View) tryStripe(a *Access, src []byte) bool {
+func (v *View) tryStripe(a *memory.Access, src []byte) bool {
 	to, off := v.find(a.Space, a.Base)
 	size, stride, count := a.Size, int(a.Stride), bits.Len64(a.Mask)
-	if to == nil || !to.coarse || a.Stride-1 >= MaxTileSize || (off|stride)&(size-1) != 0 ||
+	if to == nil || !to.coarse || a.Stride-1 >= memory.MaxTileSize || (off|stride)&(size-1) != 0 ||
 		off+(count-1)*stride+size > to.writable || !to.claimStripe(v.clock, off, size, stride, count) {
 		return false
 	}
@@ -169,7 +170,7 @@ func (v *View) tryStripe(a *Access, src []byte) bool {
 		return true
 	}
 	for lane := range count {
-		Put(to.data[off+lane*stride:], size, Get(src[lane*size:], size))
+		memory.Put(to.data[off+lane*stride:], size, memory.Get(src[lane*size:], size))
 	}
 	return true
 }
@@ -195,7 +196,7 @@ func (v *View) changeLines(a *area, offsets []uint32, size int) bool {
 
 // TryWriteSome returns the bytes of all 64 lanes of elements side by side, of
 // which the caller must then change just the active ones, or nil.
-func (v *View) TryWriteSome(a *Access) []byte {
+func (v *View) TryWriteSome(a *memory.Access) []byte {
 	to, off := v.find(a.Space, a.Base)
 	n := isa.Lanes * a.Size
 	if to == nil || n > to.writable-off {
@@ -242,7 +243,7 @@ func (v *View) changeMarks(a *area, marks []mark) bool {
 	}
 	for _, m := range marks {
 		if a.tile != nil {
-			a.tile.written[m.line] |= m.bytes
+			a.tile.Written()[m.line] |= m.bytes
 		} else {
 			v.saveForStore(a, int(m.line)*lineSize, 1)
 		}

@@ -1,43 +1,11 @@
-package memory
+package access
 
-import "math/bits"
+import "example.com/lxsh/internal/storage"
 
-// lineSize is the number of bytes that one word of a bitmap covers.
-const lineSize = 64
-
-// bitmap has a bit for each byte.
-type bitmap []uint64
-
-// lineBits returns the bits of the bytes from off up to end that lie in off's
-// line, and where the next line starts.
-func lineBits(off, end int) (mask uint64, next int) {
-	next = off | (lineSize - 1) + 1
-	mask = ^uint64(0) << (uint(off) % lineSize)
-	if end < next {
-		mask &= 1<<(uint(end)%lineSize) - 1
-	}
-	return mask, next
-}
-
-func (b bitmap) set(off, n int) {
-	for end := off + n; off < end; {
-		mask, next := lineBits(off, end)
-		b[uint(off)/lineSize] |= mask
-		off = next
-	}
-}
-
-// firstClear returns the first of n bytes from off whose bit is clear, or -1.
-func (b bitmap) firstClear(off, n int) int {
-	for end := off + n; off < end; {
-		mask, next := lineBits(off, end)
-		if missing := mask &^ b[uint(off)/lineSize]; missing != 0 {
-			return next - lineSize + bits.TrailingZeros64(missing)
-		}
-		off = next
-	}
-	return -1
-}
+const (
+	lineSize  = storage.LineSize
+	slotShift = 56
+)
 
 // pageSize is the unit in which records are made and global memory is saved.
 const pageSize = 4096

@@ -1,8 +1,9 @@
-package memory
+package access
 
 import (
 	"math/bits"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -68,7 +69,7 @@ func storeWordsEvery(data []byte, stride uint, src *words, count uint) {
 // anyAt returns the bits from each offset up, all ored together.
 //
 //go:noinline
-func (b bitmap) anyAt(offsets []uint32) (set uint64) {
+func anyAt(b storage.Bitmap, offsets []uint32) (set uint64) {
 	for _, off := range offsets {
 		set |= b[off/lineSize] >> (off % lineSize)
 	}
@@ -80,7 +81,7 @@ func (b bitmap) anyAt(offsets []uint32) (set uint64) {
 // cannot outgrow its tile.
 //
 //go:noinline
-func (b bitmap) setAt(offsets []uint32, size int32, list []stripe) (n int) {
+func setAt(b storage.Bitmap, offsets []uint32, size int32, list []stripe) (n int) {
 	lane := uint64(1)<<(size%lineSize) - 1
 	for _, off := range offsets {
 		if line, mask := &b[off/lineSize], lane<<(off%lineSize); *line&mask == 0 {
@@ -96,7 +97,7 @@ func (b bitmap) setAt(offsets []uint32, size int32, list []stripe) (n int) {
 // whether any was set. A second call undoes it, so one pass serves to test and set.
 //
 //go:noinline
-func (b bitmap) flipEvery(from, to, stride uint, lane uint64) bool {
+func flipEvery(b storage.Bitmap, from, to, stride uint, lane uint64) bool {
 	var set uint64
 	if stride%lineSize == 0 { // as down a column: the same bits in every line
 		mask := lane << (from % lineSize)

@@ -1,0 +1,63 @@
+package memory
+
+import (
+	"fmt"
+
+	"example.com/lxsh/machine/isa"
+)
+
+// A block's tiles lie in local space in slots: the inputs, then the outputs.
+const (
+	Slots       = isa.MaxInputTiles + isa.MaxOutputTiles
+	FirstOutput = isa.MaxInputTiles
+	StackSlot   = FirstOutput + 1
+
+	slotShift = 56 // so far apart that running off one tile reaches no other
+)
+
+// SlotOf returns the slot that a tile name stands for.
+func SlotOf(r isa.Reg) int {
+	switch r.File {
+	case isa.InputTile:
+		return int(r.Index)
+	case isa.OutputTile:
+		return FirstOutput + int(r.Index)
+	}
+	return StackSlot
+}
+
+// SlotBase returns the local address of a slot's first byte.
+func SlotBase(slot int) uint64 { return uint64(slot+1) << slotShift }
+
+// Locate returns the slot nearest to a local address, and the address's
+// distance from its base.
+func Locate(addr uint64) (slot int, off int64, ok bool) {
+	slot = int((addr+1<<(slotShift-1))>>slotShift) - 1
+	return slot, int64(addr - SlotBase(slot)), slot >= 0 && slot < Slots
+}
+
+// SlotName returns the name by which a body reaches a slot.
+func SlotName(slot int, stack bool) string {
+	switch {
+	case slot < FirstOutput:
+		return isa.Reg{File: isa.InputTile, Index: uint8(slot)}.String()
+	case slot == StackSlot && stack:
+		return isa.Reg{File: isa.Stack}.String()
+	}
+	return isa.Reg{File: isa.OutputTile, Index: uint8(slot - FirstOutput)}.String()
+}
+
+// Binding is a block's tiles, by their slots.
+type Binding struct {
+	Tiles [Slots]*Tile
+	// Stack says that the tile in StackSlot is a stack, private to each group.
+	Stack bool
+}
+
+// Name spells an address as a user thinks of it: ta+0x100, 0x200010.
+func (b *Binding) Name(space Space, addr uint64) string {
+	if slot, off, ok := Locate(addr); ok && space == TileSpace {
+		return fmt.Sprintf("%s%+#x", SlotName(slot, b.Stack), off)
+	}
+	return fmt.Sprintf("%#x", addr)
+}
