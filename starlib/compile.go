@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/compare"
 )
 
 // FileOptions returns the dialect of Starlark that lxsh's scripts are in.
@@ -89,7 +90,8 @@ func parse(name string, src any) (*syntax.File, error) {
 }
 
 // compile resolves the file as written, so that errors are in the user's
-// terms, and then moves its globals into a namespace.
+// terms. It then moves the file's globals into a namespace, and routes its
+// comparisons through package compare.
 func compile(file *syntax.File, defined func(string) bool) (*compiled, error) {
 	code := &compiled{}
 	needs := func(name string) bool {
@@ -104,6 +106,7 @@ func compile(file *syntax.File, defined func(string) bool) (*compiled, error) {
 	}
 
 	file.Stmts = assignToSlots(file.Stmts)
+	compare.Rewrite(file)
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if id, ok := node.(*syntax.Ident); ok && isGlobal(id) {
 			id.Name, id.Binding = slotPrefix+id.Name, nil

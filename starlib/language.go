@@ -2,6 +2,7 @@ package starlib
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
 	"strconv"
@@ -15,6 +16,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/compare"
 )
 
 // languageGlobals lists what lxsh adds to Starlark apart from the machine.
@@ -22,8 +24,8 @@ func languageGlobals(o *Options) []bind.Global {
 	return []bind.Global{
 		{Doc: bind.Doc{Name: "argv", Text: "The script's arguments, as strings, without the script's name."},
 			Value: bind.FrozenList(o.Args, func(s string) starlark.Value { return starlark.String(s) })},
-		{Doc: bind.Doc{Name: "math", Text: "Functions of floats, such as math.sqrt, math.exp and math.pow, and math.pi.",
-			Example: `assert.eq(math.pow(2, 10), 1024.0)`}, Value: starmath.Module},
+		{Doc: bind.Doc{Name: "math", Text: "Functions of floats, such as math.sqrt, math.exp, math.pow, math.isnan and math.isinf, and math.pi, math.inf and math.nan.",
+			Example: "assert.eq(math.pow(2, 10), 1024.0)\nassert.true(math.isnan(math.inf - math.inf))"}, Value: mathModule()},
 		{Doc: bind.Doc{Name: "json", Text: "JSON text: json.encode(value), json.decode(text) and json.indent(text).",
 			Example: `assert.eq(json.decode('{"lanes": 64}'), {"lanes": 64})`}, Value: json.Module},
 		{Doc: bind.Doc{Name: "time", Text: "Clocks and durations, such as time.now().",
@@ -37,6 +39,35 @@ func languageGlobals(o *Options) []bind.Global {
 		{Doc: bind.Doc{Name: "hex", Params: "(n, digits=0)", Text: "Writes an integer in hexadecimal, padded with zeros to that many digits.",
 			Example: `assert.eq((hex(255), hex(255, 4)), ("0xff", "0x00ff"))`}, Call: hex},
 	}
+}
+
+// mathModule returns Starlark's math module with the tests for special values
+// that it lacks.
+func mathModule() *starlarkstruct.Module {
+	members := maps.Clone(starmath.Module.Members)
+	members["inf"], members["nan"] = starlark.Float(math.Inf(1)), starlark.Float(math.NaN())
+	bind.Declare(members, []bind.Global{
+		floatTest("isnan", math.IsNaN),
+		floatTest("isinf", func(x float64) bool { return math.IsInf(x, 0) }),
+		floatTest("isfinite", func(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }),
+	})
+	return &starlarkstruct.Module{Name: "math", Members: members}
+}
+
+func floatTest(name string, test func(float64) bool) bind.Global {
+	return bind.Global{Doc: bind.Doc{Name: name}, Call: func(c *bind.Call) (starlark.Value, error) {
+		var x starlark.Value
+		if err := c.Unpack("x", &x); err != nil {
+			return nil, err
+		}
+		switch x := x.(type) {
+		case starlark.Float:
+			return starlark.Bool(test(float64(x))), nil
+		case starlark.Int:
+			return starlark.Bool(test(0)), nil // every integer is finite, however large
+		}
+		return nil, c.Errorf("got %s, want a number; an array has a.isnan(), and a kernel k.isnan(v)", x.Type())
+	}}
 }
 
 func sum(c *bind.Call) (starlark.Value, error) {
@@ -132,7 +163,15 @@ func (r *record) String() string {
 }
 
 func (r *record) CompareSameType(op syntax.Token, y starlark.Value, depth int) (bool, error) {
-	return r.Struct.CompareSameType(op, plainStruct(y), depth)
+	if op != syntax.EQL && op != syntax.NEQ {
+		return r.Struct.CompareSameType(op, plainStruct(y), depth)
+	}
+	other, ok := y.(starlark.HasAttrs)
+	if !ok {
+		return op == syntax.NEQ, nil
+	}
+	equal, err := compare.EqualFields(r, other, depth)
+	return equal == (op == syntax.EQL), err
 }
 
 func (r *record) Binary(op syntax.Token, y starlark.Value, side starlark.Side) (starlark.Value, error) {

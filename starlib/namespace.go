@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/internal/compare"
 )
 
 // Starlark gives each compiled file its own globals, so a function would keep
@@ -36,6 +37,7 @@ type binding struct {
 func newNamespace(predeclared starlark.StringDict) *namespace {
 	n := &namespace{slots: make(starlark.StringDict, len(starlark.Universe)+len(predeclared))}
 	n.slots[selfSlot] = n
+	compare.Declare(n.slots)
 	for _, dict := range []starlark.StringDict{starlark.Universe, predeclared} {
 		for name, value := range dict {
 			n.set(name, value)
@@ -52,7 +54,8 @@ func (n *namespace) set(name string, value starlark.Value) { n.slots[slotPrefix+
 func (n *namespace) names() []string {
 	var names []string
 	for _, slot := range n.slots.Keys() {
-		if name := strings.TrimPrefix(slot, slotPrefix); !strings.HasPrefix(name, slotPrefix) {
+		name, isGlobal := strings.CutPrefix(slot, slotPrefix)
+		if isGlobal && !strings.HasPrefix(name, slotPrefix) {
 			names = append(names, name)
 		}
 	}

@@ -11,6 +11,7 @@
 package starlib
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -101,6 +102,30 @@ func (o *Options) predeclared() (module, script starlark.StringDict) {
 func Builtins(options Options) starlark.StringDict {
 	_, script := options.predeclared()
 	return script
+}
+
+// ExecFile runs a script on a host's own thread, compiled as lxsh compiles it,
+// and returns its global variables. Use it in place of
+// [starlark.ExecFileOptions], which answers comparisons without asking lxsh:
+// there an array never equals a list, and v == 0 on a kernel's value is False
+// and not a condition.
+func ExecFile(thread *starlark.Thread, name, text string, predeclared starlark.StringDict) (starlark.StringDict, error) {
+	globals := newNamespace(predeclared)
+	file, err := parse(name, text)
+	if err != nil {
+		return nil, err
+	}
+	code, err := compile(file, globals.has)
+	if err != nil {
+		return nil, err
+	}
+	if bind.Sources(thread) == nil {
+		bind.SetSources(thread, map[string]string{})
+	}
+	bind.Sources(thread)[name] = text
+	running := bind.RunningOf(thread)
+	err = globals.run(thread, code)
+	return globals.exports(), cmp.Or(running.TakeMistake(), err)
 }
 
 // Loader returns a function for the Load field of one host thread, which

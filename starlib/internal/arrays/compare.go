@@ -84,7 +84,7 @@ func (a *Array) matchesElement(i int, b *Array) (bool, error) {
 // expectation returns the element of type t that v matches, if there is one.
 func expectation(t dtype.Type, v starlark.Value) (bits uint64, ok bool, err error) {
 	switch v.(type) {
-	case starlark.Int, starlark.Float:
+	case starlark.Int, starlark.Float, starlark.Bool:
 		if bits, err = Encode(t, v); t.IsFloat() {
 			return bits, err == nil, err
 		}
@@ -97,7 +97,10 @@ func same(t dtype.Type, x, y uint64) bool { return x == y || t.IsNaN(x) && t.IsN
 
 func (a *Array) equal(ctx context.Context, other starlark.Indexable) (bool, error) {
 	if r, ok := Against(a, other).(rows); ok {
-		return r.equal(ctx, other)
+		return r.each(other, func(row *Array, want starlark.Indexable) (bool, error) { return row.equal(ctx, want) })
+	}
+	if ShapesDisagree(a, other) {
+		return false, nil
 	}
 	equal := a.length == other.Len()
 	err := Mismatches(ctx, a, other, func(int) bool {
@@ -130,13 +133,19 @@ func (r rows) row(i int) *Array {
 	return row
 }
 
-func (r rows) equal(ctx context.Context, other starlark.Indexable) (equal bool, err error) {
-	equal = r.Len() == other.Len()
-	for i := 0; equal && err == nil && i < r.Len(); i++ {
+// each reports whether other has as many rows, and equal holds for each pair.
+func (r rows) each(other starlark.Indexable, equal func(*Array, starlark.Indexable) (bool, error)) (bool, error) {
+	if r.Len() != other.Len() {
+		return false, nil
+	}
+	for i := range r.Len() {
 		row, ok := AsSequence(other.Index(i))
-		if equal = ok; ok {
-			equal, err = r.row(i).equal(ctx, row)
+		if !ok {
+			return false, nil
+		}
+		if same, err := equal(r.row(i), row); !same || err != nil {
+			return false, err
 		}
 	}
-	return equal, err
+	return true, nil
 }

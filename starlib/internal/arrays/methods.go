@@ -60,7 +60,7 @@ var arrayClass = bind.Class[*Array]{
 	}, {
 		Doc: bind.Doc{
 			Name: "equals", Params: "(other)",
-			Text:    "Reports whether a list or an array has the same elements, by the rules of `assert.eq`. Starlark's `==` is always False between an array and a list.",
+			Text:    "Reports whether a list or an array has the same elements, by the rules of `assert.eq`. Unlike `==`, which compares exact values, it first rounds the other numbers to the array's type.",
 			Example: "assert.true(array([0.1, 2], f32).equals([0.1, 2]))",
 		},
 		Call: (*Array).callEquals,

@@ -2,7 +2,6 @@ package arrays
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
 	"go.starlark.net/starlark"
@@ -84,31 +83,28 @@ func (a *Array) wrapped() starlark.Value {
 	return a
 }
 
-// Has implements "v in a", matching v as assert.eq would.
+// Has implements "v in a", by exact value as == is.
 func (a *Array) Has(v starlark.Value) (bool, error) {
 	if err := a.storage.Readable(); err != nil {
 		return false, err
 	}
-	want, ok, _ := expectation(a.dtype, v) // what overflows the type is not there
+	want, isElement := exactElement(a.dtype, v)
 	for i := range a.length {
 		bits, written := a.Bits(i)
-		if written && ok && same(a.dtype, bits, want) || !written && v == starlark.None {
+		if written && isElement && sameValue(a.dtype, bits, want) || !written && v == starlark.None {
 			return true, nil
 		}
 	}
 	return false, nil
 }
 
-// CompareSameType implements == and != between arrays, as equals does.
+// CompareSameType implements == and != between arrays, by exact value.
 func (a *Array) CompareSameType(op syntax.Token, y starlark.Value, _ int) (bool, error) {
 	b, ok := From(y)
 	if !ok || op != syntax.EQL && op != syntax.NEQ {
 		return false, fmt.Errorf("arrays cannot be compared with %s", op)
 	}
-	if a == b { // as "tile in tiles" needs, whatever the tile holds
-		return op == syntax.EQL, nil
-	}
-	equal, err := a.equal(context.Background(), b)
+	equal, err := a.EqualExactly(b)
 	return equal == (op == syntax.EQL), err
 }
 

@@ -50,10 +50,12 @@ func (r *Running) TakeMistake() (err error) {
 }
 
 // RunningOf returns what thread shares with its interpreter. A host's own
-// thread shares nothing.
+// thread gets a Running of its own on first use.
 func RunningOf(thread *starlark.Thread) *Running {
-	if r, ok := thread.Local(runningKey).(*Running); ok {
-		return r
+	r, ok := thread.Local(runningKey).(*Running)
+	if !ok {
+		r = new(Running)
+		r.Enter(thread)
 	}
-	return &Running{Thread: thread}
+	return r
 }

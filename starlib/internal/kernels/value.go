@@ -26,6 +26,7 @@ var (
 	_ starlark.HasBinary  = (*value)(nil)
 	_ starlark.HasUnary   = (*value)(nil)
 	_ starlark.Comparable = (*value)(nil)
+	_ bind.Symbolic       = (*value)(nil)
 )
 
 // wrap returns v to a script, or the mistake that it carries.
@@ -47,7 +48,7 @@ func (o *operand) Unpack(v starlark.Value) error {
 		_, isFloat := v.(starlark.Float)
 		o.Value = builder.Number(isFloat, func(t dtype.Type) (uint64, error) { return arrays.Encode(t, v) })
 	case starlark.Bool:
-		return fmt.Errorf("got the plain bool %s, want a value of the kernel: Starlark's == and != cannot compare lanes, so write a.eq(b) or a.ne(b)", v)
+		return fmt.Errorf("got the plain bool %s, want a value of the kernel or a number: a choice that is known while the kernel is built needs only Starlark's if", v)
 	case *buffer:
 		return errors.New("got a whole buffer, want one element: index it, as in x[k.lc0]")
 	default:
@@ -67,9 +68,32 @@ func (*value) Type() string                               { return "kernel_value
 func (x *value) Attr(name string) (starlark.Value, error) { return valueClass.Attr(x, name) }
 func (*value) AttrNames() []string                        { return valueClass.AttrNames() }
 
+// CompareSameType is reached only where Starlark wants a bool: from builtins
+// such as max and sorted, and in code that lxsh did not compile.
 func (*value) CompareSameType(op syntax.Token, _ starlark.Value, _ int) (bool, error) {
-	method := map[syntax.Token]string{syntax.EQL: "eq", syntax.NEQ: "ne", syntax.LT: "lt", syntax.LE: "le", syntax.GT: "gt", syntax.GE: "ge"}[op]
-	return false, fmt.Errorf("the operator %s cannot compare lanes: write a.%s(b)", op, method)
+	return false, fmt.Errorf("a kernel's values are not known until the block runs, so %s cannot give a bool here: "+
+		"use k.min, k.max or k.select, and methods such as a.eq(b) and a.lt(b)", op)
+}
+
+var comparisons = map[syntax.Token]binary{
+	syntax.EQL: (*builder.Kernel).Eq, syntax.NEQ: (*builder.Kernel).Ne,
+	syntax.LT: (*builder.Kernel).Lt, syntax.LE: (*builder.Kernel).Le,
+	syntax.GT: (*builder.Kernel).Gt, syntax.GE: (*builder.Kernel).Ge,
+}
+
+// Condition implements [bind.Symbolic]. Whatever a script may have meant as a
+// number gives a condition or an error, and never a plain False.
+func (x *value) Condition(op syntax.Token, other starlark.Value) (starlark.Value, error) {
+	switch other.(type) {
+	case *value, *buffer, starlark.Int, starlark.Float, starlark.Bool, starlark.Sequence:
+	default:
+		return nil, nil
+	}
+	var y operand
+	if err := y.Unpack(other); err != nil {
+		return nil, fmt.Errorf("%s: %w", op, err)
+	}
+	return x.k.wrap(comparisons[op](x.k.Kernel, x.v, y.Value))
 }
 
 type binary = func(k *builder.Kernel, x, y builder.Value) builder.Value
@@ -145,7 +169,7 @@ var valueClass = bind.Class[*value]{
 		Name: "kernel_value",
 		Text: "A number in each lane of a kernel, which takes `+ - * / // % & | ^ << >>` and unary `-` and `~`. " +
 			"Integers wrap at their width, and `//` and `%` round down. A plain number takes the other operand's type. " +
-			"A comparison gives a condition, which takes `&`, `|`, `^` and `~`, and counts as 0 or 1 in arithmetic.",
+			"A comparison, such as `v < 5`, `v == w` or `v in (1, 2)`, gives a condition, which takes `&`, `|`, `^` and `~`, and counts as 0 or 1 in arithmetic.",
 	},
 	Members: []bind.Member[*value]{
 		{
