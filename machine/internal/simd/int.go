@@ -5,6 +5,9 @@ type IntOp uint8
 
 // The integer operations. MulAdd is a*b + c. The shifts move a by the low 6
 // bits of b, and shift everything out at or past the lane's width.
+//
+// Quotient and Remainder are for 8-byte lanes that hold 32-bit integers of
+// either sign. A divisor of 0 gives all ones, and leaves a as the remainder.
 const (
 	Add IntOp = iota
 	Sub
@@ -20,6 +23,8 @@ const (
 	Max
 	MinSigned
 	MaxSigned
+	Quotient
+	Remainder
 	intOps
 )
 
@@ -27,7 +32,8 @@ const (
 // reads c.
 type IntLoop func(dst, a, b, c Ptr)
 
-// Int returns the loop for op on lanes of size bytes. It is never nil.
+// Int returns the loop for op on lanes of size bytes. It is never nil for a
+// size that op takes.
 func Int(op IntOp, size int) IntLoop {
 	if loop := vectorInt(op, size); loop != nil {
 		return loop
@@ -54,6 +60,8 @@ var intLoopsGo = [intOps][4]IntLoop{
 	Max:              {greater[uint8], greater[uint16], greater[uint32], greater[uint64]},
 	MinSigned:        {lesser[int8], lesser[int16], lesser[int32], lesser[int64]},
 	MaxSigned:        {greater[int8], greater[int16], greater[int32], greater[int64]},
+	Quotient:         {3: quotient},
+	Remainder:        {3: remainder},
 }
 
 // zip sets each lane of dst to f of the lanes of a and b. The compiler inlines
@@ -81,4 +89,22 @@ func mulAdd[T integer](dst, a, b, c Ptr) {
 	for i := range d {
 		d[i] = x[i]*y[i] + z[i]
 	}
+}
+
+func quotient(dst, a, b, _ Ptr) {
+	zip(dst, a, b, func(x, y int64) int64 {
+		if y == 0 {
+			return -1
+		}
+		return x / y
+	})
+}
+
+func remainder(dst, a, b, _ Ptr) {
+	zip(dst, a, b, func(x, y int64) int64 {
+		if y == 0 {
+			return x
+		}
+		return x % y
+	})
 }

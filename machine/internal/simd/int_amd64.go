@@ -25,6 +25,8 @@ var intLoops = [intOps][4]IntLoop{
 	Max:              {max8, max16, max32, nil},
 	MinSigned:        {minSigned8, minSigned16, minSigned32, minSigned64},
 	MaxSigned:        {maxSigned8, maxSigned16, maxSigned32, maxSigned64},
+	Quotient:         {3: quotient64},
+	Remainder:        {3: remainder64},
 }
 
 func add8(dst, a, b, c Ptr)
@@ -73,3 +75,5 @@ func maxSigned8(dst, a, b, c Ptr)
 func maxSigned16(dst, a, b, c Ptr)
 func maxSigned32(dst, a, b, c Ptr)
 func maxSigned64(dst, a, b, c Ptr)
+func quotient64(dst, a, b, c Ptr)
+func remainder64(dst, a, b, c Ptr)

@@ -30,7 +30,7 @@ func intLane(op IntOp, a, b, c register, i int) uint64 {
 func TestInt(t *testing.T) {
 	eachSize(func(rng *rand.Rand, size int) {
 		a, b, c := randomInts(rng, size), randomInts(rng, size), randomInts(rng, size)
-		for op := range intOps {
+		for op := range Quotient { // TestDivision has the rest.
 			var addend Ptr
 			if op == MulAdd {
 				addend = c.ptr()

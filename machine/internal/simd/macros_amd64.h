@@ -33,6 +33,7 @@
 // Predicates of VCMPPS and VCMPPD. None signals on a quiet NaN.
 #define EQUAL     $0x00
 #define UNORDERED $0x03
+#define UNEQUAL   $0x04 // true for a NaN
 #define DIFFERENT $0x0C // false for a NaN
 #define LESS      $0x11
 #define GREATER   $0x1E

@@ -27,3 +27,12 @@ func blend(dst, a, b Ptr, mask uint64, size int) { blendGo(dst, a, b, mask, size
 func sum(src Ptr, size int, signed bool) uint64 { return sumGo(src, size, signed) }
 
 func extremes(src Ptr, size int, signed bool) (lo, hi uint64) { return extremesGo(src, size, signed) }
+
+// vectorConverter stands for assembly that this build does not have.
+type vectorConverter struct{}
+
+func newVectorConverter(_, _ Number, _ floats.Env) *vectorConverter { return nil }
+
+func (*vectorConverter) convert(_, _ Ptr, _ floats.Flags, _ *Scratch) (raised floats.Flags, ok bool) {
+	return 0, false
+}
