@@ -147,7 +147,7 @@ def test_programs():
     assert.eq([(r.header.kind, r.header.line, r.results) for r in m.run(p)], [("VPAR", 1, [3]), ("VSEQ", 2, [])])
     assert.eq((p.labels, len(p.headers), p.body(".end").line), ([".a", ".b", ".end"], 2, 4))
     assert.eq([m.vpar(p.body(label)).steps for label in [".end", ".b"]], [1, 1])
-    assert.fails(lambda: m.vpar(p), "choose one by its label")
+    assert.fails(lambda: m.vpar(p.body()), "choose one by its label")
     assert.fails(lambda: p.body(".edn"), "did you mean .end?")
 
 def test_more_texts_than_are_cached():

@@ -120,3 +120,10 @@ func TestReportFile(t *testing.T) {
 	s.lxsh("k.star", ".").want(1, "", "is a directory")
 	s.lxsh("-c", `r = m.vpar("v.sw lc0.uw, [to, lc0<<2]", pause=True); e = catch(r.cont); r.back(0); e.report("r.html")`).want(1, "", "stepped back")
 }
+
+// The stored trace was written by the first release, from the script beside it.
+func TestAReleasedTraceEqualsANewOne(t *testing.T) {
+	s := newShell(t, nil)
+	s.lxsh("run", "-trace", "new.jsonl", absolute(t, "testdata/released_trace.star")).want(0, "", "")
+	s.lxsh("diff", absolute(t, "testdata/released_trace.jsonl"), "new.jsonl").want(0, "the traces are the same: 11 blocks, 21 steps", "")
+}

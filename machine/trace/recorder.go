@@ -7,7 +7,6 @@ import (
 	"iter"
 
 	"example.com/lxsh/machine"
-	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/machine/vector"
@@ -40,6 +39,7 @@ type Record struct {
 	events, values spool
 	instructions   []*isa.Instruction // in the order in which they first ran
 	numbers        map[*isa.Instruction]int
+	index          storeIndex
 	stats          Stats // of the first stats.Instructions events
 }
 
@@ -85,7 +85,7 @@ func (c *Recorder) Rewind(r *machine.Run) error {
 	rec := c.records[r]
 	c.eventBytes -= rec.events.truncate(int(r.Steps()))
 	c.valueBytes -= rec.values.truncate(int(r.Steps()))
-	rec.stats = Stats{}
+	rec.stats, rec.index = Stats{}, storeIndex{}
 	return nil
 }
 
@@ -147,25 +147,4 @@ func (r *Record) Values(i int) ([]uint64, error) {
 		values = append(values, list.Address(lane))
 	}
 	return values, nil
-}
-
-// LastWriter finds the last event that wrote any of size bytes at an address.
-// It returns the event's index and the lane: the highest, which wins, or
-// [fault.None] for the scalar lane.
-func (r *Record) LastWriter(space memory.Space, addr uint64, size int) (index, lane int, ok bool) {
-	var e Event
-	for i := r.Len() - 1; i >= 0; i-- {
-		if e.unpack(r.events.at(i), r.instructions); !e.Writes || e.Access.Space != space {
-			continue
-		}
-		for l := range memory.Lanes(e.Access.Mask) {
-			if at := e.Access.Address(l); at-addr < uint64(size) || addr-at < uint64(e.Access.Size) {
-				lane, ok = e.Lane(l), true
-			}
-		}
-		if ok {
-			return i, lane, true
-		}
-	}
-	return 0, fault.None, false
 }

@@ -25,10 +25,11 @@ type blockCall struct {
 	args, results   ggprList
 	vs              count
 
-	block      machine.Block
-	inputTypes []dtype.Type
-	stack      int            // that a kernel added
-	traps      map[int]string // See [KernelCode].
+	block       machine.Block
+	inputTypes  []dtype.Type
+	resultTypes []dtype.Type   // See [KernelCode].
+	stack       int            // that a kernel added
+	traps       map[int]string // See [KernelCode].
 }
 
 // readCall completes the call's block.
@@ -67,7 +68,12 @@ func (m *Machine) readBody(c *bind.Call, call *blockCall) (source *positions.Sou
 	if err != nil {
 		return nil, err
 	}
-	if call.block.Entry, err = source.Program.Entry(""); err != nil {
+	if headers := source.Program.Headers; len(headers) > 0 {
+		return nil, c.Errorf("the assembly has a header of its own, %q, and this call would replace it: "+
+			"m.run(p) runs a program under its own headers, and m.%s(p.body(), ...) runs only the body of p = asm(text)", headers[0].Text, c.Name)
+	}
+	call.block.Entry, err = source.Program.Entry("")
+	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
 	return source, nil

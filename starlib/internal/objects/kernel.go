@@ -53,6 +53,13 @@ type KernelCode struct {
 	Positions []syntax.Position
 	// Traps gives, for each line that is there only to fault, what went wrong.
 	Traps map[int]string
+
+	// ResultTypes holds the type of each result, or 0 if it has none. A typed
+	// result starts from a plain number and is read back as one.
+	ResultTypes []dtype.Type
+	// FloatResults holds, for each untyped result that takes a reduction of
+	// floats, the type of those floats, and 0 for any other result.
+	FloatResults []dtype.Type
 }
 
 // prepareKernel fits a kernel to a call, and adds its stack to the block.
@@ -80,7 +87,10 @@ func (m *Machine) prepareKernel(c *bind.Call, k Kernel, call *blockCall) (*posit
 		stack := machine.Output{Queue: isa.QueueS, Bytes: int64(code.Stack), Exact: true}
 		b.Outputs = slices.Insert(b.Outputs, min(1, len(b.Outputs)), stack)
 	}
-	call.traps = code.Traps
+	if err := call.encodeStarts(&code); err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	call.traps, call.resultTypes = code.Traps, code.ResultTypes
 	return positions.OfKernel(c.Thread, code.Program, code.Positions), nil
 }
 

@@ -17,12 +17,13 @@ import (
 
 // launch is what the blocks share that one call starts.
 type launch struct {
-	m          *Machine
-	source     *positions.Source
-	observers  []machine.Observer // may be added to until the first block starts
-	inputTypes []dtype.Type       // of a single block, whose copies of arrays have none
-	recorder   *trace.Recorder    // nil without trace=True
-	traps      map[int]string     // See [KernelCode].
+	m           *Machine
+	source      *positions.Source
+	observers   []machine.Observer // may be added to until the first block starts
+	inputTypes  []dtype.Type       // of a single block, whose copies of arrays have none
+	recorder    *trace.Recorder    // nil without trace=True
+	traps       map[int]string     // See [KernelCode].
+	resultTypes []dtype.Type       // See [KernelCode].
 	debugger
 }
 
@@ -48,7 +49,7 @@ func blockMethod(kind isa.BlockKind) func(*Machine, *bind.Call) (starlark.Value,
 			return nil, err
 		}
 		l := m.newLaunch(source).traceIf(traced)
-		l.inputTypes, l.traps = call.inputTypes, call.traps
+		l.inputTypes, l.resultTypes, l.traps = call.inputTypes, call.resultTypes, call.traps
 		r, err := l.block(c, call.block, pause)
 		if err != nil {
 			call.blameStack(err)

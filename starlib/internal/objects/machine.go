@@ -49,7 +49,7 @@ var machineClass = bind.Class[*Machine]{
 		{Call: blockMethod(isa.VPAR), Doc: bind.Doc{
 			Name: "vpar", Params: blockParams,
 			Text: "Runs a vector block whose groups may run in any order, and returns its run.\n\n" +
-				"`body` is assembly text, a program with one body, `p.body(label)` or a built kernel. `lb` is one to three loop bounds.\n\n" +
+				"`body` is one body without a header, as assembly text or a program, or else `p.body(label)` or a built kernel. `lb` is one to three loop bounds.\n\n" +
 				"`inputs` become `ta`, `tb` and so on. Each is an array (a tile for this block only), a tile (kept), or text such as `\"T#1\"` (released) or `\"T#1.reuse\"`.\n\n" +
 				"`outputs` become `to`, `to1` and so on. Each is such as `f32[256]` (pushed on T), `\"U<1KB>\"` (read back as `u8`) or `\"S<256B>\"` (a stack).\n\n" +
 				"`args` become `ri0`, `ri1` and so on: integers, regions (their address) and names of GGPRs. `results` names the GGPRs that become `ro0`, `ro1` and so on. " +

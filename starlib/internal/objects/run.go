@@ -82,7 +82,7 @@ var runClass = bind.Class[Run]{
 	Members: append([]bind.Member[Run]{
 		field("out", "The first output tile, or None.", Run.out),
 		field("outputs", "The output tiles, without a stack. While the run is paused they show what has been written so far.", func(r Run) starlark.Value { return r.m.tileList(r.core().Outputs()) }),
-		field("results", "The unsigned values of the output GGPRs, in order.", func(r Run) starlark.Value { return bind.FrozenList(r.core().Results(), unsigned) }),
+		field("results", "The values of the output GGPRs, in order: unsigned, or plain numbers where a kernel gave `k.result` a type.", Run.results),
 		field("header", "The block's kind, bounds and bindings.", func(r Run) starlark.Value { return header{launch: r.launch, block: r.core()} }),
 		field("groups", "All its groups, by id.", func(r Run) starlark.Value { return r.groups(r.core()) }),
 		field("group", "The group that is running, or was the last to run; None if there are none.", func(r Run) starlark.Value { return r.group(r.core().Current()) }),
@@ -132,8 +132,12 @@ func (r Run) outcome(block *machine.Run) []string {
 	for _, o := range (header{launch: r.launch, block: block}).outputs() {
 		rows = append(rows, []string{"  " + o.slot, strings.TrimSpace(o.name() + " " + o.Spec().String() + " " + display.Preview(o.Array))})
 	}
-	for i, v := range block.Results() {
-		rows = append(rows, []string{"  " + block.Block().Results[i].Reg.String(), display.Word(v)})
+	for i, bits := range block.Results() {
+		text := display.Word(bits)
+		if typeAt(r.resultTypes, i) != 0 {
+			text = r.result(i, bits).String()
+		}
+		rows = append(rows, []string{"  " + block.Block().Results[i].Reg.String(), text})
 	}
 	if rows == nil {
 		return nil

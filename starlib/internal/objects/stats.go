@@ -60,7 +60,7 @@ func (s stats) byLine() starlark.Value {
 	}
 	dict := starlark.NewDict(len(counts))
 	for _, line := range slices.Sorted(maps.Keys(counts)) {
-		_ = dict.SetKey(integer(line), integer(counts[line])) // a number can be a key
+		setKey(dict, integer(line), integer(counts[line]))
 	}
 	dict.Freeze()
 	return dict
