@@ -11,7 +11,9 @@ import (
 // a name ending in a slash stands for a tree, whose packages may import each other.
 var layers = []string{
 	"cmd/", "starlib", "starlib/internal/", "starlib/report", "starlib/builder", "starlib/dtype", "scripts",
-	"machine/check", "machine/cover", "machine/trace", "machine", "machine/vector", "machine/asm", "machine/internal/legal",
+	"machine/check", "machine/cover", "machine/trace", "machine",
+	"machine/internal/scalar", "machine/internal/frame", "machine/internal/matrix", "machine/internal/tilemove", "machine/internal/elements",
+	"machine/vector", "machine/internal/exec", "machine/event", "machine/asm", "machine/internal/legal",
 	"machine/bridge", "machine/internal/access", "machine/memory", "internal/storage", "machine/isa", "machine/fault", "machine/internal/", "machine/floats", "internal/",
 }
 

@@ -32,6 +32,12 @@ type Header struct {
 	Results []isa.GGPR
 	BadLast bool
 
+	// Data belongs to tile moves and matrix blocks, AccSize (in bytes) to
+	// multiplies, and Frame to the kinds that open or close one.
+	Data    isa.DataAttributes
+	AccSize int64
+	Frame   isa.Frame
+
 	// Ignore holds the rules that the machine runs past.
 	Ignore fault.Set
 }
