@@ -16,7 +16,7 @@ func exceptions() topic {
 }
 
 func kindTopic(kind fault.Kind) topic {
-	t := topic{names: []string{string(kind)}, heading: string(kind), text: "A kind of exception that always ends the block."}
+	t := topic{names: []string{string(kind)}, heading: string(kind), text: "A kind of exception that ends the block."}
 	if kind.Ignorable() {
 		t.text = fmt.Sprintf("A kind of exception that hardware would let pass. `machine(ignore=[%q])` does too.", kind)
 	}
@@ -32,6 +32,9 @@ func ruleTopic(rule fault.Rule) topic {
 	text := fmt.Sprintf("%s\n\nKind: `%s`.", rule.Explanation(), rule.Kind())
 	if trap, ok := rule.Trap(); ok {
 		text += fmt.Sprintf(" Trap: class %d, cause %d.", trap.Class, trap.Cause)
+	}
+	if rule.Ignorable() {
+		text += fmt.Sprintf("\n\n`machine(ignore=[%q])` or `lxsh run -ignore %[1]s` runs past it: %s.", rule.String(), rule.WhenIgnored())
 	}
 	return topic{names: []string{rule.String()}, heading: rule.String(), text: text, example: RuleExample(rule)}
 }

@@ -42,7 +42,7 @@ func (t topic) summary() string {
 
 // sections returns the tree of all topics.
 func (x *Index) sections() []topic {
-	return []topic{x.builtins(), x.types(), library(), instructions(), exceptions()}
+	return []topic{x.builtins(), x.types(), library(), blocks(), instructions(), exceptions()}
 }
 
 // all returns every topic in the tree.
@@ -110,7 +110,7 @@ func (x *Index) overview() topic {
 		heading: "lxsh runs Starlark, a small dialect of Python, with a LinxISA machine as m.",
 		text: `help(x) describes any value, function or method, as in help(m) or help(m.vpar). ` +
 			`help("name") looks up a builtin, a library function, a mnemonic such as "v.add", ` +
-			`a rule such as "store-to-input-tile", or one of these lists:`,
+			`a kind of block such as "TLOAD", a rule such as "store-to-input-tile", or one of these lists:`,
 		members: x.sections(),
 	}
 }

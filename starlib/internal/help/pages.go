@@ -45,6 +45,9 @@ func instructionsPage() string {
 			fmt.Fprintf(&b, "| `%s` | %s | `%s` |\n", cell.Replace(op.heading), cell.Replace(prose(op.text)), cell.Replace(op.example))
 		}
 	}
+	headers := blocks()
+	headers.heading = "Kinds of block"
+	writeSection(&b, headers, 2)
 	return b.String()
 }
 
