@@ -17,7 +17,7 @@ func moduleGlobals(o *Options) []bind.Global {
 	return slices.Concat(
 		arrays.Globals(),
 		arrayfile.Globals(o.host()),
-		objects.Globals(o.host(), o.Observers),
+		objects.Globals(o.session()),
 		kernels.Globals(),
 		asserts.Globals(objects.Caught),
 		[]bind.Global{casesGlobal(), helpGlobal(o)},
@@ -28,7 +28,7 @@ func moduleGlobals(o *Options) []bind.Global {
 // scriptGlobals lists the names that a script, test or REPL sees and a loaded
 // module does not.
 func scriptGlobals(o *Options) []bind.Global {
-	return []bind.Global{objects.M(o.machine(), o.host(), o.Observers)}
+	return []bind.Global{objects.M(o.machine(), o.session())}
 }
 
 // typeDocs documents the values that the globals are and make.

@@ -20,6 +20,7 @@ import (
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/cover"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -36,6 +37,10 @@ type Options struct {
 	// Output receives what scripts print; nil means standard output. A failed
 	// write stops the script.
 	Output io.Writer
+
+	// ErrOutput receives what a compiled program writes to its error output; nil
+	// means standard error. Its ordinary output goes to Output.
+	ErrOutput io.Writer
 
 	// Args is the scripts' argv.
 	Args []string
@@ -62,6 +67,10 @@ type Options struct {
 	// fresh one. The two must take turns.
 	Machine *machine.Machine
 
+	// Ignore holds the rules to run past, on a fresh m and on every machine that
+	// a script makes. See [fault.ParseIgnore].
+	Ignore fault.Set
+
 	// Observers are told of every block that a script runs, on m or on a
 	// machine that it makes.
 	Observers []machine.Observer
@@ -76,7 +85,7 @@ type Options struct {
 // machine returns the scripts' m, and makes it if the host gave none.
 func (o *Options) machine() *machine.Machine {
 	if o.Machine == nil {
-		o.Machine = machine.New(machine.Config{})
+		o.Machine = machine.New(o.session().Config(machine.Config{}))
 	}
 	return o.Machine
 }

@@ -89,6 +89,9 @@ func (*observer) Begin(*machine.Run) error { return nil }
 func (*observer) Rewind(*machine.Run) error { return nil }
 
 func (o *observer) Instruction(r *machine.Run, ev *machine.Event) error {
+	if !r.Block().Kind.HasBody() {
+		return nil
+	}
 	in, how := ev.Instruction, ran
 	if masked := ev.PerLane && in.Op.Class != isa.Move && in.Op.Class != isa.MaskSelect; masked && ev.P == 0 {
 		how = idle

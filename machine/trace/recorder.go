@@ -58,6 +58,9 @@ func (c *Recorder) Begin(r *machine.Run) error {
 // Instruction keeps an event. The one that passes the limit has taken effect,
 // so it is kept too.
 func (c *Recorder) Instruction(r *machine.Run, ev *machine.Event) error {
+	if !r.Block().Kind.HasBody() {
+		return nil
+	}
 	rec, limit := c.records[r], cmp.Or(c.Limit, DefaultLimit)
 	if rec.values.len == rec.events.len && c.valueBytes < limit {
 		if c.buffer = c.buffer[:0]; len(ev.Values) > 0 {

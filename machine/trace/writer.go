@@ -102,6 +102,9 @@ func sizes(tiles []*memory.Tile) []int {
 
 // Instruction writes a step.
 func (w *Writer) Instruction(r *machine.Run, ev *machine.Event) error {
+	if !r.Block().Kind.HasBody() {
+		return nil
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	b, in := w.open[r], ev.Instruction

@@ -28,7 +28,7 @@ type launch struct {
 }
 
 func (m *Machine) newLaunch(source *positions.Source) *launch {
-	l := &launch{m: m, source: source, observers: slices.Clip(m.observers)}
+	l := &launch{m: m, source: source, observers: slices.Clip(m.host.Observers)}
 	if m.host.Cover != nil {
 		l.observers = append(l.observers, m.coverObserver(source))
 	}

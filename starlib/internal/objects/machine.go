@@ -14,26 +14,23 @@ import (
 	"example.com/lxsh/machine/vector"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
-	"example.com/lxsh/starlib/internal/positions"
 )
 
 // Machine is a machine as scripts see it.
 type Machine struct {
 	bind.Object
 	core      *machine.Machine
-	host      *bind.Host
-	observers []machine.Observer
+	host      *Session
 	assembled programCache
 	covering  coverObservers
 	paused    Run // the latest to be started with a pause
 }
 
-// M returns the predeclared name m, for a machine. The observers are told of
-// every block that scripts run on it.
-func M(core *machine.Machine, host *bind.Host, observers []machine.Observer) bind.Global {
+// M returns the predeclared name m, for a machine.
+func M(core *machine.Machine, session *Session) bind.Global {
 	return bind.Global{
 		Doc:   bind.Doc{Name: "m", Text: "The machine. Each REPL, script and test has a fresh one; a loaded module has none, so its functions take one as an argument."},
-		Value: &Machine{core: core, host: host, observers: observers},
+		Value: NewMachine(core, session),
 	}
 }
 
@@ -84,7 +81,7 @@ assert.eq(r.out, [0, -3, -6, -9])`,
 
 var orderNames = []string{machine.Forward: "forward", machine.Reverse: "reverse", machine.Shuffle: "shuffle"}
 
-func machineGlobal(host *bind.Host, observers []machine.Observer) bind.Global {
+func machineGlobal(session *Session) bind.Global {
 	doc := bind.Doc{
 		Name: "machine", Params: `(ignore=[], max_steps=100000000, max_groups=16777216, max_blocks=10000, threads=0, order="forward", seed=0)`,
 		Text: "Returns a new machine, which shares nothing with any other.\n\n" +
@@ -99,7 +96,7 @@ func machineGlobal(host *bind.Host, observers []machine.Observer) bind.Global {
 		if err != nil {
 			return nil, err
 		}
-		return &Machine{core: machine.New(config), host: host, observers: observers}, nil
+		return NewMachine(machine.New(session.Config(config)), session), nil
 	}}
 }
 
@@ -141,7 +138,7 @@ func (m *Machine) pausedRun() starlark.Value {
 		return starlark.None
 	}
 	if m.paused.launch == nil || m.paused.core() != block { // Go code started it
-		m.paused = m.newLaunch(positions.OfBlock(block)).follow(block)
+		return m.Adopt(block)
 	}
 	return m.paused.value()
 }

@@ -14,17 +14,16 @@ package objects
 import (
 	"go.starlark.net/starlark"
 
-	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
-// Globals returns the builtins that make machines and programs. The observers
-// are told of every block that those machines run.
-func Globals(host *bind.Host, observers []machine.Observer) []bind.Global {
+// Globals returns the builtins that make machines and programs.
+func Globals(session *Session) []bind.Global {
+	host := session.Host
 	return []bind.Global{
-		machineGlobal(host, observers),
+		machineGlobal(session),
 		asmGlobal(host),
 		checkGlobal(),
 		tableGlobal("mnemonics", "Lists the mnemonic of every instruction. `help` explains each.", `assert.true("v.add" in mnemonics())`,

@@ -47,6 +47,7 @@ var programClass = bind.Class[program]{
 			Example: "p = asm(\".first: v.rdadd lc0.uh, ->ro0.d\\n.second: bstop\")\nassert.eq(m.vpar(p.body(\".second\"), lb=9, results=[\"a0\"]).results, [0])",
 		}},
 		field("labels", "The labels in its bodies, sorted.", program.labels),
+		field("symbols", "A dict from each of its names, in code and data, to its address.", program.symbols),
 		field("headers", "Its headers, each as one line of text.", func(p program) starlark.Value {
 			return bind.FrozenList(p.Program.Headers, func(h *isa.Header) starlark.Value { return str(h.String()) })
 		}),
@@ -153,6 +154,16 @@ func (p program) labels() starlark.Value {
 	}
 	slices.Sort(labels)
 	return bind.FrozenList(labels, str)
+}
+
+func (p program) symbols() starlark.Value {
+	dict := starlark.NewDict(len(p.Program.Symbols))
+	for _, symbol := range p.Program.Symbols {
+		addr, _ := p.Program.AddressOf(symbol.Name) // Of several with one name, the first counts.
+		setKey(dict, str(symbol.Name), unsigned(addr))
+	}
+	dict.Freeze()
+	return dict
 }
 
 func (p program) body(c *bind.Call) (starlark.Value, error) {
