@@ -1,18 +1,110 @@
 package storage
 
-// Layout is a tile's note of how a matrix lies in it. Hardware keeps no such
-// note; lxsh does, to catch a block that reads a tile in the wrong order. The
-// zero Layout means that the tile has none.
+import (
+	"fmt"
+	"math"
+
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/floats"
+	"example.com/lxsh/machine/isa"
+)
+
+// A fractal is a piece of a matrix that is stored together. One of its sides has
+// fractalSide elements, and the other as many as fill fractalDepthBytes.
+const (
+	fractalSide       = 16
+	fractalDepthBytes = 32
+	scaleFractalDepth = 2
+)
+
+// Layout says where each element of a matrix lies in one tile.
 type Layout struct {
-	// Order is "ND", "DN", "NZ", "ZN", "ZZ" or "NN".
-	Order string
-	// FractalRows and FractalCols are the shape of one fractal, or 0 if the
-	// order has no fractals.
-	FractalRows, FractalCols int
-	// Element is the size of one element in bytes.
-	Element int
-	// Rows and Cols are the shape of the whole tile, padding included.
+	Order isa.Order
+	Type  *isa.ElementType
+	// Rows and Cols are the architecture's Row and Col: the matrix that the
+	// tile has room for, of which a block may use only the top left part.
 	Rows, Cols int
-	// Line is the line of the header that made the tile, or 0.
-	Line int
+	// FractalRows and FractalCols are the shape of a fractal. Both are 1 in the
+	// orders that have no fractals.
+	FractalRows, FractalCols int
 }
+
+// NewLayout returns a layout with the fractals that its order and type call for.
+func NewLayout(order isa.Order, t *isa.ElementType, rows, cols int) Layout {
+	l := Layout{Order: order, Type: t, Rows: rows, Cols: cols, FractalRows: 1, FractalCols: 1}
+	depth := fractalDepthBytes / t.Size()
+	if t.Format == floats.E8M0 && (order == isa.ZZ || order == isa.NN) {
+		depth = scaleFractalDepth
+	}
+	switch order {
+	case isa.NZ, isa.ZZ:
+		l.FractalRows, l.FractalCols = fractalSide, depth
+	case isa.ZN, isa.NN:
+		l.FractalRows, l.FractalCols = depth, fractalSide
+	}
+	return l
+}
+
+// Axis turns a row's or a column's number into its share of a byte offset. The
+// numbers come in runs of Run. Inside a run they lie Step bytes apart, and each
+// run starts Jump bytes after the one before.
+type Axis struct{ Run, Step, Jump int }
+
+// EvenAxis returns an axis that is one endless run.
+func EvenAxis(step int) Axis { return Axis{Run: math.MaxInt, Step: step} }
+
+// Offset returns the share of number n.
+func (a Axis) Offset(n int) int {
+	if n < a.Run {
+		return n * a.Step
+	}
+	return n/a.Run*a.Jump + n%a.Run*a.Step
+}
+
+// Axes returns the axis of the row numbers and that of the column numbers. An
+// element's offset is the sum of the two shares.
+func (l Layout) Axes() (down, across Axis) {
+	e, height, width := l.Type.Size(), l.FractalRows, l.FractalCols
+	switch l.Order {
+	case isa.DN:
+		return EvenAxis(e), EvenAxis(l.Rows * e)
+	case isa.NZ:
+		return EvenAxis(width * e), Axis{width, e, l.Rows * width * e}
+	case isa.ZN:
+		return Axis{height, e, l.Cols * height * e}, EvenAxis(height * e)
+	case isa.ZZ:
+		return Axis{height, width * e, l.Cols * height * e}, Axis{width, e, height * width * e}
+	case isa.NN:
+		return Axis{height, e, height * width * e}, Axis{width, height * e, l.Rows * width * e}
+	}
+	return EvenAxis(l.Cols * e), EvenAxis(e)
+}
+
+// Offset returns the first byte of the element in row i and column j.
+func (l Layout) Offset(i, j int) int {
+	down, across := l.Axes()
+	return down.Offset(i) + across.Offset(j)
+}
+
+// String describes the layout, as in "NZ, 64 x 32 FP16 in fractals of 16 x 16".
+func (l Layout) String() string {
+	text := fmt.Sprintf("%s, %d x %d %s", l.Order, l.Rows, l.Cols, l.Type)
+	if l.Order.Fractal() {
+		text += fmt.Sprintf(" in fractals of %d x %d", l.FractalRows, l.FractalCols)
+	}
+	return text
+}
+
+// Note is what lxsh remembers of how a block laid out a tile. A tile in hardware
+// is bare bytes, so there a wrong layout silently gives wrong numbers. The zero
+// Note says that nothing is known.
+type Note struct {
+	Layout
+	// ValidRows and ValidCols are the part of the matrix that the block filled.
+	ValidRows, ValidCols int
+	// Origin is the place of that block.
+	Origin fault.Place
+}
+
+// Known reports whether the note says anything.
+func (n *Note) Known() bool { return n.Type != nil }

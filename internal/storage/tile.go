@@ -16,7 +16,7 @@ type Tile struct {
 	data    []byte
 	written Bitmap
 	length  int
-	layout  Layout
+	note    Note
 
 	// solid is a number of leading bytes that are known to be written, so that
 	// most questions need no look at the bitmap. It may be too low, never too high.
@@ -46,11 +46,11 @@ func (t *Tile) Length() int { return t.length }
 // Released reports whether a block has released the tile.
 func (t *Tile) Released() bool { return t.released }
 
-// Layout returns the tile's layout note.
-func (t *Tile) Layout() Layout { return t.layout }
+// Note returns the tile's layout note, to read only.
+func (t *Tile) Note() *Note { return &t.note }
 
-// SetLayout notes the layout of a tile that is still being made.
-func (t *Tile) SetLayout(l Layout) { t.layout = l }
+// SetNote notes the layout of a tile that is still being made.
+func (t *Tile) SetNote(n Note) { t.note = n }
 
 // Data returns the tile's live bytes. Whoever changes some must also mark them
 // as written, with [Tile.Change] or in [Tile.Written].

@@ -128,3 +128,6 @@ func ParseRounding(name string) (Rounding, bool) {
 }
 
 func (r Rounding) String() string { return roundingNames[r] }
+
+// Mode returns the rounding mode that r names. For RNone that is nearest even.
+func (r Rounding) Mode() floats.Mode { return roundingModes[r] }

@@ -26,10 +26,15 @@ type Tile storage.Tile
 
 func (t *Tile) stored() *storage.Tile { return (*storage.Tile)(t) }
 
-// Layout is a tile's note of how a matrix lies in it: its Order, the shape of
-// a fractal, the Element size, and the tile's Rows and Cols. The zero Layout
-// means that the tile has no note.
+// Layout says where each element of a matrix lies in a tile: by its Order, the
+// elements' Type, the Rows and Cols that the tile has room for, and the shape of
+// a fractal. Its method Offset gives the first byte of an element.
 type Layout = storage.Layout
+
+// Note is what lxsh remembers of how a block laid out a tile: the [Layout], the
+// ValidRows and ValidCols that the block filled, and the block's place, Origin.
+// Its method Known reports whether the tile has a note at all.
+type Note = storage.Note
 
 // TileOf returns the smallest tile that holds a copy of data. The rest of it is
 // unwritten, and so are the bytes for which unwritten, if not nil, says so.
@@ -61,8 +66,8 @@ func (t *Tile) Length() int { return t.stored().Length() }
 // Released reports whether a block has released the tile.
 func (t *Tile) Released() bool { return t.stored().Released() }
 
-// Layout returns the note of how the block that made the tile laid it out.
-func (t *Tile) Layout() Layout { return t.stored().Layout() }
+// Note returns the note of how the block that made the tile laid it out.
+func (t *Tile) Note() Note { return *t.stored().Note() }
 
 // Bytes returns all the tile's bytes, to read only. Those that nothing wrote
 // are 0: see [Tile.FirstUnwritten].

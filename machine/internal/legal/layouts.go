@@ -1,0 +1,109 @@
+package legal
+
+import (
+	"fmt"
+	"math/bits"
+
+	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+)
+
+// InputTile is what the rules of tile moves and matrix blocks need to know of
+// an input tile.
+type InputTile struct {
+	Size int64
+	Note storage.Note
+}
+
+// fitted returns l with as many rows of cols elements as size bytes hold.
+func fitted(l storage.Layout, cols int, size int64) storage.Layout {
+	l.Cols, l.Rows = cols, int(size)/(cols*l.Type.Size())
+	return l
+}
+
+// impliedCols returns the Col of a matrix block's tile, for which the header
+// gives only the valid columns.
+func impliedCols(l storage.Layout, valid int) int {
+	if !l.Order.Fractal() {
+		return max(valid, 1)
+	}
+	return 1 << bits.Len(uint(max(valid, l.FractalCols)-1))
+}
+
+// readsAs reports whether a tile with this note may be read by the layout l. It
+// does not look at l's Col, which a matrix block takes from the note.
+func readsAs(note *storage.Note, l storage.Layout) bool {
+	if !note.Known() || !note.Order.Fractal() && !l.Order.Fractal() {
+		return true
+	}
+	return note.Order == l.Order && note.Type.Size() == l.Type.Size() &&
+		note.FractalRows == l.FractalRows && note.FractalCols == l.FractalCols
+}
+
+// wrongLayout returns the exception of a block that reads a tile by the layout
+// l, against its note.
+func wrongLayout(kind isa.BlockKind, operand string, l storage.Layout, note *storage.Note) *fault.Exception {
+	x := fault.New(fault.TileLayout, "%s reads %s as %s, and the tile was laid out as %s, by %v", kind, operand, readingText(l), note.Layout, note.Origin)
+	switch {
+	case note.Order != l.Order && l.Order.Fractal():
+		return x.WithHint("load it with TLOAD.ND2%[1]s, or reorder it with TMOV %[2]s2%[1]s", l.Order, note.Order)
+	case note.Order != l.Order:
+		return x.WithHint("reorder it with TMOV %s2%s", note.Order, l.Order)
+	case note.Type.Size() != l.Type.Size():
+		return x.WithHint("the shape of a fractal depends on the element's size, so make the tile with the type %s", l.Type)
+	case note.FractalRows == l.FractalRows && note.FractalCols == l.FractalCols:
+		return x.WithHint("give LB2 as %d, as the block that made the tile did", note.Cols)
+	case l.Order == isa.NZ:
+		return x.WithHint("ACCCVT NORM keeps ACC's own fractals, and NORM.canon writes those that other blocks read")
+	}
+	return x.WithHint("E8M0 has fractals of its own in the orders ZZ and NN, so make the tile with the type %s", l.Type)
+}
+
+// readingText describes the layout by which a block reads, without its Row,
+// which no rule compares.
+func readingText(l storage.Layout) string {
+	if !l.Order.Fractal() {
+		return fmt.Sprintf("%s, of %s", l.Order, l.Type)
+	}
+	text := fmt.Sprintf("%s, %s in fractals of %d x %d", l.Order, l.Type, l.FractalRows, l.FractalCols)
+	if l.Cols > 0 {
+		text += " with " + plural.Count(l.Cols, "column")
+	}
+	return text
+}
+
+// checkFractals raises unless the layout of a tile of size bytes is whole fractals.
+func checkFractals(l storage.Layout, size int64) *fault.Exception {
+	switch {
+	case l.Cols%l.FractalCols != 0:
+		return fault.New(fault.TileShape, "a tile row has %s, which is not whole %s fractals of %d x %d %s",
+			plural.Count(l.Cols, "column"), l.Order, l.FractalRows, l.FractalCols, l.Type).
+			WithHint("make LB2 a multiple of %d for each tile; the columns moved, LB0, may end anywhere", l.FractalCols)
+	case l.Rows%l.FractalRows != 0:
+		return fault.New(fault.TileShape, "%s holds %s of %d %s, which is not whole %s fractals of %d x %d",
+			isa.SizeText(size), plural.Count(l.Rows, "row"), l.Cols, l.Type, l.Order, l.FractalRows, l.FractalCols).
+			WithHint("the tile's size and its columns must leave a multiple of %d rows; one fractal takes %dB",
+				l.FractalRows, l.FractalRows*l.FractalCols*l.Type.Size())
+	}
+	return nil
+}
+
+// checkRoom raises unless the layout of a tile of size bytes has room for a
+// matrix block's operand or result, and is whole fractals.
+func checkRoom(name string, rows, cols int, l storage.Layout, size int64) *fault.Exception {
+	if rows > l.Rows || cols > l.Cols {
+		return fault.New(fault.TileShape, "%s is %d x %d, and its tile of %s holds %d x %d %s as %s",
+			name, rows, cols, isa.SizeText(size), l.Rows, l.Cols, l.Type, l.Order)
+	}
+	return checkFractals(l, size)
+}
+
+// checkRow raises unless a tile of size bytes holds n elements in a row.
+func checkRow(name string, n int, t *isa.ElementType, size int64) *fault.Exception {
+	if int64(n*t.Size()) > size {
+		return fault.New(fault.TileShape, "%s is a row of %d %s, and its tile of %s holds %d", name, n, t, isa.SizeText(size), int(size)/t.Size())
+	}
+	return nil
+}
