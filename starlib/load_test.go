@@ -83,3 +83,13 @@ func TestAHostWithholdsFiles(t *testing.T) {
 		t.Errorf("the host's loader gave %q, %v", got, err)
 	}
 }
+
+func TestHereIsBesideTheCallingFile(t *testing.T) {
+	dir := folder(t, map[string]string{
+		"lib/data.star": `def table(): return read_array(here("data/x.csv"), u8)`, "lib/data/x.csv": "1\n2\n", "data/x.csv": "3\n",
+	})
+	out, err := run(t, Options{Dir: dir}, `load("lib/data.star", "table"); print(table(), read_array(here("data/x.csv"), u8))`)
+	if want := "array([1, 2], u8) array([3], u8)\n"; out != want || err != nil {
+		t.Errorf("got %q, %v; want %q", out, err, want)
+	}
+}

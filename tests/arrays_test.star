@@ -84,7 +84,7 @@ def test_indexing():
     assert.eq((a[3], a[-4], 9 in a, 3 in a, "x" in a, bool(a[:0])), (9, 0, True, False, False, False))
     assert.true(0.5 in array([0.5], f16))
     assert.fails(lambda: a[4], "index 4 out of range")
-    assert.fails(lambda: a[0, 1], "flat")
+    assert.fails(lambda: a[0, 1], "reshape")
 
 def test_slices_and_views_share_bytes():
     a = zeros(4, u16)

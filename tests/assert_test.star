@@ -70,8 +70,49 @@ def test_messages():
         '  [1]["k"][1]: got 0.2, want 0.3',
     )
     lines = assert.fails(lambda: assert.eq(arange(100, u8), zeros(100, u8))).split("\n")
-    assert.eq(lines[:2] + lines[-1:], ["assert.eq: 99 of 100 elements differ", "  [1]: got 1, want 0", "  and 93 more"])
+    assert.eq(lines[:2] + lines[-2:], ["assert.eq: 99 of 100 elements differ", "  [1]: got 1, want 0", "  and 93 more", "  the worst is [99]: got 99, want 0, off by 99"])
     assert.fails(lambda: assert.eq("x" * 999 + "a", "x" * 999 + "b"), "part at byte 999")
+
+def test_shapes_must_agree():
+    a = arange(6, f32)
+    for check in [assert.eq, assert.close]:
+        assert.fails(lambda: check(a.reshape(2, 3), a.reshape(3, 2)), "the shape is (2, 3), want (3, 2)")
+        check(a.reshape(2, 3), a)
+        check(list(a), a.reshape(3, 2))
+    assert.ne(a.reshape(2, 3), a.reshape(3, 2))
+    assert.true(not a.reshape(2, 3).equals(a.reshape(3, 2)))
+
+def test_close_does_not_round_large_integers():
+    big = 1 << 53
+    for got, want in [(big + 1, float(big)), (full(1, big + 1, i64), full(1, big, f64)), (int("9" * 400), INF), (int("9" * 400), 1e308)]:
+        assert.fails(lambda: assert.close(got, want, rtol = 0), "got")
+        assert.fails(lambda: assert.close(want, got, rtol = 0), "got")
+    assert.close(big + 1, float(big), rtol = 0, atol = 1)
+    assert.close(int("9" * 400), int("9" * 400))
+
+def test_a_failure_points_somewhere():
+    got = array([[1, 2.5, NAN], [NAN, 5, 9]], f32)
+    says(
+        lambda: assert.close(got, [1, 2, 3, 4, 5, 6]),
+        "assert.close: 4 of 6 elements differ, among them 2 NaN",
+        "  [0, 1]: got 2.5, want 2",
+        "  [0, 2]: got nan, want 3",
+        "  [1, 0]: got nan, want 4",
+        "  [1, 2]: got 9.0, want 6",
+        "  the worst is [1, 2] (row 1, column 2): got 9.0, want 6, off by 3, or 0.5 of it",
+        "  with rtol=1e-05, atol=0",
+    )
+    out = m.vpar("v.swi zero.uw, [to, 0]", outputs = [u32[4]]).out
+    assert.fails(lambda: assert.eq(out, full((2, 2), 1, u32)), "4 of 4 elements differ, among them 3 unwritten\n  [0, 0]: got 0, want 1")
+
+def test_numbers_that_differ_never_look_equal():
+    says(lambda: assert.close(array([0.1], bf16), [0.1]), "assert.close: [0]: got 0.100097656, want 0.1", "  with rtol=1e-05, atol=0")
+    assert.fails(lambda: assert.close(array([0.1], f32), [0.1], rtol = 0), "got 0.10000000149011612, want 0.1")
+    assert.fails(lambda: assert.eq(array([0.1], f32), array([0.1], f16)), "got 0.1, want 0.099975586")
+    assert.fails(lambda: assert.eq(array([0.1], f64), array([0.1], f32)), "got 0.1, want 0.10000000149011612")
+    assert.fails(lambda: assert.close(array([1e10], f32), [10000000001], rtol = 0), "got 1e+10, want 10000000001")
+    assert.fails(lambda: assert.close(array([1e15], f32), [1000000000000000], rtol = 0), "got 9.99999986991104e+14")
+    assert.fails(lambda: assert.eq(array([0.1], bf16), array([0.2], bf16)), "got 0.1, want 0.2")
 
 def test_values_that_contain_themselves():
     cycle = []

@@ -8,8 +8,10 @@ package dtype
 
 import (
 	"encoding/binary"
+	"math"
 
 	"example.com/lxsh/machine/floats"
+	"example.com/lxsh/machine/isa"
 )
 
 // Type is an element type. The zero Type is no type.
@@ -33,28 +35,60 @@ const (
 	E5M2
 )
 
-var types = [...]struct {
+// row is what a Type adds to the machine's element type: a name for scripts.
+// The size and format are copied from it, since loops over arrays ask for them
+// at every element.
+type row struct {
 	name      string
+	element   *isa.ElementType
 	size      int
-	signed    bool
-	precision int
 	format    *floats.Format
-}{
-	U8:   {name: "u8", size: 1},
-	U16:  {name: "u16", size: 2},
-	U32:  {name: "u32", size: 4},
-	U64:  {name: "u64", size: 8},
-	I8:   {name: "i8", size: 1, signed: true},
-	I16:  {name: "i16", size: 2, signed: true},
-	I32:  {name: "i32", size: 4, signed: true},
-	I64:  {name: "i64", size: 8, signed: true},
-	F16:  {name: "f16", size: 2, precision: 11, format: floats.FP16},
-	BF16: {name: "bf16", size: 2, precision: 8, format: floats.BF16},
-	F32:  {name: "f32", size: 4, precision: 24, format: floats.FP32},
-	F64:  {name: "f64", size: 8, precision: 53, format: floats.FP64},
-	E4M3: {name: "e4m3", size: 1, precision: 4, format: floats.E4M3},
-	E5M2: {name: "e5m2", size: 1, precision: 3, format: floats.E5M2},
+	precision int
 }
+
+func newRow(name, machineName string) row {
+	e := isa.ParseElementType(machineName)
+	r := row{name: name, element: e, size: e.Size(), format: e.Format}
+	if f := e.Format; f != nil {
+		// The float after 1 lies 2^(1-precision) above it.
+		next := f.Float64(f.FromFloat64(&floats.Env{}, 1) + 1)
+		r.precision = 1 - math.Ilogb(next-1)
+	}
+	return r
+}
+
+var types = [...]row{
+	{element: &isa.ElementType{}},
+	U8:   newRow("u8", "u8"),
+	U16:  newRow("u16", "u16"),
+	U32:  newRow("u32", "u32"),
+	U64:  newRow("u64", "u64"),
+	I8:   newRow("i8", "s8"),
+	I16:  newRow("i16", "s16"),
+	I32:  newRow("i32", "s32"),
+	I64:  newRow("i64", "s64"),
+	F16:  newRow("f16", "fp16"),
+	BF16: newRow("bf16", "bf16"),
+	F32:  newRow("f32", "fp32"),
+	F64:  newRow("f64", "fp64"),
+	E4M3: newRow("e4m3", "e4m3"),
+	E5M2: newRow("e5m2", "e5m2"),
+}
+
+// Of returns the Type of arrays that hold the machine's element type. There is
+// none for packed types and the rarer float formats, whose arrays hold bits.
+func Of(e *isa.ElementType) (t Type, ok bool) {
+	for t := U8; int(t) < len(types); t++ {
+		if types[t].element == e {
+			return t, true
+		}
+	}
+	return 0, false
+}
+
+// Element returns the machine's element type, which has the spellings for a
+// header, a conversion and a source operand.
+func (t Type) Element() *isa.ElementType { return types[t].element }
 
 // All lists every type.
 func All() []Type {
@@ -72,10 +106,10 @@ func (t Type) String() string { return types[t].name }
 func (t Type) Size() int { return types[t].size }
 
 // Signed reports whether t is a signed integer type.
-func (t Type) Signed() bool { return types[t].signed }
+func (t Type) Signed() bool { return types[t].element.Signed }
 
 // IsFloat reports whether t is a float type.
-func (t Type) IsFloat() bool { return types[t].precision != 0 }
+func (t Type) IsFloat() bool { return types[t].format != nil }
 
 // Format returns the machine's format for a float type, else nil.
 func (t Type) Format() *floats.Format { return types[t].format }

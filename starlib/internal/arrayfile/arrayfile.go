@@ -23,7 +23,8 @@ import (
 	"example.com/lxsh/starlib/internal/bind"
 )
 
-// Globals returns read_array and write_array, which reach files through host.
+// Globals returns read_array and write_array, which reach files through host,
+// and here.
 func Globals(host *bind.Host) []bind.Global {
 	return []bind.Global{{
 		Doc: bind.Doc{
@@ -43,7 +44,31 @@ func Globals(host *bind.Host) []bind.Global {
 			Example: "y = random(8, f16)\nwrite_array(\"y.npy\", y)\nassert.eq(read_array(\"y.npy\"), y)",
 		},
 		Call: func(c *bind.Call) (starlark.Value, error) { return callWrite(host, c) },
+	}, {
+		Doc: bind.Doc{
+			Name: "here", Params: "(path=\".\")",
+			Text: "Returns the name of a file that lies beside the script or module that calls it. " +
+				"A plain relative name starts at the working directory, so a test that uses `here` finds its data wherever it is run from.",
+			Example: "write_array(here(\"x.npy\"), arange(3, u8))\nassert.eq(read_array(here(\"x.npy\")), [0, 1, 2])",
+		},
+		Call: callHere,
 	}}
+}
+
+func callHere(c *bind.Call) (starlark.Value, error) {
+	name := "."
+	if err := c.Unpack("path?", &name); err != nil {
+		return nil, err
+	}
+	if filepath.IsAbs(name) {
+		return starlark.String(name), nil
+	}
+	for depth := range c.Thread.CallStackDepth() {
+		if caller := c.Thread.CallFrame(depth).Pos; caller.Line > 0 { // A builtin has no line.
+			return starlark.String(filepath.Join(filepath.Dir(caller.Filename()), name)), nil
+		}
+	}
+	return nil, c.Errorf("no script is calling")
 }
 
 // source is an open file and how the script asked to read it.

@@ -18,6 +18,9 @@ type Array struct {
 	stride  int // from one element to the next, in bytes; may be negative
 	length  int
 	shape   []int // nil for one dimension
+
+	// holdsFlags marks the result of isnan, which covers its whole storage.
+	holdsFlags bool
 }
 
 // New returns the array of n elements that starts offset bytes into storage.
@@ -113,21 +116,31 @@ func (a *Array) Bits(i int) (bits uint64, written bool) {
 	return a.dtype.Load(a.storage.Bytes()[off:]), !a.storage.Unwritten(off, a.dtype.Size())
 }
 
+// checkWritten returns an error if an element is unwritten or the storage is gone.
+func (a *Array) checkWritten() error {
+	if err := a.storage.Readable(); err != nil {
+		return err
+	}
+	off, size := a.Window()
+	if size == 0 || !a.storage.Unwritten(off, size) {
+		return nil
+	}
+	for i := range a.length {
+		if _, written := a.Bits(i); !written {
+			return fmt.Errorf("element %d is unwritten (None): nothing stored to it, so it has no value", i)
+		}
+	}
+	return nil
+}
+
 // Packed returns the bytes of the elements in order, or an error if one is
 // unwritten or the storage is gone. They may be the storage's own: do not change
 // or keep them.
 func (a *Array) Packed() ([]byte, error) {
-	if err := a.storage.Readable(); err != nil {
+	if err := a.checkWritten(); err != nil {
 		return nil, err
 	}
 	off, size := a.Window()
-	if size > 0 && a.storage.Unwritten(off, size) {
-		for i := range a.length {
-			if _, written := a.Bits(i); !written {
-				return nil, fmt.Errorf("element %d is unwritten (None): nothing stored to it, so it has no value to copy", i)
-			}
-		}
-	}
 	all := a.storage.Bytes()
 	if a.Contiguous() {
 		return all[off : off+size : off+size], nil

@@ -48,10 +48,11 @@ func Globals() []bind.Global {
 		Call: callArange,
 	}, {
 		Doc: bind.Doc{
-			Name: "random", Params: "(n, dtype, seed=0)",
+			Name: "random", Params: "(n, dtype, seed=0, low=None, high=None)",
 			Text: "Makes an array of `n` pseudo-random numbers: floats in [-1, 1), integers over the type's whole range. " +
-				"A seed gives the same numbers on every platform: each is the top bits of one output of SplitMix64.",
-			Example: "assert.eq(random(64, f32, seed = 1), random(64, f32, seed = 1))",
+				"With `low` and `high` they are at least `low` and less than `high`; `high` alone starts from 0. " +
+				"A seed gives the same numbers on every platform: each comes from one output of SplitMix64.",
+			Example: "assert.eq(random(64, f32, seed = 1), random(64, f32, seed = 1))\nassert.eq(random(1000, i32, low = 3, high = 6).max(), 5)",
 		},
 		Call: callRandom,
 	}}...)
@@ -193,39 +194,4 @@ func callArange(c *bind.Call) (starlark.Value, error) {
 		})
 	})
 	return result(c, a, err)
-}
-
-func callRandom(c *bind.Call) (starlark.Value, error) {
-	var shape shapeArg
-	var t DType
-	seed := starlark.MakeInt(0)
-	if err := c.Unpack("n", &shape, "dtype", &t, "seed?", &seed); err != nil {
-		return nil, err
-	}
-	start := low64(seed)
-	a, err := shaped(shape, func(n int) (*Array, error) {
-		return generate(c.Context(), t.Elem, n, func(i int) (uint64, error) {
-			return randomElement(t.Elem, splitMix64(start, i)), nil
-		})
-	})
-	return result(c, a, err)
-}
-
-// splitMix64 returns output i, from 0, of that generator.
-func splitMix64(seed uint64, i int) uint64 {
-	z := seed + uint64(i+1)*0x9e3779b97f4a7c15
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return z ^ z>>31
-}
-
-// randomElement makes an element from the top of a random word. A float takes
-// a sign and no more bits than it holds, so none is rounded up to 1.
-func randomElement(t dtype.Type, word uint64) uint64 {
-	if !t.IsFloat() {
-		return word >> (64 - 8*t.Size())
-	}
-	kept := ^uint64(0) << (63 - t.Precision())
-	bits, _ := t.FromFloat64(float64(int64(word&kept)) / (1 << 63))
-	return bits
 }

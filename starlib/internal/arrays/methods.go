@@ -3,6 +3,7 @@ package arrays
 import (
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/budget"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -10,8 +11,11 @@ var arrayClass = bind.Class[*Array]{
 	Doc: bind.Doc{
 		Name: "array",
 		Text: "A row of numbers of one type. Index it, slice it, assign to its elements and loop over it like a list; a slice shares the array's bytes. " +
-			"Indexing is flat, in row-major order, whatever the shape. Regions and tiles are arrays too; an element of a tile that nothing wrote reads as `None`.",
-		Example: "a = arange(6, u32)\na[::2][1] = 9\nassert.eq(a, [0, 1, 9, 3, 4, 5])",
+			"`a[i]` is flat, in row-major order, whatever the shape, and `a[row, column]` follows the shape. " +
+			"`+ - * /`, and for integers `// % & | ^ << >> ~`, work element by element in the array's type, as in a kernel: floats round to nearest even, and integers wrap. " +
+			"The other operand is a number, or an array of the same type and shape. `==` compares exact values with a list or another array. " +
+			"Regions and tiles are arrays too; an element of a tile that nothing wrote reads as `None`.",
+		Example: "a = arange(6, u32)\na[::2][1] = 9\nassert.eq(a, [0, 1, 9, 3, 4, 5])\nassert.eq((2 * a + 1).reshape(2, 3)[1, 0], 7)",
 	},
 	Members: []bind.Member[*Array]{{
 		Doc: bind.Doc{Name: "dtype", Text: "The type of the elements."},
@@ -57,6 +61,49 @@ var arrayClass = bind.Class[*Array]{
 			Example: "assert.eq(array([2049], i32).to(f16), [2048])",
 		},
 		Call: (*Array).callTo,
+	}, {
+		Doc: bind.Doc{
+			Name: "transpose", Params: "(*axes)",
+			Text:    "Returns a copy with rows and columns exchanged. With more dimensions it reverses them, or puts them in the order that `axes` gives.",
+			Example: "assert.eq(arange(6, i32).reshape(2, 3).transpose(), [[0, 3], [1, 4], [2, 5]])",
+		},
+		Call: (*Array).callTranspose,
+	}, {
+		Doc: bind.Doc{
+			Name: "sum", Params: "(axis=None)",
+			Text: "Returns the sum of the elements: exact for integers, and for floats more precise than `f64`, so that it can serve as a reference. " +
+				"With an `axis`, returns an array of `f64`, `i64` or `u64` with the sums along that dimension.",
+			Example: "a = arange(6, u8).reshape(2, 3)\nassert.eq((a.sum(), a.sum(axis = 1)), (15, [3, 12]))",
+		},
+		Call: (*Array).callSum,
+	}, {
+		Doc: bind.Doc{
+			Name: "min", Params: "(axis=None)",
+			Text:    "Returns the least element, or a NaN if there is one. With an `axis`, returns an array of the least along that dimension.",
+			Example: "assert.eq(array([3, -1, 2], i8).min(), -1)",
+		},
+		Call: func(a *Array, c *bind.Call) (starlark.Value, error) { return a.callExtreme(c, least) },
+	}, {
+		Doc: bind.Doc{
+			Name: "max", Params: "(axis=None)",
+			Text:    "Returns the greatest element, or a NaN if there is one. With an `axis`, returns an array of the greatest along that dimension.",
+			Example: "assert.eq(arange(6, f32).reshape(2, 3).max(axis = 0), [3, 4, 5])",
+		},
+		Call: func(a *Array, c *bind.Call) (starlark.Value, error) { return a.callExtreme(c, greatest) },
+	}, {
+		Doc: bind.Doc{
+			Name: "abs", Params: "()",
+			Text:    "Returns an array of the elements' magnitudes. The least value of a signed integer type wraps to itself.",
+			Example: "assert.eq(array([-1.5, 2], f32).abs(), [1.5, 2])",
+		},
+		Call: (*Array).callAbs,
+	}, {
+		Doc: bind.Doc{
+			Name: "isnan", Params: "()",
+			Text:    "Returns an array of `u8` with 1 for each NaN and 0 elsewhere. As a condition it is true if there is any NaN.",
+			Example: "a = array([1, math.nan], f32)\nassert.eq((a.isnan(), a.isnan().sum()), ([0, 1], 1))\nassert.true(not a[:1].isnan())",
+		},
+		Call: (*Array).callIsNaN,
 	}, {
 		Doc: bind.Doc{
 			Name: "equals", Params: "(other)",
@@ -176,7 +223,21 @@ func (a *Array) callToList(c *bind.Call) (starlark.Value, error) {
 	if err := a.storage.Readable(); err != nil {
 		return nil, c.Errorf("%w", err)
 	}
+	if err := budget.Reserve(listBytes(a.Shape())); err != nil {
+		return nil, c.Errorf("%w", err)
+	}
 	return a.nested(a.Shape(), 0), nil
+}
+
+// listBytes returns about how much memory nested lists of that shape take.
+func listBytes(shape []int) int {
+	const perItem, perList = 24, 48 // an item is a slot and a boxed number
+	total, lists := 0, 1
+	for _, d := range shape {
+		total += lists * (perList + d*perItem)
+		lists *= d
+	}
+	return total
 }
 
 // nested returns the index-th block of elements that has the given shape.

@@ -3,6 +3,7 @@ package arrays
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -12,7 +13,9 @@ var (
 	_ starlark.Sequence    = (*Array)(nil)
 	_ starlark.Sliceable   = (*Array)(nil)
 	_ starlark.HasSetIndex = (*Array)(nil)
-	_ starlark.Mapping     = (*Array)(nil)
+	_ starlark.HasSetKey   = (*Array)(nil)
+	_ starlark.HasBinary   = (*Array)(nil)
+	_ starlark.HasUnary    = (*Array)(nil)
 	_ starlark.Container   = (*Array)(nil)
 	_ starlark.Comparable  = (*Array)(nil)
 	_ starlark.HasAttrs    = (*Array)(nil)
@@ -20,10 +23,18 @@ var (
 
 func (*Array) Type() string                               { return "array" }
 func (*Array) Freeze()                                    {} // the bytes may be a live machine's
-func (a *Array) Truth() starlark.Bool                     { return a.length > 0 }
 func (*Array) Hash() (uint32, error)                      { return 0, fmt.Errorf("unhashable type: array") }
 func (a *Array) Attr(name string) (starlark.Value, error) { return arrayClass.Attr(a, name) }
 func (*Array) AttrNames() []string                        { return arrayClass.AttrNames() }
+
+// Truth is that of a list, except for the result of isnan, where "if a.isnan():"
+// can only mean "if any is".
+func (a *Array) Truth() starlark.Bool {
+	if a.holdsFlags {
+		return starlark.Bool(slices.Contains(a.storage.Bytes(), 1))
+	}
+	return a.length > 0
+}
 
 // Index returns element i, or None if it has no value. It cannot fail, so a
 // script's a[i] goes through Get.
@@ -36,25 +47,69 @@ func (a *Array) Index(i int) starlark.Value {
 	return starlark.None
 }
 
-// Get implements a[i], which is an error once the storage is gone.
+// Get implements a[i] and a[row, column], which are errors once the storage is
+// gone.
 func (a *Array) Get(index starlark.Value) (starlark.Value, bool, error) {
-	if err := a.storage.Readable(); err != nil {
+	i, err := a.locate(index)
+	if err != nil {
 		return nil, false, err
-	}
-	if _, ok := index.(starlark.Int); !ok {
-		return nil, false, fmt.Errorf("array index: got %s, want int (arrays are indexed flat, in row-major order)", index.Type())
-	}
-	i, err := starlark.AsInt32(index)
-	if err != nil || i < -a.length || i >= a.length {
-		return nil, false, fmt.Errorf("index %s out of range for %s", index, a.Spec())
-	}
-	if i < 0 {
-		i += a.length
 	}
 	return a.Index(i), true, nil
 }
 
-// SetIndex implements a[i] = v.
+// SetKey implements a[i] = v and a[row, column] = v.
+func (a *Array) SetKey(index, v starlark.Value) error {
+	i, err := a.locate(index)
+	if err != nil {
+		return err
+	}
+	return a.SetIndex(i, v)
+}
+
+// locate returns the flat position of the element that a script's index names.
+func (a *Array) locate(index starlark.Value) (int, error) {
+	if err := a.storage.Readable(); err != nil {
+		return 0, err
+	}
+	indices, several := index.(starlark.Tuple)
+	if !several {
+		i, inRange, err := position(index, a.length)
+		if err == nil && !inRange {
+			err = fmt.Errorf("index %s out of range for %s", index, a.Spec())
+		}
+		return i, err
+	}
+	shape := a.Shape()
+	if len(indices) != len(shape) {
+		return 0, fmt.Errorf("the index %s does not suit the shape %s: give one number for each dimension, or reshape the array", index, ShapeText(shape))
+	}
+	flat := 0
+	for d, size := range shape {
+		i, inRange, err := position(indices[d], size)
+		if err != nil {
+			return 0, err
+		}
+		if !inRange {
+			return 0, fmt.Errorf("index %s out of range for the shape %s", index, ShapeText(shape))
+		}
+		flat = flat*size + i
+	}
+	return flat, nil
+}
+
+// position reads an index into size elements. A negative one counts from the end.
+func position(index starlark.Value, size int) (i int, inRange bool, err error) {
+	if _, ok := index.(starlark.Int); !ok {
+		return 0, false, fmt.Errorf("array index: got %s, want int", index.Type())
+	}
+	i, tooLarge := starlark.AsInt32(index)
+	if i < 0 {
+		i += size
+	}
+	return i, tooLarge == nil && 0 <= i && i < size, nil
+}
+
+// SetIndex assigns element i.
 func (a *Array) SetIndex(i int, v starlark.Value) error {
 	bits, err := Encode(a.dtype, v)
 	if err != nil {

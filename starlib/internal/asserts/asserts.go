@@ -72,7 +72,7 @@ var class = bind.Class[*module]{
 		Doc: bind.Doc{
 			Name: "eq", Params: "(got, want, msg=None)",
 			Text: "Fails unless two values are equal. Arrays, lists, tuples and ranges are compared element by element, in any mix, also inside dicts and structs. " +
-				"An array is compared flat, whatever its shape, except against a list of rows. " +
+				"Two arrays of several dimensions must have one shape, and an array meets a list of rows row by row; a flat sequence matches any shape. " +
 				"Against a float array the expected numbers are first rounded to its type; one that overflows is an error. " +
 				"Floats are compared by bits, so 0.0 is not -0.0, but all NaNs are equal. An unwritten element matches only a `None` in a list.",
 			Example: "assert.eq(array([0.1, 2], f32), [0.1, 2])",
@@ -96,7 +96,8 @@ var class = bind.Class[*module]{
 		Doc: bind.Doc{
 			Name: "close", Params: "(got, want, rtol=1e-5, atol=0, msg=None)",
 			Text: "Fails unless `|got - want| <= atol + rtol * |want|`, for two numbers or each pair from two sequences. " +
-				"A NaN or an infinity is close only to its like, and an unwritten element only to a `None` in a list; any other `None` fails.",
+				"A NaN or an infinity is close only to its like, and an unwritten element only to a `None` in a list; any other `None` fails. " +
+				"Shapes must agree as for `assert.eq`. A failure gives the first differences by row and column, the worst one, and how many are NaN or unwritten.",
 			Example: "assert.close(array([1 / 3], f16), [0.333], rtol = 1e-3)",
 		},
 		Call: (*module).close,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/big"
 
 	"go.starlark.net/starlark"
 
@@ -14,7 +15,7 @@ import (
 
 func (*module) close(c *bind.Call) (starlark.Value, error) {
 	var got, want starlark.Value
-	n := nearness{ctx: c.Context(), rtol: 1e-5}
+	n := nearness{ctx: c.Context(), report: report{rtol: 1e-5}}
 	fail, err := unpack(c, "got", &got, "want", &want, "rtol?", &n.rtol, "atol?", &n.atol)
 	if err != nil {
 		return nil, err
@@ -42,8 +43,7 @@ func (t *tolerance) Unpack(v starlark.Value) error {
 // nearness finds the differences that assert.close reports.
 type nearness struct {
 	report
-	ctx        context.Context
-	rtol, atol tolerance
+	ctx context.Context
 }
 
 func (n *nearness) compare(at *path, got, want starlark.Value) error {
@@ -55,7 +55,7 @@ func (n *nearness) compare(at *path, got, want starlark.Value) error {
 	}
 	n.compared++
 	if !n.values(got, want) {
-		n.differ(at, func() string { return gotWant(brief(got), brief(want)) })
+		n.differElement(scalarDifference(at, got, want))
 	}
 	return arrays.Interrupted(n.ctx, n.compared)
 }
@@ -69,7 +69,7 @@ func (n *nearness) sequences(at *path, got, want starlark.Indexable) error {
 		var err error
 		if flat {
 			if !n.elements(got, want, i) {
-				n.differElement(at, got, want, i)
+				n.differElement(difference{at: at, got: got, want: want, index: i})
 			}
 			n.compared++
 			err = arrays.Interrupted(n.ctx, n.compared)
@@ -110,14 +110,35 @@ func exactFloat(seq starlark.Indexable, i int) (float64, bool) {
 }
 
 func (n *nearness) values(got, want starlark.Value) bool {
-	gotInt, ok1 := got.(starlark.Int)
-	wantInt, ok2 := want.(starlark.Int)
-	if ok1 && ok2 { // subtract first, or large integers would round to one float
-		return n.within(float64(gotInt.Sub(wantInt).Float()), float64(wantInt.Float()))
+	g, gotNumber := starlark.AsFloat(got)
+	w, wantNumber := starlark.AsFloat(want)
+	if !gotNumber || !wantNumber {
+		return false
 	}
-	g, ok1 := starlark.AsFloat(got)
-	w, ok2 := starlark.AsFloat(want)
-	return ok1 && ok2 && n.floats(g, w)
+	if !mayRound(got, g) && !mayRound(want, w) {
+		return n.floats(g, w)
+	}
+	// Subtracting first keeps a large integer apart from its nearest float.
+	exactGot, exactWant := rational(got), rational(want)
+	if exactGot == nil || exactWant == nil {
+		return false
+	}
+	difference, _ := exactGot.Sub(exactGot, exactWant).Float64()
+	return n.within(difference, min(math.Abs(w), math.MaxFloat64))
+}
+
+// mayRound reports whether v is an integer that its float x may not hold.
+func mayRound(v starlark.Value, x float64) bool {
+	_, isInt := v.(starlark.Int)
+	return isInt && math.Abs(x) >= 1<<53
+}
+
+// rational returns a number exactly, or nil if it is not finite.
+func rational(number starlark.Value) *big.Rat {
+	if n, ok := number.(starlark.Int); ok {
+		return new(big.Rat).SetInt(n.BigInt())
+	}
+	return new(big.Rat).SetFloat64(float64(number.(starlark.Float)))
 }
 
 func (n *nearness) floats(got, want float64) bool {
@@ -125,7 +146,5 @@ func (n *nearness) floats(got, want float64) bool {
 }
 
 func (n *nearness) within(difference, want float64) bool {
-	// The conversion keeps arm64 from fusing the product with the sum.
-	allowed := float64(n.atol) + float64(float64(n.rtol)*math.Abs(want))
-	return difference == 0 || !math.IsInf(difference, 0) && math.Abs(difference) <= allowed
+	return difference == 0 || !math.IsInf(difference, 0) && math.Abs(difference) <= n.allowed(want)
 }

@@ -72,7 +72,9 @@ func (e *equality) compare(at *path, got, want starlark.Value) error {
 	if err != nil {
 		return err
 	}
-	if !equal {
+	if !equal && isNumber(got) && isNumber(want) {
+		e.differElement(scalarDifference(at, got, want))
+	} else if !equal {
 		e.differ(at, func() string { return describeScalars(got, want) })
 	}
 	return arrays.Interrupted(e.ctx, e.compared)
@@ -80,10 +82,13 @@ func (e *equality) compare(at *path, got, want starlark.Value) error {
 
 func (e *equality) sequences(at *path, got, want starlark.Indexable) error {
 	n := e.common(at, got, want)
+	if arrays.ShapesDisagree(got, want) {
+		return nil
+	}
 	if isArray(got) || isArray(want) {
 		e.compared += n
 		return arrays.Mismatches(e.ctx, got, want, func(i int) bool {
-			e.differElement(at, got, want, i)
+			e.differElement(difference{at: at, got: got, want: want, index: i})
 			return true
 		})
 	}

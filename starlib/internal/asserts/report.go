@@ -2,6 +2,7 @@ package asserts
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -21,7 +22,7 @@ var errTooDeep = fmt.Errorf("the values nest more than %d deep, or contain thems
 // have a nil path.
 type path struct {
 	parent *path
-	step   any // an index, a dict's key, or the name of a struct's field
+	step   any // an index, coordinates, a dict's key, or the name of a struct's field
 	depth  int
 }
 
@@ -44,34 +45,86 @@ func (p *path) String() string {
 	return fmt.Sprintf("%s[%v]", p.parent, p.step)
 }
 
+// label returns the path as the start of a line.
+func (p *path) label() string {
+	if p == nil {
+		return ""
+	}
+	return p.String() + ": "
+}
+
 // report gathers the differences between two values.
 type report struct {
-	compared, differing int      // elements
-	lines               []string // the first differences, of elements or lengths
-	hidden              int      // the others
+	// tolerance is what assert.close allows; it is zero for assert.eq.
+	rtol, atol tolerance
+
+	compared, differing int // elements
+	// nans and unwritten count the differing elements of got that are such.
+	nans, unwritten int
+	worst           difference // the number that lies furthest outside the tolerance
+	worstExcess     float64
+
+	lines  []string // the first differences, of elements, lengths or shapes
+	hidden int      // the differences after those
 }
 
 // note records a difference. Describe runs only if it will be shown.
 func (r *report) note(at *path, describe func() string) {
-	switch {
-	case len(r.lines) == maxShown:
+	if len(r.lines) == maxShown {
 		r.hidden++
-	case at == nil:
-		r.lines = append(r.lines, describe())
-	default:
-		r.lines = append(r.lines, at.String()+": "+describe())
+		return
 	}
+	r.lines = append(r.lines, at.label()+describe())
 }
 
-// differ records an element that differs.
+// differ records an element that differs, and is not a number.
 func (r *report) differ(at *path, describe func() string) {
 	r.differing++
 	r.note(at, describe)
 }
 
-// common returns how many elements two sequences both have, and records it if
-// one has more.
+// differElement records an element that differs, and may be a number. Millions
+// may, so it allocates only for those that are shown.
+func (r *report) differElement(d difference) {
+	r.differing++
+	if len(r.lines) < maxShown {
+		r.lines = append(r.lines, d.path().label()+d.String())
+	} else {
+		r.hidden++
+	}
+	got, gotNumber := approximate(d.got, d.index)
+	want, wantNumber := approximate(d.want, d.index)
+	switch {
+	case !gotNumber && isArray(d.got):
+		r.unwritten++
+	case gotNumber && math.IsNaN(got):
+		r.nans++
+	case gotNumber && wantNumber && !math.IsNaN(want):
+		excess := math.Abs(got - want)
+		if !math.IsInf(want, 0) {
+			excess -= r.allowed(want)
+		}
+		if excess > r.worstExcess {
+			r.worst, r.worstExcess = d, excess
+		}
+	}
+}
+
+// allowed returns how far from want a number may lie.
+func (r *report) allowed(want float64) float64 {
+	// The conversion keeps arm64 from fusing the product with the sum.
+	return float64(r.atol) + float64(float64(r.rtol)*math.Abs(want))
+}
+
+// common returns how many elements of two sequences can be paired, and records
+// it if their shapes or lengths differ.
 func (r *report) common(at *path, got, want starlark.Indexable) int {
+	if arrays.ShapesDisagree(got, want) {
+		r.note(at, func() string {
+			return fmt.Sprintf("the shape is %s, want %s", arrays.ShapeText(shapeOf(got)), arrays.ShapeText(shapeOf(want)))
+		})
+		return 0
+	}
 	if got.Len() != want.Len() {
 		r.note(at, func() string {
 			return fmt.Sprintf("the length is %d, want %d: %s", got.Len(), want.Len(), gotWant(brief(got), brief(want)))
@@ -86,18 +139,35 @@ func (r *report) String() string {
 	if len(r.lines) == 1 && (r.compared <= 1 || r.differing == 0) {
 		return r.lines[0]
 	}
-	head := fmt.Sprintf("%d of %d elements differ", r.differing, r.compared)
+	lines := append([]string{r.heading()}, r.lines...)
+	if r.hidden > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", r.hidden))
+	}
+	if r.differing > 1 && r.worstExcess > 0 {
+		lines = append(lines, r.worst.asWorst())
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+func (r *report) heading() string {
 	switch r.differing {
 	case 0:
-		head = "the lengths differ"
+		return "the lengths or shapes differ"
 	case 1:
-		head = fmt.Sprintf("1 of %d elements differs", r.compared)
+		return fmt.Sprintf("1 of %d elements differs", r.compared)
 	}
-	text := head + "\n  " + strings.Join(r.lines, "\n  ")
-	if r.hidden > 0 {
-		text += fmt.Sprintf("\n  and %d more", r.hidden)
+	var counts []string
+	if r.nans > 0 {
+		counts = append(counts, fmt.Sprintf("%d NaN", r.nans))
 	}
-	return text
+	if r.unwritten > 0 {
+		counts = append(counts, fmt.Sprintf("%d unwritten", r.unwritten))
+	}
+	heading := fmt.Sprintf("%d of %d elements differ", r.differing, r.compared)
+	if counts != nil {
+		heading += ", among them " + strings.Join(counts, " and ")
+	}
+	return heading
 }
 
 func gotWant(got, want string) string { return "got " + got + ", want " + want }
@@ -109,18 +179,6 @@ func brief(v starlark.Value) string {
 		return short + "..."
 	}
 	return text
-}
-
-// elementText returns element i as its sequence prints it.
-func elementText(seq starlark.Indexable, i int) string {
-	a, ok := seq.(*arrays.Array)
-	if !ok {
-		return brief(seq.Index(i))
-	}
-	if _, written := a.Bits(i); !written {
-		return "None (unwritten)"
-	}
-	return a.Text(i)
 }
 
 func isArray(seq starlark.Indexable) bool {
@@ -136,12 +194,4 @@ func sequences(got, want starlark.Value) (g, w starlark.Indexable, ok bool) {
 		return nil, nil, false
 	}
 	return arrays.Against(g, w), arrays.Against(w, g), true
-}
-
-// differElement records that element i of two sequences differs.
-func (r *report) differElement(at *path, got, want starlark.Indexable, i int) {
-	if len(r.lines) < maxShown { // millions may differ, so allocate only for those shown
-		at = at.child(i)
-	}
-	r.differ(at, func() string { return gotWant(elementText(got, i), elementText(want, i)) })
 }
