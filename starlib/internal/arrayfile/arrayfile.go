@@ -28,11 +28,12 @@ import (
 func Globals(host *bind.Host) []bind.Global {
 	return []bind.Global{{
 		Doc: bind.Doc{
-			Name: "read_array", Params: "(path, dtype=None, decimal=None)",
+			Name: "read_array", Params: "(path, dtype=None, decimal=None, empty=None)",
 			Text: "Reads an array from a `.npy`, `.csv` or `.bin` file, and keeps its dimensions in `.shape`. " +
-				"A `.csv` or `.bin` needs `dtype`; for a `.npy` it converts the values. " +
-				"A CSV file may have a header row, `#` comments and empty rows, and commas, semicolons, tabs or spaces between values. " +
-				"`decimal` is `\".\"` or `\",\"`, for a file that leaves its decimal mark in doubt.",
+				"A `.csv` or `.bin` needs `dtype`; for a `.npy` it converts the values, or names the type of a `bf16` or 8-bit float file. " +
+				"A CSV file may have a title, a header row and `# ` comments, and commas, semicolons, tabs or spaces between values. " +
+				"`decimal` is `\".\"` or `\",\"`, for a file that leaves its decimal mark in doubt. " +
+				"An empty cell is an error, unless `empty` is `\"skip\"` to leave out its row, `\"nan\"` to read it as NaN, or a number to put in its place.",
 			Example: "write_array(\"x.csv\", arange(6, i32).reshape(2, 3))\nx = read_array(\"x.csv\", f32)\nassert.eq((x.shape, x[5]), ((2, 3), 5.0))",
 		},
 		Call: func(c *bind.Call) (starlark.Value, error) { return callRead(host, c) },
@@ -77,6 +78,9 @@ type source struct {
 	size    int64
 	dtype   dtype.Type // zero if not given
 	decimal string     // "" if not given
+	empty   emptyCells
+	// separator is what the file's extension says stands between cells, or 0.
+	separator rune
 }
 
 // format is one kind of file. A writer gets the array's packed bytes, and leaves
@@ -85,16 +89,19 @@ type format struct {
 	read      func(context.Context, source) (*arrays.Array, error)
 	write     func(ctx context.Context, w *bufio.Writer, a *arrays.Array, data []byte) error
 	needsType bool
+	separator rune
 }
 
 func formatOf(name string) (format, error) {
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".npy":
-		return format{readNPY, writeNPY, false}, nil
-	case ".csv", ".tsv":
-		return format{readCSV, csvWriter(name), true}, nil
+		return format{read: readNPY, write: writeNPY}, nil
+	case ".csv":
+		return format{read: readCSV, write: csvWriter(','), needsType: true}, nil
+	case ".tsv":
+		return format{read: readCSV, write: csvWriter('\t'), needsType: true, separator: '\t'}, nil
 	case ".bin":
-		return format{readBin, writeBin, true}, nil
+		return format{read: readBin, write: writeBin, needsType: true}, nil
 	}
 	return format{}, errors.New("the name must end in .npy, .csv, .tsv or .bin, which picks the format")
 }
@@ -102,7 +109,8 @@ func formatOf(name string) (format, error) {
 func callRead(host *bind.Host, c *bind.Call) (starlark.Value, error) {
 	var name, decimal string
 	var t arrays.DType
-	if err := c.Unpack("path", &name, "dtype??", &t, "decimal??", &decimal); err != nil {
+	var empty emptyCells
+	if err := c.Unpack("path", &name, "dtype??", &t, "decimal??", &decimal, "empty??", &empty); err != nil {
 		return nil, err
 	}
 	if decimal != "" && decimal != "." && decimal != "," {
@@ -112,7 +120,7 @@ func callRead(host *bind.Host, c *bind.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	a, err := readFile(c.Context(), path, source{dtype: t.Elem, decimal: decimal})
+	a, err := readFile(c.Context(), path, source{dtype: t.Elem, decimal: decimal, empty: empty})
 	if err != nil {
 		return nil, fileError(c, name, err)
 	}
@@ -136,7 +144,7 @@ func readFile(ctx context.Context, path string, src source) (*arrays.Array, erro
 		return nil, err
 	}
 	defer f.Close()
-	src.Reader, src.size = f, info.Size()
+	src.Reader, src.size, src.separator = f, info.Size(), format.separator
 	return format.read(ctx, src)
 }
 

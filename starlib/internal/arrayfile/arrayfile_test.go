@@ -68,7 +68,7 @@ func TestRoundTrip(t *testing.T) {
 			switch {
 			case name == "x.bin":
 				want = strings.TrimSuffix(want, ".reshape(5, 6)")
-			case name == "x.NPY" && npyCode(typ) == "":
+			case name == "x.NPY" && npyCodes[typ] == "":
 				want = "error: there is no " + typ.String() + " in NumPy"
 			}
 			expect(t, dir, expr, want)

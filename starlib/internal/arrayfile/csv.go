@@ -1,7 +1,6 @@
 package arrayfile
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -9,106 +8,228 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
+	"math"
 	"slices"
 	"strings"
+
+	"go.starlark.net/starlark"
 
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 )
 
-// table gathers the rows of a CSV file: any headings, then the numbers.
-type table struct {
-	dtype   dtype.Type
-	decimal decimalMark
-	data    []byte
-	rows    int
-	header  extent // of the last row before the numbers
-	first   extent // of the first row of numbers
-	missing int    // a line that is just "", which in one column is a missing value
-	indexed bool   // the header leaves the first column unnamed
-	split   error  // about the first row that may be one number, cut at its comma
+// A CSV file is any rows of text, and then the numbers. Once those have begun,
+// only three things are skipped: a "# " comment, empty rows at the end, and a
+// wholly blank line in a file of several columns. Every other line is data or
+// an error, so no row is lost in silence.
+
+// row is one record of the file.
+type row struct {
+	line int
+	// cells are trimmed, and stop at the last that is not empty.
+	cells []string
+	// width counts the empty cells at the end too.
+	width int
+	// blanksBefore is how many wholly blank lines lie between the record before
+	// and this one.
+	blanksBefore int
+	quoted       bool
 }
 
-// extent says where a row is and how many cells it has, without and with the
-// empty ones at its end.
-type extent struct{ line, cells, padded int }
+// rowReader splits a csvText into rows.
+type rowReader struct {
+	*csv.Reader
+	text    []byte
+	endLine int // where the last record ended
+}
 
-func readCSV(ctx context.Context, src source) (*arrays.Array, error) {
-	text, err := csvText(src)
-	if err != nil {
-		return nil, err
-	}
+func newRowReader(text []byte, separator rune) *rowReader {
 	r := csv.NewReader(bytes.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator(text, src.decimal), -1, true
-	r.TrimLeadingSpace = r.Comma != '\t' // it would swallow the tab of an empty cell
-	r.LazyQuotes = true                  // for a heading like 5" disk; a stray quote spoils a number anyway
-	t := table{dtype: src.dtype, decimal: decimalMark{mark: src.decimal, given: src.decimal != ""}}
-	for {
-		cells, err := r.Read()
-		if err == io.EOF {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		line, _ := r.FieldPos(0)
-		if err := t.add(ctx, line, cells); err != nil {
-			return nil, err
-		}
-	}
-	if err := t.decimal.check(r.Comma); err != nil {
-		return nil, err
-	}
-	if t.split != nil && r.Comma == ',' && t.decimal.mark == "" {
-		return nil, t.split
-	}
-	return t.array()
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
+	r.TrimLeadingSpace = separator != '\t' // It would swallow the tab of an empty cell.
+	r.LazyQuotes = true                    // A heading may be 5" disk; a stray quote spoils a number anyway.
+	return &rowReader{Reader: r, text: text}
 }
+
+// next returns the next row, whose cells last until the call after, or io.EOF.
+func (r *rowReader) next() (row, error) {
+	var next row
+	for {
+		start := r.InputOffset()
+		record, err := r.Read()
+		if err != nil {
+			return row{}, err
+		}
+		next.line, _ = r.FieldPos(0)
+		next.blanksBefore += next.line - r.endLine - 1
+		read := r.text[start:r.InputOffset()]
+		r.endLine += bytes.Count(read, []byte("\n"))
+		if record[0] != commentLine {
+			next.cells, next.width, next.quoted = trimCells(record), len(record), bytes.ContainsRune(read, '"')
+			return next, nil
+		}
+	}
+}
+
+// rest returns the text after the last row.
+func (r *rowReader) rest() []byte { return r.text[r.InputOffset():] }
 
 // trimCells drops the space around cells, and empty cells at the end.
 func trimCells(cells []string) []string {
 	end := 0
 	for i, cell := range cells {
-		if cells[i] = strings.TrimSpace(cell); cells[i] != "" {
+		cells[i] = strings.TrimSpace(cell)
+		if cells[i] != "" {
 			end = i + 1
 		}
 	}
 	return cells[:end]
 }
 
-func (t *table) add(ctx context.Context, line int, record []string) error {
-	cells := trimCells(record)
-	row := extent{line, len(cells), len(record)}
+// emptyCells is read_array's argument empty. The zero value refuses them.
+type emptyCells struct {
+	skipRow bool
+	fill    starlark.Value
+}
+
+func (e *emptyCells) Unpack(v starlark.Value) error {
+	_, isNumber := starlark.AsFloat(v)
 	switch {
-	case len(cells) == 0:
-		if len(record) == 1 { // blank lines never get here
-			t.missing = cmp.Or(t.missing, line)
+	case v == starlark.String("skip"):
+		e.skipRow = true
+	case v == starlark.String("nan"):
+		e.fill = starlark.Float(math.NaN())
+	case isNumber:
+		e.fill = v
+	default:
+		return fmt.Errorf(`got %s, want "skip", "nan" or a number`, v)
+	}
+	return nil
+}
+
+// table gathers the numbers of a CSV file.
+type table struct {
+	dtype     dtype.Type
+	decimal   decimalMark
+	empty     emptyCells
+	separator rune
+	stated    bool // The file or its name gave the separator.
+
+	above     preamble
+	firstLine int // of the numbers
+	columns   int
+	data      []byte
+	// gap is the empty rows since the last row with a cell. They are data only
+	// if another such row follows.
+	gap gap
+	// split is the error for the first row that may be one number, cut at its
+	// decimal comma. It stands unless the file settles its decimal mark.
+	split error
+}
+
+// gap is a number of empty rows, and the line of the first.
+type gap struct{ line, rows int }
+
+func (g *gap) add(line, rows int) {
+	if g.rows == 0 {
+		g.line = line
+	}
+	g.rows += rows
+}
+
+func readCSV(ctx context.Context, src source) (*arrays.Array, error) {
+	text, err := readCSVText(src)
+	if err != nil {
+		return nil, err
+	}
+	t := table{dtype: src.dtype, decimal: decimalMark{mark: src.decimal, given: src.decimal != ""}, empty: src.empty}
+	t.separator = cmp.Or(text.separator, src.separator)
+	t.stated = t.separator != 0
+	if !t.stated {
+		t.separator = guessSeparator(text.bytes, src.decimal)
+	}
+	rows := newRowReader(text.bytes, t.separator)
+	for count := 0; ; count++ {
+		r, err := rows.next()
+		if err == io.EOF {
+			return t.array()
 		}
-		return nil
-	case t.rows == 0 && t.isHeading(cells):
-		t.header, t.indexed = row, cells[0] == ""
-		return nil
-	case t.rows == 0 && t.indexed && cells[0] != "":
-		return position{t.header.line, 1}.errorf("the first column has no heading, like the row index that pandas adds: save with index=False, or give it a heading to read it as data")
-	case t.rows == 0:
-		t.first = row
+		if err := cmp.Or(err, arrays.Interrupted(ctx, count)); err != nil {
+			return nil, err
+		}
+		if t.firstLine == 0 && t.above.take(r) {
+			continue
+		}
+		if t.firstLine == 0 {
+			r.blanksBefore = 0
+			if err := t.begin(r, rows.rest(), text.linesWithDigits); err != nil {
+				return nil, err
+			}
+		}
+		if err := t.add(r); err != nil {
+			return nil, err
+		}
 	}
-	if t.split == nil && t.header.line == 0 && len(cells) == 2 && zeroPadded(cells[1]) {
-		t.split = position{line, 2}.errorf(`"%.20s,%.20s" may be one number or two: pass decimal="," for one column with decimal commas, or decimal="." for two columns`, cells[0], cells[1])
+}
+
+// begin settles the number of columns from the first row of numbers, and makes
+// room for the whole table, so that one too large is refused before it is read.
+func (t *table) begin(first row, rest []byte, linesWithDigits int) error {
+	t.firstLine, t.columns = first.line, len(first.cells)
+	if first.width > t.columns { // Its empty cells are padding only if all rows have them.
+		widest := max(t.columns, len(t.above.header.cells), widestRow(rest, t.separator))
+		t.columns = min(first.width, widest)
 	}
-	t.rows++
-	if err := arrays.CheckLen(t.dtype, t.rows*t.first.cells); err != nil {
+	if err := t.above.check(first, t.columns); err != nil {
+		return t.withCommaHint(err, len(t.above.header.cells)+t.columns)
+	}
+	t.gap = t.above.missingRows(first, t.columns)
+
+	// A number and its separator take at least two bytes.
+	elements := min((linesWithDigits-first.line+1)*t.columns, t.columns+len(rest)/2)
+	elements = max(elements, 0)
+	if err := arrays.Reserve(t.dtype, elements); err != nil {
 		return err
 	}
-	for i, cell := range cells[:min(len(cells), t.first.cells)] {
-		if err := arrays.Interrupted(ctx, len(t.data)/t.dtype.Size()); err != nil {
-			return err
+	t.data = make([]byte, 0, (elements+min(first.line*t.columns, len(rest)))*t.dtype.Size())
+	return nil
+}
+
+func widestRow(text []byte, separator rune) (widest int) {
+	rows := newRowReader(text, separator)
+	for {
+		r, err := rows.next()
+		if err != nil { // A fault is reported when its row is reached.
+			return widest
 		}
-		if err := t.addCell(cell, position{line, i + 1}); err != nil {
+		widest = max(widest, len(r.cells))
+	}
+}
+
+// add takes a row from the first row of numbers on.
+func (t *table) add(r row) error {
+	if t.columns == 1 && r.blanksBefore > 0 {
+		t.gap.add(r.line-r.blanksBefore, r.blanksBefore)
+	}
+	// In one column, pandas writes a missing value as "", which no padding is.
+	if len(r.cells) == 0 && !(t.columns == 1 && r.quoted) {
+		if t.columns == 1 || r.width > 1 {
+			t.gap.add(r.line, 1)
+		}
+		return nil
+	}
+	if t.empty.skipRow {
+		t.gap.rows = 0
+	}
+	for ; t.gap.rows > 0; t.gap.rows-- {
+		if err := t.addCells(row{line: t.gap.line, width: t.columns}); err != nil {
 			return err
 		}
 	}
-	return t.checkWidth(row)
+	if t.split == nil && t.above.header.line == 0 && len(r.cells) == 2 && zeroPadded(r.cells[1]) {
+		t.split = position{r.line, 2}.errorf(`"%.20s,%.20s" may be one number or two: pass decimal="," for one column with decimal commas, or decimal="." for two columns`, r.cells[0], r.cells[1])
+	}
+	return t.addCells(r)
 }
 
 // zeroPadded reports whether a cell is digits such as 05, as a fraction may be
@@ -117,102 +238,117 @@ func zeroPadded(cell string) bool {
 	return len(cell) > 1 && cell[0] == '0' && strings.TrimFunc(cell, isDigit) == ""
 }
 
-// isHeading reports whether a row above the numbers can be skipped. In one
-// column, only its digits tell a spoilt first value from a second heading.
-func (t *table) isHeading(cells []string) bool {
-	if t.header.cells == 1 && len(cells) == 1 && strings.ContainsFunc(cells[0], isDigit) {
-		return false
-	}
-	return !slices.ContainsFunc(cells, isValue)
-}
-
-var errEmptyCell = errors.New("the cell is empty; every row needs a number in every column")
-
-func (t *table) addCell(cell string, at position) error {
-	if cell == "" {
-		return at.errorf("%w", errEmptyCell)
-	}
-	cell, err := t.decimal.normalize(cell, at)
-	if err != nil {
+func (t *table) addCells(r row) error {
+	size, start := t.dtype.Size(), len(t.data)
+	if err := t.grow(t.columns * size); err != nil {
 		return err
 	}
-	bits, err := t.dtype.Parse(cell)
-	switch {
-	case errors.Is(err, dtype.ErrSyntax) && t.rows == 1 && t.header.line != 0:
-		return at.errorf("%w; below the header, every cell must be one", err)
-	case errors.Is(err, dtype.ErrSyntax) && t.rows == 1:
-		return at.errorf("%w; if this row is a header, start it with #, since it is partly numbers", err)
-	case err != nil:
-		return at.errorf("%w", err)
+	hasEmpty := false
+	for i := range min(r.width, t.columns) {
+		cell, at := "", position{r.line, i + 1}
+		if i < len(r.cells) {
+			cell = r.cells[i]
+		}
+		hasEmpty = hasEmpty || cell == ""
+		bits, err := t.element(cell, at)
+		if err != nil {
+			return err
+		}
+		t.dtype.Store(t.data[start+i*size:], bits)
 	}
-	var element [8]byte
-	t.dtype.Store(element[:], bits)
-	t.data = append(t.data, element[:t.dtype.Size()]...)
+	if r.width < t.columns || len(r.cells) > t.columns {
+		at := position{r.line, min(len(r.cells), t.columns) + 1}
+		err := at.errorf("the row ends after column %d, and the first row (line %d) after column %d", len(r.cells), t.firstLine, t.columns)
+		return t.withCommaHint(err, len(r.cells)+t.columns)
+	}
+	if hasEmpty && t.empty.skipRow {
+		t.data = t.data[:start]
+	}
 	return nil
 }
 
-func (t *table) checkWidth(row extent) error {
-	want, what, hint := t.first, "the first row", ""
-	if t.rows == 1 && t.header.line != 0 {
-		want, what = t.header, "the header"
-		if want.cells < row.cells {
-			hint = "; if that is a title, start it with #"
+// grow adds n bytes to the data. Only rows without a digit, which begin did not
+// count, need more room than it made.
+func (t *table) grow(n int) error {
+	size := len(t.data) + n
+	if size > cap(t.data) || size > arrays.MaxBytes {
+		if err := arrays.Reserve(t.dtype, size/t.dtype.Size()); err != nil {
+			return err
 		}
 	}
-	if row.cells == want.cells || t.rows == 1 && row.cells == want.padded {
-		return nil
+	t.data = slices.Grow(t.data, n)[:size]
+	return nil
+}
+
+func (t *table) element(cell string, at position) (uint64, error) {
+	if cell == "" {
+		return t.emptyElement(at)
 	}
-	if row.cells+want.cells == 3 && t.decimal.mark == "" {
-		hint += `; for one column with decimal commas, pass decimal=","`
+	number, err := t.decimal.normalize(cell, at)
+	if err != nil {
+		return 0, t.withSeparatorHint(err, cell)
 	}
-	at := position{row.line, min(row.cells, want.cells) + 1}
-	return at.errorf("the row ends after column %d, and %s (line %d) after column %d%s", row.cells, what, want.line, want.cells, hint)
+	bits, err := t.dtype.Parse(number)
+	if err == nil {
+		return bits, nil
+	}
+	hint := ""
+	switch {
+	case !errors.Is(err, dtype.ErrSyntax):
+	case strings.Contains(cell, "#"):
+		hint = `; if it is a comment, start it with "# "`
+	case at.line == t.firstLine && t.above.header.line != 0:
+		hint = "; below the header, every cell must be one"
+	case at.line == t.firstLine:
+		hint = `; if this row is a header, start it with "# ", since it is partly numbers`
+	}
+	return 0, t.withSeparatorHint(at.errorf("%w%s", err, hint), cell)
+}
+
+func (t *table) emptyElement(at position) (uint64, error) {
+	switch {
+	case t.empty.skipRow:
+		return 0, nil
+	case t.empty.fill == nil:
+		return 0, at.errorf(`the cell is empty: pass empty="skip" to leave out such rows, or empty="nan" to read such cells as NaN`)
+	}
+	bits, err := arrays.Encode(t.dtype, t.empty.fill)
+	if err != nil {
+		return 0, at.errorf("the cell is empty, and %w", err)
+	}
+	return bits, nil
+}
+
+// withCommaHint explains an error about one cell against two, which together
+// make three.
+func (t *table) withCommaHint(err error, cellsTogether int) error {
+	if cellsTogether != 3 || t.decimal.mark != "" || t.separator != ',' {
+		return err
+	}
+	return fmt.Errorf(`%w; for one column with decimal commas, pass decimal=","`, err)
+}
+
+// withSeparatorHint explains an error about a cell that looks like several.
+func (t *table) withSeparatorHint(err error, cell string) error {
+	if !t.stated || !strings.ContainsAny(cell, ",;|\t ") {
+		return err
+	}
+	return fmt.Errorf("%w (cells are split at %q, as the file's extension or sep= line says)", err, t.separator)
 }
 
 func (t *table) array() (*arrays.Array, error) {
-	if t.rows == 0 && t.header.line != 0 {
+	if t.firstLine == 0 && t.above.hasText() {
 		return nil, errors.New("the file has text but no row of numbers")
 	}
-	if t.missing != 0 && t.first.cells <= 1 {
-		return nil, position{t.missing, 1}.errorf("%w", errEmptyCell)
+	if err := t.decimal.check(t.separator); err != nil {
+		return nil, err
+	}
+	if t.split != nil && t.separator == ',' && !t.stated && t.decimal.mark == "" {
+		return nil, t.split
 	}
 	a := arrays.FromBytes(t.dtype, t.data)
-	if t.first.cells <= 1 {
+	if t.columns <= 1 {
 		return a, nil
 	}
-	return a.Reshape(t.rows, t.first.cells)
-}
-
-// csvWriter returns the writer for a file of this name: a row to a line, or an
-// element to a line if the array has one dimension.
-func csvWriter(name string) func(context.Context, *bufio.Writer, *arrays.Array, []byte) error {
-	between := byte(',')
-	if strings.EqualFold(filepath.Ext(name), ".tsv") {
-		between = '\t'
-	}
-	return func(ctx context.Context, w *bufio.Writer, a *arrays.Array, data []byte) error {
-		t, shape, columns := a.DType(), a.Shape(), 1
-		if len(shape) > 2 {
-			return fmt.Errorf("rows and columns cannot keep the shape %s: reshape the array, or use .npy", arrays.ShapeText(shape))
-		} else if len(shape) == 2 {
-			columns = shape[1]
-		}
-		if a.Len() == 0 {
-			w.WriteString("# no elements\n") // an empty file looks like a failed export
-		}
-		for i := range a.Len() {
-			if err := arrays.Interrupted(ctx, i); err != nil {
-				return err
-			}
-			end := between
-			if (i+1)%columns == 0 {
-				end = '\n'
-			}
-			w.WriteString(t.Text(t.Load(data[i*t.Size():])))
-			if err := w.WriteByte(end); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	return a.Reshape(a.Len()/t.columns, t.columns)
 }

@@ -1,6 +1,7 @@
 package arrayfile
 
 import (
+	"strconv"
 	"testing"
 
 	"example.com/lxsh/starlib/dtype"
@@ -23,7 +24,10 @@ var savedTables = map[string]string{
 	"title and header": "Results; final\n\nx1,Item #\n1.5,2\n-3,4\n",
 	"padded title":     "Results,\n,\n1.5,2\n-3,4\n",
 	"minus sign":       "1.5,2\n\u22123,4\n",
-	"empty rows":       "\n,\n1.5,2,\n  \n,,\n-3,4,\n\n",
+	"empty rows":       "\n,\n1.5,2,\n  \n\n-3,4,\n,,\n\n",
+	"comments above":   "#####\n#x,y\n#1,2\n#\n1.5,2\n-3,4\n",
+	"stated separator": "sep=|\nx, y|z\n1,5|2\n-3|4\n",
+	"trailing tabs":    "1.5,2\t\n\t\n-3,4\t\n",
 	"comments":         "# 权重, \"第1层\n1.5,2 # 注释\n  # 3,4\n-3,4\n",
 	"Chinese header":   "第1列，第2列\n1.5，2\n-3，4\n",
 	"GBK header":       "\xb5\xda1,\xb5\xda2\n1.5,2\n-3,4\n",
@@ -71,6 +75,21 @@ func TestCSV(t *testing.T) {
 		{"1\n#DIV/0!\n", "u8", `error: x.csv:2:1: "#DIV/0!" is not a number`},
 		{"1\n#¡VALOR!\n", "u8", `error: x.csv:2:1: "#¡VALOR!" is not a number`},
 		{"1\n#N/D\n", "u8", `error: x.csv:2:1: "#N/D" is not a number`},
+		{"1\n#YOK\n3\n", "u8", `error: x.csv:2:1: "#YOK" is not a number`},
+		{"1\n####\n3\n", "u8", `error: x.csv:2:1: "####" is not a number`},
+		{"1\n#\n3\n", "u8", `error: x.csv:2:1: "#" is not a number`},
+		{"1\n#note\n3\n", "u8", `error: start it with "# "`},
+		{"1 2\n3 #YOK\n", "u8", `error: x.csv:2:2: "#YOK" is not a number`},
+		{"#YOK\n3\n", "u8", `error: x.csv:1:1: "#YOK" is not a number`},
+		{"a;b\n#ЗНАЧ!;1\n3;4\n", "u8", `error: x.csv:2:1: "#ЗНАЧ!" is not a number`},
+		{"#N/A\n", "u8", "error: no row of numbers"},
+		{"1\nsep=;\n3\n", "u8", `error: x.csv:2:1: "sep=;" is not a number`},
+		{"sep=;\n1,5\n2,5\n", "f32", "array([1.5, 2.5], f32)"},
+		{"1\n# note\n3\n\n\n", "u8", "array([1, 3], u8)"},
+		{"1\n\n3\n", `u8, empty = "nan"`, "error: x.csv:2:1: the cell is empty, and nan does not fit u8"},
+		{"1\n\n3\n", `u8, empty = 9`, "array([1, 9, 3], u8)"},
+		{"1\n", `u8, empty = "zero"`, `error: want "skip", "nan" or a number`},
+		{"1,2\n3\n", `f32, empty = "nan"`, "error: x.csv:2:2: the row ends after column 1"},
 		{",a,b\n0,5,6\n", "u8", "error: x.csv:1:1: the first column has no heading"},
 		{"1,50\n2,05\n", "f32", `error: x.csv:2:2: "2,05" may be one number or two`},
 		{"x\n1,5\n2,5\n", "f32", `error: decimal=","`},
@@ -82,6 +101,31 @@ func TestCSV(t *testing.T) {
 	} {
 		expect(t, folderWith(t, "x.csv", c.text), `read_array("x.csv", `+c.args+`)`, c.want)
 	}
+}
+
+func TestEmptyCells(t *testing.T) {
+	for _, c := range []struct{ text, at, skipped, filled string }{
+		{"1,2\n,\n3,4\n", "2:1", "[[1, 2], [3, 4]]", "[[1, 2], [nan, nan], [3, 4]]"},
+		{"1\t2\n\t\n3\t4\n\t\n", "2:1", "[[1, 2], [3, 4]]", "[[1, 2], [nan, nan], [3, 4]]"},
+		{"a,b\n,\n3,4\n", "2:1", "[[3, 4]]", "[[nan, nan], [3, 4]]"},
+		{",\n,\n3,4\n", "1:1", "[[3, 4]]", "[[nan, nan], [nan, nan], [3, 4]]"},
+		{"1,\n3,4\n,6\n", "1:2", "[[3, 4]]", "[[1, nan], [3, 4], [nan, 6]]"},
+		{"1\t\n3\t4\n", "1:2", "[[3, 4]]", "[[1, nan], [3, 4]]"},
+		{"a,b\n1,\n3,\n", "2:2", "[]", "[[1, nan], [3, nan]]"},
+		{"1\n\n \n3\n", "2:1", "[1, 3]", "[1, nan, nan, 3]"},
+		{"1\n\"\"\n", "2:1", "[1]", "[1, nan]"},
+	} {
+		dir := folderWith(t, "x.csv", c.text)
+		expect(t, dir, `read_array("x.csv", f32)`, "error: x.csv:"+c.at+": the cell is empty")
+		expect(t, dir, `read_array("x.csv", u8, empty = "skip").tolist()`, c.skipped)
+		expect(t, dir, `str(read_array("x.csv", f32, empty = "nan").tolist()).replace(".0", "")`, strconv.Quote(c.filled))
+	}
+}
+
+func TestTheExtensionTSVMeansTabs(t *testing.T) {
+	expect(t, folderWith(t, "x.TSV", "1,5\n2,5\n"), `read_array("x.TSV", f32)`, "array([1.5, 2.5], f32)")
+	expect(t, folderWith(t, "x.tsv", "1,2,3\n"), `read_array("x.tsv", f32)`, `error: cells are split at '\t'`)
+	expect(t, folderWith(t, "x.tsv", "sep=;\n1;2\n"), `read_array("x.tsv", u8).shape`, "(1, 2)")
 }
 
 func FuzzCSV(f *testing.F) {

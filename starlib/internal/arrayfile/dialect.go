@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,10 +14,11 @@ import (
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"example.com/lxsh/internal/budget"
 	"example.com/lxsh/starlib/dtype"
 )
 
-// Limits on CSV text, which takes several times its size to read.
+// Limits on CSV text, all of which is in memory while it is read.
 const (
 	maxCSVBytes = 256 << 20
 	maxCSVLine  = 16 << 20
@@ -37,58 +39,108 @@ func (p position) errorf(format string, args ...any) error {
 
 func (e *positionError) Error() string { return fmt.Sprintf("%d:%d: %v", e.line, e.column, e.err) }
 
-// csvText returns a file as UTF-8 with "\n" line ends, plain minus signs, no
-// comments and no spaces at the ends of lines. Every line keeps its number.
-func csvText(src source) ([]byte, error) {
+// commentLine stands for a line that was a comment, which must not pass for a
+// blank one. No input has a NUL of its own.
+const commentLine = "\x00"
+
+// csvText is a file made ready for package csv: UTF-8, with "\n" line ends,
+// plain minus signs and no comments. Every line keeps its number.
+type csvText struct {
+	bytes []byte
+	// separator is what a first line such as Excel's "sep=;" states, or 0.
+	separator rune
+	// linesWithDigits is about how many rows there are.
+	linesWithDigits int
+}
+
+func readCSVText(src source) (*csvText, error) {
 	if src.size > maxCSVBytes {
 		return nil, fmt.Errorf("%d bytes are past the limit of %d MiB for a CSV file; use .npy", src.size, maxCSVBytes>>20)
 	}
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(src, src.size), textunicode.BOMOverride(textunicode.UTF8.NewDecoder())))
-	if err != nil {
+	if err := budget.Reserve(int(src.size)); err != nil {
 		return nil, err
 	}
-	if bytes.IndexByte(text, 0) >= 0 {
+	decoded := bytes.NewBuffer(make([]byte, 0, src.size+bytes.MinRead))
+	_, err := decoded.ReadFrom(transform.NewReader(io.LimitReader(src, src.size), textunicode.BOMOverride(textunicode.UTF8.NewDecoder())))
+	raw := decoded.Bytes()
+	switch {
+	case err != nil:
+		return nil, err
+	case bytes.IndexByte(raw, 0) >= 0:
 		return nil, errors.New("the file is binary, or UTF-16 without a byte-order mark; save it as CSV in UTF-8")
-	}
-	if len(bytes.TrimSpace(text)) == 0 {
+	case len(bytes.TrimSpace(raw)) == 0:
 		return nil, errors.New("the file is empty")
 	}
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2212", "-").Replace(string(text)))
-	clean, number := text[:0], 0
-	for line := range bytes.Lines(text) {
-		if number++; len(line) > maxCSVLine {
+	// No line grows, so the clean text can overwrite the raw one as it is read.
+	text := &csvText{bytes: raw[:0]}
+	for number := 1; len(raw) > 0; number++ {
+		var line []byte
+		line, raw = cutLine(raw)
+		if len(line) > maxCSVLine {
 			return nil, position{number, 1}.errorf("the line is past the limit of %d MiB; use .npy", maxCSVLine>>20)
 		}
-		clean = append(append(clean, bytes.TrimRightFunc(uncommented(line), unicode.IsSpace)...), '\n')
+		text.addLine(line)
 	}
-	return clean, nil
+	return text, nil
 }
 
-// uncommented cuts a comment that is a whole line or follows a number. Excel's
-// "sep=;" line counts as one.
-func uncommented(line []byte) []byte {
-	if bytes.HasPrefix(line, []byte("sep=")) {
-		return nil
+// cutLine splits off a line that ends in LF, CRLF or CR.
+func cutLine(text []byte) (line, rest []byte) {
+	for i, c := range text {
+		if c == '\r' {
+			return text[:i], bytes.TrimPrefix(text[i+1:], []byte("\n"))
+		}
+		if c == '\n' {
+			return text[:i], text[i+1:]
+		}
 	}
-	hash := bytes.IndexByte(line, '#')
-	if hash < 0 || isSheetError(string(line[hash:])) {
+	return text, nil
+}
+
+var separatorLine = regexp.MustCompile(`(?i)^"?sep=([^"\w])"?[,;\t]*$`)
+
+func (t *csvText) addLine(line []byte) {
+	if t.linesWithDigits == 0 && t.separator == 0 {
+		if match := separatorLine.FindSubmatch(line); match != nil {
+			t.separator, _ = utf8.DecodeRune(match[1])
+			line = []byte(commentLine)
+		}
+	}
+	line = bytes.TrimRight(uncommented(line), " ")
+	if minus := []byte("\u2212"); bytes.Contains(line, minus) {
+		line = bytes.ReplaceAll(line, minus, []byte("-"))
+	}
+	if bytes.ContainsFunc(line, isDigit) {
+		t.linesWithDigits++
+	}
+	t.bytes = append(append(t.bytes, line...), '\n')
+}
+
+// uncommented cuts a comment that is a whole line or follows a number. Only "# "
+// starts one: spreadsheets write a failed formula as #N/A, #YOK, #### and the
+// like, in every language, but never with a space after the mark.
+func uncommented(line []byte) []byte {
+	before, _, found := bytes.Cut(line, []byte("# "))
+	if !found {
 		return line
 	}
-	before := bytes.TrimSpace(line[:hash])
-	if len(before) == 0 || isDigit(rune(before[len(before)-1])) && !bytes.ContainsRune(before, '"') {
-		return line[:hash]
+	trimmed := bytes.TrimSpace(before)
+	switch {
+	case len(trimmed) == 0:
+		return []byte(commentLine)
+	case isDigit(rune(trimmed[len(trimmed)-1])) && !bytes.ContainsRune(trimmed, '"'):
+		return trimmed
 	}
 	return line
 }
 
-// isSheetError reports whether text starts with what a spreadsheet writes for a
-// failed formula. Taken for a comment, it would silently drop a row.
-func isSheetError(text string) bool {
-	name, isHash := strings.CutPrefix(text, "#")
-	rest := strings.TrimLeftFunc(name, func(r rune) bool { return unicode.IsUpper(r) || strings.ContainsRune("/0¡¿", r) })
-	name = name[:len(name)-len(rest)]
-	ends := rest == "" || strings.ContainsAny(rest[:1], ",;\t \n")
-	return isHash && name != "" && (strings.IndexAny(rest, "!?") == 0 || ends && (strings.HasPrefix(name, "N/") || name == "NV"))
+// mayBeSheetError reports whether a cell looks like a spreadsheet's failed
+// formula, rather than a comment without its space. It matters only above the
+// first row of numbers, where both can stand.
+func mayBeSheetError(cell string) bool {
+	name, marked := strings.CutPrefix(cell, "#")
+	return marked && name != "" && !isDigit(rune(name[0])) &&
+		!strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLower(r) || unicode.IsSpace(r) })
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
@@ -96,7 +148,7 @@ func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 // isValue reports whether a cell is meant as a value, even a faulty one such as
 // "$5", "1 kg" or "NA". A row that has one is never skipped as a header.
 func isValue(cell string) bool {
-	if _, err := dtype.F64.Parse(cell); err == nil || isSheetError(cell) {
+	if _, err := dtype.F64.Parse(cell); err == nil || mayBeSheetError(cell) {
 		return true
 	}
 	if slices.Contains([]string{"na", "n/a", "null", "none", "true", "false", "-", "?"}, strings.ToLower(cell)) {
@@ -112,20 +164,23 @@ func isValue(cell string) bool {
 	return false
 }
 
-// separator finds what stands between the values of the first line that starts
-// with one.
-func separator(text []byte, decimal string) rune {
+// guessSeparator finds what stands between the values of the first line that
+// starts with one.
+func guessSeparator(text []byte, decimal string) rune {
+	const separators = ",;\t|， "
 	for raw := range bytes.Lines(text) {
 		line := strings.TrimSpace(string(raw))
 		first := line
-		if end := strings.IndexAny(line, ",;\t|， "); end >= 0 {
+		if end := strings.IndexAny(line, separators); end >= 0 {
 			first = line[:end]
 		}
-		if isValue(strings.Trim(first, `"`)) {
+		// A lone value beside a tab may be indented, or have an empty neighbour.
+		undecided := first == line && bytes.ContainsRune(raw, '\t')
+		if !undecided && !strings.HasPrefix(line, "#") && isValue(strings.Trim(first, `"`)) {
 			return separatorOf(line, decimal)
 		}
 	}
-	return ','
+	return separatorOf("", decimal)
 }
 
 func separatorOf(line, decimal string) rune {
@@ -143,52 +198,4 @@ func separatorOf(line, decimal string) rune {
 		return '\t' // one column: anything but a comma
 	}
 	return ','
-}
-
-// decimalMark checks that the numbers of a file agree on a point or a comma, and
-// that it cannot be a thousands separator, as in 1,234.
-type decimalMark struct {
-	mark    string
-	given   bool // by the script
-	certain bool
-	first   string // the first number with the mark
-	at      position
-}
-
-// normalize returns a cell with a point for its decimal mark.
-func (d *decimalMark) normalize(cell string, at position) (string, error) {
-	i := strings.IndexAny(cell, ".,")
-	if i < 0 || !isValue(cell[:i]+"0") {
-		return cell, nil
-	}
-	mark := cell[i : i+1]
-	switch {
-	case strings.ContainsAny(cell[i+1:], ".,"):
-		return "", at.errorf("%.40q is not a number; write numbers without thousands separators", cell)
-	case d.mark == "":
-		d.mark, d.first, d.at = mark, cell, at
-	case d.mark != mark && d.given:
-		return "", at.errorf("%.40q does not have the decimal mark %q; write numbers without thousands separators", cell, d.mark)
-	case d.mark != mark:
-		return "", at.errorf("%.40q and the %q on line %d differ in their decimal mark; write numbers without thousands separators", cell, d.first, d.at.line)
-	}
-	d.certain = d.certain || !mayGroupThousands(cell[:i], cell[i+1:])
-	if mark == "," {
-		return cell[:i] + "." + cell[i+1:], nil
-	}
-	return cell, nil
-}
-
-func mayGroupThousands(before, after string) bool {
-	before = strings.TrimLeft(before, "+-")
-	return len(before) >= 1 && len(before) <= 3 && before[0] != '0' && len(after) == 3 && strings.TrimFunc(after, isDigit) == ""
-}
-
-// check refuses a file that left its mark in doubt. A point is doubted only
-// between semicolons, which come from places that group thousands with it.
-func (d *decimalMark) check(separator rune) error {
-	if d.mark == "" || d.given || d.certain || d.mark == "." && separator != ';' {
-		return nil
-	}
-	return d.at.errorf("the %q in %s may be a decimal mark or a thousands separator: pass decimal=%[1]q, or save the file without thousands separators", d.mark, d.first)
 }

@@ -27,6 +27,7 @@ const (
 )
 
 type npyHeader struct {
+	descr     string // a byte order, a kind and a size, such as "<f4"
 	dtype     dtype.Type
 	isBool    bool
 	bigEndian bool
@@ -34,13 +35,19 @@ type npyHeader struct {
 	shape     []int
 }
 
-// npyCode returns NumPy's code for a type, such as "f4", or "" if it has none.
-func npyCode(t dtype.Type) string {
-	switch t {
-	case dtype.BF16, dtype.E4M3, dtype.E5M2:
-		return ""
-	}
-	return fmt.Sprintf("%c%d", t.String()[0], t.Size())
+// npyCodes gives NumPy's code for each type that it has.
+var npyCodes = map[dtype.Type]string{
+	dtype.U8: "u1", dtype.U16: "u2", dtype.U32: "u4", dtype.U64: "u8",
+	dtype.I8: "i1", dtype.I16: "i2", dtype.I32: "i4", dtype.I64: "i8",
+	dtype.F16: "f2", dtype.F32: "f4", dtype.F64: "f8",
+}
+
+// opaqueCodes are what NumPy saves for the types of the ml_dtypes package. A
+// code gives only a size, so the script must say which of the types it is.
+var opaqueCodes = map[string][]dtype.Type{
+	"V2": {dtype.BF16},
+	"V1": {dtype.E4M3, dtype.E5M2},
+	"f1": {dtype.E5M2},
 }
 
 func readNPY(ctx context.Context, src source) (*arrays.Array, error) {
@@ -51,6 +58,9 @@ func readNPY(ctx context.Context, src source) (*arrays.Array, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if err := h.setType(src.dtype); err != nil {
+		return nil, err
+	}
 	n, err := h.count(rest.N, src.dtype)
 	if err != nil {
 		return nil, err
@@ -59,7 +69,7 @@ func readNPY(ctx context.Context, src source) (*arrays.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := arrays.FromBytes(h.dtype, h.normalize(data)).Reshape(h.shape...)
+	a, err := h.array(ctx, data)
 	if err != nil || src.dtype == 0 || src.dtype == h.dtype {
 		return a, err
 	}
@@ -140,8 +150,7 @@ func parseNPYHeader(text string) (*npyHeader, error) {
 	if !descrOK || !shapeOK || !orderOK || order.Name != "True" && order.Name != "False" {
 		return nil, malformed
 	}
-	h := &npyHeader{fortran: order.Name == "True", shape: shape}
-	return h, h.setType(descr)
+	return &npyHeader{descr: descr, fortran: order.Name == "True", shape: shape}, nil
 }
 
 func literal[T any](e syntax.Expr) (value T, ok bool) {
@@ -170,24 +179,38 @@ func intTuple(e syntax.Expr) ([]int, bool) {
 	return ints, true
 }
 
-// setType reads a type such as "<f4": a byte order, a kind and a size.
-func (h *npyHeader) setType(descr string) error {
-	code := strings.TrimLeft(descr, "<>|=")
-	h.bigEndian = strings.HasPrefix(descr, ">")
-	if h.isBool = code == "b1"; h.isBool {
-		code = "u1"
+// setType reads the descr. Given is the type that the script asked for, or 0.
+func (h *npyHeader) setType(given dtype.Type) error {
+	code := strings.TrimLeft(h.descr, "<>|=")
+	h.bigEndian = strings.HasPrefix(h.descr, ">")
+	if code == "b1" {
+		h.isBool, code = true, "u1"
 	}
-	for _, t := range dtype.All() {
-		if code != "" && code == npyCode(t) {
+	for t, known := range npyCodes {
+		if code == known {
 			h.dtype = t
 			return nil
 		}
 	}
-	return fmt.Errorf("the NumPy type %q is not an integer, a bool, or a float of 16 to 64 bits; convert it with astype", descr)
+	candidates, opaque := opaqueCodes[code]
+	if !opaque {
+		return fmt.Errorf("the NumPy type %q is not an integer, a bool, or a float of 16 to 64 bits; convert it with astype", h.descr)
+	}
+	if !slices.Contains(candidates, given) {
+		var calls []string
+		for _, t := range candidates {
+			calls = append(calls, fmt.Sprintf("read_array(path, %s)", t))
+		}
+		return fmt.Errorf("the NumPy type %q, as ml_dtypes saves it, does not say what the elements are: write %s, and then .to() for another type",
+			h.descr, strings.Join(calls, " or "))
+	}
+	h.dtype = given
+	return nil
 }
 
-// normalize returns the elements little-endian and in row-major order.
-func (h *npyHeader) normalize(data []byte) []byte {
+// array takes over the file's elements, and returns them little-endian and in
+// row-major order.
+func (h *npyHeader) array(ctx context.Context, data []byte) (*arrays.Array, error) {
 	if h.isBool {
 		for i, b := range data {
 			data[i] = min(b, 1)
@@ -198,42 +221,30 @@ func (h *npyHeader) normalize(data []byte) []byte {
 			slices.Reverse(element)
 		}
 	}
-	if h.fortran && len(h.shape) > 1 {
-		return rowMajor(data, h.dtype, h.shape)
+	flat := arrays.FromBytes(h.dtype, data)
+	if !h.fortran || len(h.shape) < 2 {
+		return flat.Reshape(h.shape...)
 	}
-	return data
-}
-
-// rowMajor reorders elements whose first index varies fastest.
-func rowMajor(data []byte, t dtype.Type, shape []int) []byte {
-	strides := make([]int, len(shape))
-	for d, stride := 0, t.Size(); d < len(shape); d++ {
-		strides[d], stride = stride, stride*shape[d]
+	// Fortran order is the row-major order of the transpose.
+	reversed := slices.Clone(h.shape)
+	slices.Reverse(reversed)
+	transposed, err := flat.Reshape(reversed...)
+	if err != nil {
+		return nil, err
 	}
-	ordered, index, from := make([]byte, len(data)), make([]int, len(shape)), 0
-	for to := 0; to < len(data); to += t.Size() {
-		t.Store(ordered[to:], t.Load(data[from:]))
-		for d := len(shape) - 1; d >= 0; d-- { // count up, the last index fastest
-			from += strides[d]
-			if index[d]++; index[d] < shape[d] {
-				break
-			}
-			index[d], from = 0, from-shape[d]*strides[d]
-		}
-	}
-	return ordered
+	return transposed.Transpose(ctx)
 }
 
 func writeNPY(ctx context.Context, w *bufio.Writer, a *arrays.Array, data []byte) error {
 	t, order := a.DType(), "<"
-	if npyCode(t) == "" {
+	if npyCodes[t] == "" {
 		return fmt.Errorf("there is no %s in NumPy: write a.to(f32) for the values, or a.view(u%d) for the bits", t, 8*t.Size())
 	}
 	if t.Size() == 1 {
 		order = "|"
 	}
 	const version, lengthBytes = "\x01\x00", 2
-	header := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': %s, }", order, npyCode(t), arrays.ShapeText(a.Shape()))
+	header := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': %s, }", order, npyCodes[t], arrays.ShapeText(a.Shape()))
 	used := len(npyMagic+version) + lengthBytes + len(header)
 	header += strings.Repeat(" ", npyAlignment-1-used%npyAlignment) + "\n"
 	w.Write(binary.LittleEndian.AppendUint16([]byte(npyMagic+version), uint16(len(header))))

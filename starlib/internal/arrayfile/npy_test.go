@@ -33,6 +33,13 @@ func TestReadNPY(t *testing.T) {
 		`read_array("empty.npy")`:                             "array([], f32).reshape(0, 3)",
 		`read_array("v2.npy")`:                                "array([0.5, -2.0], f16)",
 		`read_array("v3.npy")`:                                "array([0.5, -2.0], f16)",
+		`read_array("bfloat16.npy", bf16)`:                    "array([0.5, -3.0], bf16)",
+		`read_array("float8_e4m3fn.npy", e4m3)`:               "array([0.5, -3.0], e4m3)",
+		`read_array("float8_e5m2.npy", e5m2)`:                 "array([0.5, -3.0], e5m2)",
+		`read_array("bfloat16.npy")`:                          "error: write read_array(path, bf16)",
+		`read_array("bfloat16.npy", f16)`:                     "error: write read_array(path, bf16)",
+		`read_array("float8_e4m3fn.npy", f32)`:                "error: read_array(path, e4m3) or read_array(path, e5m2)",
+		`read_array("float8_e5m2.npy", e4m3)`:                 "error: write read_array(path, e5m2)",
 		`read_array("complex.npy")`:                           `error: the NumPy type "<c8"`,
 		`read_array("records.npy")`:                           "error: records with named fields",
 	} {
