@@ -6,10 +6,10 @@
 //
 // Assembly takes four passes, each linear in the text:
 //
-//  1. split cuts the text into statements and defines labels and constants;
+//  1. split cuts the text into statements and data, and defines labels and constants;
 //  2. readHeaders parses the headers, which say what labels start bodies;
 //  3. layOut gives every statement its body and its address;
-//  4. readInstructions parses the instructions, which may use those addresses.
+//  4. readInstructions and readData parse the rest, which may use those addresses.
 //
 // A faulty statement gets one [Error] and the passes go on, so that one call
 // reports many.
@@ -37,7 +37,7 @@ func Assemble(name, text string) (*isa.Program, error) {
 		return nil, ErrorList{{Name: name, Line: 1, Column: 1, Message: message}}
 	}
 	a := &assembler{program: &isa.Program{Name: name, Source: decode(text)}}
-	for _, pass := range []func(){a.split, a.readHeaders, a.layOut, a.readInstructions, a.checkBlocks} {
+	for _, pass := range []func(){a.split, a.readHeaders, a.layOut, a.readInstructions, a.readData, a.checkSemicolons, a.checkBlocks} {
 		if !a.stopped {
 			pass()
 		}
@@ -54,6 +54,8 @@ type assembler struct {
 	code       string      // the source, with blanks in place of its comments
 	statements []statement // the last one stands for the end of the text
 	drafts     []*draft    // one for each of the program's headers
+	sections   []*section  // the pieces of data, in the order of their first lines
+	named      []*label    // the labels that become the program's symbols
 	symbols
 
 	errors  ErrorList

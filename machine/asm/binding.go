@@ -2,7 +2,6 @@ package asm
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"example.com/lxsh/machine/isa"
@@ -28,7 +27,7 @@ func (p *parser) tileRef() isa.TileRef {
 	_, isGGPR := isa.ParseGGPR(word)
 	switch {
 	case strings.EqualFold(letter, "acc"):
-		p.refuseAccumulator(at)
+		p.failAt(at, "ACC, the accumulator, is a source only in a one-line ACCCVT or .ACC multiply")
 	case isQueue && !hasDepth && p.sees("<"):
 		p.failAt(at, "%s<...> is an output, and needs -> before it", word)
 	case isGGPR:
@@ -43,24 +42,23 @@ func (p *parser) tileRef() isa.TileRef {
 	return isa.TileRef{Queue: queue, Depth: k, Reuse: dotted}
 }
 
-func (p *parser) refuseAccumulator(at int) {
-	p.failAt(at, "acc, the accumulator of matrix blocks, is out of scope")
-}
-
 func (p *parser) tileOut() isa.TileOut {
 	word, at := p.expectWord("an output, such as T<1KB>")
 	queue, isQueue := isa.ParseTileQueue(word)
-	switch {
-	case strings.EqualFold(word, "acc"):
-		p.refuseAccumulator(at)
-	case !isQueue:
+	if !isQueue {
 		p.failAt(at, "expected an output of T, U, M, N or S with its size, such as T<1KB>, found %q", clip(word))
-	case !p.accept("<"):
-		p.failAt(at, "an output needs its size, as in %v<1KB>", queue)
 	}
-	out := isa.TileOut{Queue: queue, Size: p.size()}
+	return isa.TileOut{Queue: queue, Size: p.outputSize(queue.String(), at)}
+}
+
+// outputSize reads the "<size>" after the name of an output, which stands at an offset.
+func (p *parser) outputSize(name string, at int) isa.Value {
+	if !p.accept("<") {
+		p.failAt(at, "an output needs its size, as in %s<1KB>", name)
+	}
+	size := p.size()
 	p.expect(">")
-	return out
+	return size
 }
 
 // size reads 256B, 8KB, 16K, a plain number of bytes, a constant or a GGPR.
@@ -111,7 +109,12 @@ func (p *parser) ggprList() (list []isa.GGPR) {
 
 // withoutZero drops the register zero, which marks an unused field.
 func withoutZero(list []isa.GGPR) (kept []isa.GGPR) {
-	return append(kept, slices.DeleteFunc(list, func(r isa.GGPR) bool { return r == 0 })...)
+	for _, r := range list {
+		if r != 0 {
+			kept = append(kept, r)
+		}
+	}
+	return kept
 }
 
 // boundName reads lb0, lb1 or lb2, if one comes next.
@@ -131,7 +134,8 @@ func (p *parser) boundValue() (v isa.Value) {
 	}
 	v.Reg = p.ggpr()
 	if at := p.here(); p.sees("+") || p.sees("-") {
-		if v.Imm = p.expression(); v.Imm < 0 {
+		v.Imm = p.expression()
+		if v.Imm < 0 {
 			p.failAt(at, "a bound can only add to its GGPR: the constant is unsigned")
 		}
 	}

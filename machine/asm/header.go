@@ -17,24 +17,19 @@ type draft struct {
 	target   *label // its body, or where a scalar block goes on
 	targetAt position
 
-	bound    [3]bool // which bounds were given
-	lastSeen []bool  // for each tile descriptor, whether it has "last"
-	hasData  bool    // it has a B.DATR
+	// byAddress says that a scalar block gave its target as an address.
+	byAddress bool
+	// typesSwapped says that BSTART gave TCVT's result type, and B.ARG its source type.
+	typesSwapped bool
+
+	bound     [3]bool // which bounds were given
+	hasData   bool    // it has a B.DATR
+	writesACC bool    // it has ACC as an output
 }
 
-// unmodelledBlocks are the one-line headers of blocks that are out of scope.
-var unmodelledBlocks = strings.Fields("fentry fexit fret mcopy mset esave ercov mamulb tmatmul tcopy tcvt xb")
-
-var branchTypes = strings.Fields("DIRECT COND CALL RET IND ICALL")
-
-// blockKind finds a kind that has a one-line header by its name, in any case.
-func blockKind(name string) (isa.BlockKind, bool) {
-	for kind := isa.VPAR; kind <= isa.TMOV; kind++ {
-		if kind.Family() != isa.ScalarFamily && len(name) == len(kind.String()) && strings.EqualFold(name, kind.String()) {
-			return kind, true
-		}
-	}
-	return 0, false
+func newDraft() *draft {
+	one := isa.Value{Imm: 1}
+	return &draft{Header: &isa.Header{Bounds: [3]isa.Value{one, one, one}}}
 }
 
 func (a *assembler) readHeaders() {
@@ -42,6 +37,10 @@ func (a *assembler) readHeaders() {
 	var open *draft
 	for i := range a.statements {
 		st := &a.statements[i]
+		// A trace mark that stands amid descriptors is one of them, and no block.
+		if st.mnemonic == "b.hint" && open != nil && a.statements[i+1].role == descriptor {
+			st.role = descriptor
+		}
 		if open != nil && st.role != descriptor {
 			a.finishHeader(open)
 			open = nil
@@ -62,48 +61,32 @@ func (a *assembler) readHeaders() {
 type headerReader struct {
 	*parser
 	*draft
-	mnemonic   string // as written
+	part       *isa.Part // what this line gives
+	mnemonic   string    // as written
 	mnemonicAt int
 }
 
 // readHeaderLine runs read on one line of a header.
-func (a *assembler) readHeaderLine(d *draft, st *statement, read func(*headerReader)) {
-	r := &headerReader{a.parser(st), d, clip(a.code[st.offset : st.offset+len(st.mnemonic)]), st.offset}
+func (a *assembler) readHeaderLine(d *draft, st *statement, kind isa.PartKind, read func(*headerReader)) {
+	written := a.code[st.offset:st.operands]
+	part := &isa.Part{Kind: kind, Mnemonic: strings.ToUpper(written), Line: st.line, Text: a.text(st)}
+	r := &headerReader{a.parser(st), d, part, clip(written), st.offset}
 	read(r)
 	r.expectEnd()
 	d.faulty = d.faulty || r.failed()
 	a.report(r.parser)
+	if d.split {
+		st.index = len(d.Parts)
+		d.Parts = append(d.Parts, *part)
+	}
 }
 
 func (a *assembler) openHeader(st *statement) *draft {
-	one := isa.Value{Imm: 1}
-	d := &draft{Header: &isa.Header{Bounds: [3]isa.Value{one, one, one}, Line: st.line, Text: a.text(st)}, at: st.position}
-	a.drafts = append(a.drafts, d)
-	a.program.Headers = append(a.program.Headers, d.Header)
-	a.readHeaderLine(d, st, func(r *headerReader) { r.opening(st.mnemonic) })
+	d := newDraft()
+	d.Line, d.Text, d.at = st.line, a.text(st), st.position
+	a.readHeaderLine(d, st, isa.OpeningPart, func(r *headerReader) { r.opening(st.mnemonic) })
 	d.refused = d.faulty
 	return d
-}
-
-func (r *headerReader) opening(mnemonic string) {
-	stem, suffix, dotted := strings.Cut(withoutPrefix(mnemonic), ".")
-	kind, oneLine := blockKind(stem)
-	switch {
-	case stem == "bstart":
-		r.split = true
-		r.splitOpening(isa.FormOf(mnemonic), suffix, dotted)
-	case !oneLine:
-		r.failAt(r.mnemonicAt, "%s is out of scope: lxsh runs vector, memory and standard scalar blocks, TLOAD, TSTORE and TMOV", r.mnemonic)
-	case kind.MovesTiles():
-		r.Kind = kind
-		r.moveHeader(suffix, dotted)
-	case dotted:
-		r.failAt(r.mnemonicAt, "%v takes no suffix", kind)
-	default:
-		r.Kind = kind
-		r.bodyLabel()
-		r.bindings()
-	}
 }
 
 // bodyLabel reads the label of the header's body.
@@ -116,14 +99,9 @@ func (r *headerReader) bodyLabel() {
 		r.refuseBranchType()
 	}
 	r.targetAt = r.position()
-	if r.draft.target = r.parser.target(); r.draft.target != nil {
+	r.draft.target = r.parser.target()
+	if r.draft.target != nil {
 		r.draft.target.startsBody = true
-	}
-}
-
-func (r *headerReader) refuseBranchType() {
-	if word, at := r.peekWord(), r.here(); r.keyword(branchTypes...) {
-		r.failAt(at, "a %v block cannot have the branch type %s: it always falls through to the next header", r.Kind, word)
 	}
 }
 
@@ -143,16 +121,29 @@ func (r *headerReader) bindings() {
 			r.Results = withoutZero(r.ggprList())
 		case r.sees("["):
 			r.once(&hasArgs, at, "list of input GGPRs; outputs follow ->")
-			if r.Args = r.ggprList(); !r.Kind.MovesTiles() {
+			r.Args = r.ggprList()
+			if r.Kind.HasBody() {
 				r.Args = withoutZero(r.Args)
 			}
 		case r.dependency(), outputs && r.keyword("D"):
+		case outputs && r.keyword("ACC"):
+			r.accOutput(at)
 		case outputs:
 			r.Outputs = append(r.Outputs, r.tileOut())
+		case r.Kind.Reaches(isa.ReadsACC) && r.keyword("ACC"):
 		default:
 			r.Inputs = append(r.Inputs, r.tileRef())
 		}
 	})
+}
+
+// accOutput reads the size that follows the output ACC, which stands at an offset.
+func (r *headerReader) accOutput(at int) {
+	if !r.Kind.Reaches(isa.FillsACC) {
+		r.failAt(at, "a %v block cannot write ACC, the accumulator: only a multiply does", r.Kind)
+	}
+	r.once(&r.writesACC, at, "output ACC")
+	r.AccSize = r.outputSize("ACC", at)
 }
 
 // once refuses the second of something that a header has one of.
@@ -170,7 +161,8 @@ func (s scanner) seesArguments() bool {
 
 // arguments reads the list in angle brackets.
 func (r *headerReader) arguments() {
-	var sized, padded bool
+	var sized bool
+	var seen attributesSeen
 	r.expect("<")
 	r.list(">", func() {
 		at := r.here()
@@ -181,13 +173,8 @@ func (r *headerReader) arguments() {
 			return
 		}
 		switch {
-		case r.Kind.MovesTiles() && r.Data.Type == nil:
-			r.Data.Type = r.dataType()
-		case r.Kind == isa.TSTORE:
-			r.failAt(at, "TSTORE takes bounds and a type, and no pad")
-		case r.Kind.MovesTiles():
-			r.once(&padded, at, "pad")
-			r.Data.Pad = r.pad()
+		case !r.Kind.HasBody():
+			r.dataArgument(&seen)
 		case r.keyword("DR"):
 			r.DR = true
 		case r.registerSet():
@@ -214,16 +201,31 @@ func (r *headerReader) registerSet() bool {
 
 // finishHeader checks what only the whole header shows.
 func (a *assembler) finishHeader(d *draft) {
-	if last := slices.Index(d.lastSeen, true); len(d.lastSeen) > 0 {
-		d.BadLast = last != len(d.lastSeen)-1
-	}
-	switch {
-	case d.faulty, d.Kind == isa.STD:
-	case d.Kind.MovesTiles():
-		if problem := d.finishMove(); problem != "" {
+	d.BadLast = misplacesLast(d.Parts)
+	switch family := d.Kind.Family(); {
+	case d.faulty:
+	case family == isa.MoveFamily || family == isa.MatrixFamily:
+		if problem := d.finishData(); problem != "" {
 			a.errorAt(d.at, "%v %s", d.Kind, problem)
+			d.faulty = true
 		}
-	case d.target == nil:
+	case family == isa.VectorFamily && d.target == nil:
 		a.errorAt(d.at, "this header has no body: it needs a B.TEXT with the body's label")
 	}
+}
+
+// misplacesLast reports whether the final tile descriptor lacks "last", or
+// another has it.
+func misplacesLast(parts []isa.Part) bool {
+	final := true
+	for _, part := range slices.Backward(parts) {
+		if part.Kind != isa.TilesPart {
+			continue
+		}
+		if part.Last != final {
+			return true
+		}
+		final = false
+	}
+	return false
 }

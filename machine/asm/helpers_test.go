@@ -34,14 +34,27 @@ func checkRoundTrip(t *testing.T, p *isa.Program) {
 	text := asm.Print(p)
 	again, err := asm.Assemble("printed", text)
 	if err != nil {
-		t.Fatalf("%s\nprints as\n%s\nwhich does not assemble:\n%v", p.Source, text, err)
+		t.Fatalf("%.2000s\nprints as\n%.2000s\nwhich does not assemble:\n%v", p.Source, text, err)
 	}
-	if got, want := dump(again), dump(p); got != want {
-		t.Fatalf("%s\nprints as\n%s\nwhich is\n%s\nand not\n%s", p.Source, text, got, want)
+	if got, want := firstDifference(dump(again), dump(p)); got != want {
+		t.Fatalf("%.2000s\nprints as\n%.2000s\nwhich has\n%s\nand not\n%s", p.Source, text, got, want)
 	}
-	if second := asm.Print(again); second != text {
-		t.Fatalf("printing is not stable:\n%s\nthen\n%s", text, second)
+	if got, want := firstDifference(asm.Print(again), text); got != want {
+		t.Fatalf("printing is not stable:\n%s\nthen\n%s", want, got)
 	}
+}
+
+// firstDifference returns the first line in which two texts differ, from each.
+func firstDifference(a, b string) (string, string) {
+	for a != "" || b != "" {
+		var lineA, lineB string
+		lineA, a, _ = strings.Cut(a, "\n")
+		lineB, b, _ = strings.Cut(b, "\n")
+		if lineA != lineB {
+			return lineA, lineB
+		}
+	}
+	return "", ""
 }
 
 // dump shows every field of a program but those that quote its source. It
@@ -55,19 +68,20 @@ func dump(p *isa.Program) string {
 	}
 	for _, h := range p.Headers {
 		bare := *h
-		bare.Body, bare.Line, bare.Text = nil, 0, ""
+		bare.Body, bare.Parts, bare.Line, bare.Text = nil, nil, 0, ""
 		fmt.Fprintf(&b, "%#v, body %d\n", bare, index[h.Body])
-		if h.Kind == isa.STD {
+		if h.Kind.Family() == isa.ScalarFamily {
 			dumpBody(&b, h.Body)
 		}
 	}
+	fmt.Fprintf(&b, "end %#x, data %#v\n", p.End, p.Segments)
 	return b.String()
 }
 
 func dumpBody(b *strings.Builder, body *isa.Body) {
 	fmt.Fprintln(b, body.Name, body.Labels)
 	for _, in := range body.Instructions {
-		name := in.Op.Name
+		name := in.Op.Name + " " + in.Op.Operation
 		in.Op, in.Line, in.Text = nil, 0, ""
 		fmt.Fprintf(b, "%s %#v\n", name, in)
 	}

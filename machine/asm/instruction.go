@@ -13,15 +13,25 @@ func (a *assembler) readInstructions() {
 		if st.role != instruction || a.stopped {
 			continue
 		}
-		r := instructionReader{parser: a.parser(st), body: st.body, inScalarBlock: st.draft != nil}
+		r := instructionReader{parser: a.parser(st), body: st.body, inScalarBlock: st.draft != nil, listed: st.listed}
 		if st.body != nil {
 			r.in = &st.body.Instructions[st.index]
 		} else {
 			r.in = new(isa.Instruction) // a header's BSTOP, or a stray that may show what is wrong
 		}
 		r.in.Addr, r.in.Line, r.in.Text = st.addr, st.line, a.text(st)
-		r.read(st.mnemonic, st.offset)
+		switch {
+		case st.link:
+			r.link()
+		case st.mnemonic == unknownWord:
+			r.in.Op = isa.UndecodableOp(int(st.size))
+		default:
+			r.read(st.mnemonic, st.offset)
+		}
 		a.report(r.parser)
+		if st.body == nil && st.isStop() {
+			a.program.Stops = append(a.program.Stops, *r.in)
+		}
 	}
 }
 
@@ -33,11 +43,22 @@ type instructionReader struct {
 	// A scalar block raises for the registers that it lacks, so there any
 	// instruction may name them.
 	inScalarBlock bool
+	listed        bool
 	numbers       int // how many of Imm are filled
+	// suffix is the type that a 32-bit float instruction's mnemonic gives its sources.
+	suffix isa.Type
+}
+
+// link reads the label of a BSTART's "ra=label", as the c.setret that it stands for.
+func (r *instructionReader) link() {
+	r.in.Op, r.in.Dest = isa.Lookup("c.setret"), isa.Dest{Reg: isa.Reg{File: isa.Global, Index: uint8(isa.RA)}, Size: 8}
+	r.returnAddress()
+	r.expectEnd()
 }
 
 func (r *instructionReader) read(mnemonic string, at int) {
-	if r.mnemonic(mnemonic, at); r.failed() || r.in.Op.Class == isa.Excluded {
+	r.mnemonic(mnemonic, at)
+	if r.failed() || r.in.Op.Class == isa.Excluded {
 		return
 	}
 	op := r.in.Op
@@ -54,6 +75,12 @@ func (r *instructionReader) read(mnemonic string, at int) {
 		r.accept(",")
 		r.dest()
 		r.options()
+	}
+	if op.Operation == "setret" && r.sees("<") {
+		r.symbolName()
+	}
+	if r.in.Packed() {
+		r.in.Op = op.Packed
 	}
 	r.expectEnd()
 	if r.failed() {
@@ -98,17 +125,51 @@ func (r *instructionReader) argument(arg isa.Arg) {
 		if in.Src == nil {
 			in.Src = make([]isa.Operand, 0, len(in.Op.Args))
 		}
-		in.Src = append(in.Src, r.source(arg))
+		r.nextSource(arg)
 	case isa.ImmediateArg:
 		in.Imm[r.numbers] = r.number(arg)
 		r.numbers++
 	case isa.SSRArg:
 		in.Imm[0] = r.systemRegister(arg)
 	case isa.LabelArg:
-		r.branchTarget()
+		if in.Op.Has(isa.Jumps) {
+			r.branchTarget()
+		} else {
+			r.returnAddress()
+		}
 	case isa.AddressArg:
 		r.memoryAddress()
 	}
+}
+
+// nextSource reads a source outside any address, and holds its type against
+// the mnemonic and the sources before it.
+func (r *instructionReader) nextSource(arg isa.Arg) {
+	in, at := r.in, r.here()
+	o := r.source(arg)
+	if in.Op.Suffixes != 0 {
+		o.Type = r.suffix
+	}
+	switch {
+	case o.Type.Count() > 1 && in.Op.Packed == nil:
+		r.failAt(at, "%s takes no packed type, such as .%v: only add, sub, mul, madd, max, min and float arithmetic do", in.Op.Name, o.Type)
+		return
+	case len(in.Src) > 0 && o.Type.Count() != in.Src[0].Type.Count():
+		r.failAt(at, "all sources hold the same number of elements, but .%v holds %d and .%v holds %d", in.Src[0].Type, in.Src[0].Type.Count(), o.Type, o.Type.Count())
+	case in.From != nil && (o.Type == isa.BF || o.Type == isa.FLB) && o.Type.Format() != in.From.Format:
+		r.failAt(at, ".%v means %s, but the mnemonic converts from %s", o.Type, o.Type.Format(), in.From.Name)
+	}
+	in.Src = append(in.Src, o)
+}
+
+// addressSource reads the base or the offset of an address.
+func (r *instructionReader) addressSource(arg isa.Arg) isa.Operand {
+	at := r.here()
+	o := r.source(arg)
+	if o.Type.Count() > 1 {
+		r.failAt(at, "an address takes no packed type, such as .%v", o.Type)
+	}
+	return o
 }
 
 // long reports whether the instruction has a 64-bit encoding.
@@ -143,7 +204,7 @@ var laneCounter = isa.Reg{File: isa.LC}
 
 // defaultType returns the type of a source that has none written.
 func (r *instructionReader) defaultType(arg isa.Arg) isa.Type {
-	if r.in.From != nil {
+	if r.in.From != nil && r.long() {
 		return r.in.From.SourceType()
 	}
 	if arg.Types == isa.FloatTypes {
@@ -155,11 +216,7 @@ func (r *instructionReader) defaultType(arg isa.Arg) isa.Type {
 // number reads an immediate. Two instructions take a label in its place.
 func (r *instructionReader) number(arg isa.Arg) int64 {
 	in, at := r.in, r.here()
-	if ahead := r.scanner; in.Op.Name == "addtpc" && ahead.accept("%") && ahead.keyword("tpcrel_hi") {
-		r.scanner = ahead
-		r.expect("(")
-		in.Label, in.LabelAddr = r.place()
-		r.expect(")")
+	if in.Op.Operation == "addtpc" && r.wholeAddress() {
 		return 0
 	}
 	if in.Op.Class == isa.JumpRegister {
@@ -171,6 +228,42 @@ func (r *instructionReader) number(arg isa.Arg) int64 {
 		}
 	}
 	return r.immediate(arg, in.Op.Name)
+}
+
+// wholeAddress reads the operand of addtpc if it is a label or %tpcrel_hi(label).
+func (r *instructionReader) wholeAddress() bool {
+	ahead := r.scanner
+	switch {
+	case r.findLabel(r.peekWord(), r.here()) != nil:
+		r.in.Label, r.in.LabelAddr = r.place()
+	case ahead.accept("%") && ahead.keyword("tpcrel_hi"):
+		r.scanner = ahead
+		r.expect("(")
+		r.in.Label, r.in.LabelAddr = r.place()
+		r.expect(")")
+	default:
+		return false
+	}
+	return true
+}
+
+// returnAddress reads the operand of setret. A number is an address in a
+// listing, and elsewhere a distance from the instruction.
+func (r *instructionReader) returnAddress() {
+	word := r.peekWord()
+	_, err := parseNumber(word)
+	_, isConstant := r.constants[word]
+	switch {
+	case err == nil && r.listed:
+		r.in.LabelAddr = r.address()
+		if r.sees("<") {
+			r.symbolName()
+		}
+	case err == nil || isConstant || r.sees("-") && !r.sees("->"):
+		r.in.LabelAddr = r.in.Addr + uint64(r.expression())
+	default:
+		r.in.Label, r.in.LabelAddr = r.place()
+	}
 }
 
 func (r *instructionReader) systemRegister(arg isa.Arg) int64 {
@@ -215,7 +308,7 @@ func (r *instructionReader) memoryAddress() {
 		return
 	}
 	at := r.here()
-	in.Base = r.source(op.Base())
+	in.Base = r.addressSource(op.Base())
 	in.Local = in.Local || in.Base.File.Tile()
 	more := r.accept(",")
 	switch {
@@ -227,7 +320,7 @@ func (r *instructionReader) memoryAddress() {
 		in.Contiguous, more = true, r.accept(",")
 	}
 	if more && op.Addressing == isa.RegisterOffset {
-		in.Offset = r.source(op.Offset)
+		in.Offset = r.addressSource(op.Offset)
 	} else if more && op.Addressing == isa.ImmediateOffset {
 		in.Imm[0] = r.immediate(op.Offset, op.Name)
 	}
@@ -254,14 +347,16 @@ func (r *instructionReader) dest() {
 	op := r.in.Op
 	d, at := r.destination()
 	if d.Size == 0 {
-		if d.Size = 8; r.in.To != nil && d.File.Vector() {
+		d.Size = 8
+		if r.in.To != nil && d.File.Vector() {
 			d.Size = r.in.To.Size()
 		}
 	}
 	r.in.Dest = d
 	switch {
-	case op.Dest == isa.HandleDest && (!d.File.Scalar() || d.Size != 8):
-		r.failAt(at, "a load bridge gives a handle, which is a 64-bit scalar, and no data: write ->t.d or ->u.d")
+	case op.Dest == isa.HandleDest && !d.File.Scalar():
+		r.failAt(at, "a load bridge gives a handle, which is a scalar, and no data: write ->t.d or ->u.d")
+	case op.Dest == isa.HandleDest:
 	case r.inScalarBlock && op.Dest != isa.AnyDest && d.File.Vector():
 	case op.Dest == isa.TDest && d.File != isa.T:
 		r.failAt(at, "%s has no room to encode a destination: it always writes ->t", op.Name)
@@ -277,25 +372,26 @@ func (r *instructionReader) dest() {
 // options reads the rounding mode and sat that may follow the destination.
 func (r *instructionReader) options() {
 	in, op := r.in, r.in.Op
-	for first := true; r.accept(","); first = false {
+	for first, ended := true, false; r.accept(","); first = false {
 		word, at := r.expectWord("a rounding mode or sat")
 		name := strings.ToLower(word)
 		mode, isMode := isa.ParseRounding(name)
+		isSat := name == "sat" || name == "nosat"
 		switch {
 		case isMode && !op.Rounds:
 			r.failAt(at, "%s takes no rounding mode", op.Name)
-		case name == "sat" && !op.Saturates:
-			r.failAt(at, "%s takes no sat", op.Name)
+		case isSat && !op.Saturates:
+			r.failAt(at, "%s takes no %s", op.Name, name)
 		case isMode && first:
 			in.Round = mode
-		case name == "sat" && !in.Sat:
-			in.Sat = true
-		case isMode || name == "sat":
+		case isSat && !ended:
+			in.Sat, ended = name == "sat", true
+		case isMode || isSat:
 			r.failAt(at, "%s is out of place: one rounding mode may follow the destination, and then sat", word)
 		case strings.HasPrefix(name, "vlen"):
-			r.failAt(at, "vlen, for packed arithmetic, is from a later revision and out of scope")
+			r.failAt(at, "vlen is out of scope: write packed arithmetic with source types such as .bfx2")
 		default:
-			r.failAt(at, "unexpected %q after the destination%s", clip(word), hint(word, strings.Fields("sat rne rtz rdn rup rna rto rnone")))
+			r.failAt(at, "unexpected %q after the destination%s", clip(word), hint(word, strings.Fields("sat nosat rne rtz rdn rup rna rto rnone")))
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 type layout struct {
 	*assembler
 	pc      uint64
-	headers int      // how many have been passed
+	top     uint64   // the highest address that the code reaches
 	waiting []*label // branch targets that go with the next header
 
 	body   *isa.Body  // the one that is open
@@ -22,7 +22,7 @@ type layout struct {
 
 func (a *assembler) layOut() {
 	l := layout{assembler: a}
-	if len(a.drafts) == 0 {
+	if !slices.ContainsFunc(a.statements, func(st statement) bool { return st.role == opener }) {
 		l.openBody("")
 	}
 	var opening *statement
@@ -44,12 +44,24 @@ func (a *assembler) layOut() {
 			l.closeBody(st)
 			l.postpone(st, slices.Index(st.labels, name))
 			l.openBody(name.name)
-			fallthrough
+			l.placeInstruction(st)
+		case l.body == nil && st.mnemonic == unknownWord:
+			st.role, st.draft = opener, newDraft()
+			st.draft.Kind, st.draft.Line, st.draft.Text, st.draft.at = isa.BadBlock, st.line, unknownWord, st.position
+			l.placeOpener(st)
+		case l.body == nil && st.listed && !st.isStop():
+			// The linker keeps bodies that no header names.
+			l.openBody("")
+			l.placeInstruction(st)
 		default:
 			l.placeInstruction(st)
 		}
 	}
+	a.layOutData(max(l.top, a.program.End))
 	a.laidOut = true
+	for _, label := range a.named {
+		a.program.Symbols = append(a.program.Symbols, isa.Symbol{Name: label.symbol, Addr: label.addr})
+	}
 	for _, d := range a.drafts {
 		a.link(d)
 	}
@@ -64,6 +76,7 @@ func (l *layout) place(st *statement, size uint64) {
 		st.size = size
 	}
 	l.pc = st.addr + st.size
+	l.top = max(l.top, l.pc)
 	for _, label := range st.labels {
 		label.addr = st.addr
 	}
@@ -83,18 +96,22 @@ func headerSize(h *isa.Header) (size uint64) {
 func (l *layout) placeOpener(st *statement) {
 	d := st.draft
 	st.labels, l.waiting = append(l.waiting, st.labels...), nil
-	if d.split {
+	if d.split || d.faulty {
 		l.place(st, encodedSize(st.mnemonic))
 	} else {
 		l.place(st, headerSize(d.Header))
 	}
 	d.Addr, d.Next = st.addr, l.pc
+	if d.split {
+		d.Parts[0].Addr = st.addr
+	}
 	for _, label := range st.labels {
-		label.onHeader, label.index = true, l.headers
+		label.onHeader, label.index = true, len(l.drafts)
 		d.Labels = append(d.Labels, label.name)
 	}
-	l.headers++
-	if d.Kind == isa.STD {
+	l.drafts = append(l.drafts, d)
+	l.program.Headers = append(l.program.Headers, d.Header)
+	if d.Kind.Family() == isa.ScalarFamily {
 		d.Body = &isa.Body{Program: l.program, Labels: map[string]int{}}
 		l.body, l.scalar, l.count, l.last = d.Body, d, 0, st
 	}
@@ -105,6 +122,9 @@ func (l *layout) placeDescriptor(st, opening *statement) {
 	if st.draft == nil {
 		return
 	}
+	if st.index > 0 {
+		st.draft.Parts[st.index].Addr = st.addr
+	}
 	if opening.wholeHeader {
 		l.pc = st.draft.Next
 	}
@@ -112,8 +132,12 @@ func (l *layout) placeDescriptor(st, opening *statement) {
 }
 
 func (l *layout) placeEnd(st *statement) {
+	l.program.End = l.pc
+	if st.placed {
+		l.program.End = st.addr
+	}
 	for _, label := range append(l.waiting, st.labels...) {
-		label.onHeader, label.index = true, l.headers
+		label.onHeader, label.index = true, len(l.drafts)
 		if !label.placed {
 			label.addr = l.pc
 		}
@@ -223,9 +247,11 @@ func (a *assembler) statementLabel(i int) *label {
 func (a *assembler) link(d *draft) {
 	switch l := d.target; {
 	case l == nil:
-	case d.Kind == isa.STD && l.onHeader:
-		d.Target, d.TargetLabel = l.index, l.name
-	case d.Kind == isa.STD:
+	case d.Flow.HasTarget() && l.onHeader:
+		d.Target, d.TargetAddr, d.TargetLabel = l.index, l.addr, l.name
+	case d.byAddress:
+		// The address is in the text, but no header is there, so the branch raises.
+	case d.Flow.HasTarget():
 		a.errorAt(d.targetAt, "a block can go on only at a header, and %s on line %d is not at one", clip(l.name), l.line)
 	case l.body == nil:
 		a.errorAt(d.targetAt, "this header has no body: no instruction follows %s on line %d", clip(l.name), l.line)
@@ -251,20 +277,27 @@ func (a *assembler) checkBlocks() {
 		stray = stray && outside
 	}
 	for _, d := range a.drafts {
-		if d.Flow == isa.Cond {
-			a.checkCondition(d)
+		switch {
+		case d.Flow == isa.Cond:
+			a.checkHoldsOne(d, isa.SetCondition, "setc to decide its branch")
+		case d.Flow.Indirect() && d.Kind.HasBody():
+			a.checkHoldsOne(d, isa.SetTarget, "setc.tgt to give its target")
 		}
 	}
 }
 
-func (a *assembler) checkCondition(d *draft) {
+// checkHoldsOne refuses a scalar block that lacks what its branch type needs.
+func (a *assembler) checkHoldsOne(d *draft, class isa.Class, what string) {
 	n := 0
 	for i := range d.Body.Instructions {
-		if op := d.Body.Instructions[i].Op; op.Class == isa.SetCondition && op.Fn != nil {
+		switch d.Body.Instructions[i].Op.Class {
+		case class:
 			n++
+		case isa.Undecodable:
+			return // The block raises before it can branch.
 		}
 	}
 	if n != 1 {
-		a.errorAt(d.at, "a COND block needs exactly one setc to decide its branch, and this one has %d", n)
+		a.errorAt(d.at, "a block of type %v needs exactly one %s, and this one has %d", d.Flow, what, n)
 	}
 }

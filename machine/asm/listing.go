@@ -9,41 +9,49 @@ import (
 // reports whether that was the whole line.
 func (s *splitter) listingLine(p *parser) bool {
 	if p.sees("Disassembly of section ") || isBanner(p.rest()) {
+		s.inListing = true
 		return true
 	}
 	start := p.scanner
 	word, at := p.word()
-	if addr, ok := hexadecimal(word); ok {
-		if len(word) == 16 && p.sees("<") {
-			s.place(addr)
-			s.addSymbol(p, p.symbolName(), at)
-			p.expect(":")
-			p.expectEnd()
-			return true
-		}
-		if p.accept(":") {
-			if size := p.encoding(); size > 0 {
-				s.place(addr)
-				s.next.size, s.next.sized = size, true
-				if p.atEnd() {
-					p.expected("the instruction that this encodes")
-				}
-				return false
-			}
-		}
+	addr, isAddress := hexadecimal(word)
+	if isAddress && len(word) == 16 && p.sees("<") {
+		s.inListing = true
+		s.place(addr)
+		s.addSymbol(p, p.symbolName(), at)
+		p.expect(":")
+		p.expectEnd()
+		return true
 	}
-	p.scanner = start
+	if !isAddress || !p.accept(":") {
+		p.scanner = start
+		return false
+	}
+	// An address whose encoding has been blanked is told from a label such as
+	// "1:" or "face:" by its length and its first digit.
+	size := p.encoding()
+	blanked := s.inListing && len(word) >= 4 && isDigit(word[0])
+	if size == 0 && !blanked {
+		p.scanner = start
+		return false
+	}
+	s.place(addr)
+	s.next.size, s.next.sized, s.next.listed = size, size > 0, true
+	if p.atEnd() {
+		p.expected("the instruction that this encodes")
+	}
 	return false
 }
 
 // addSymbol labels an address of a listing. Local symbols of different files
 // may have one name, and then only their addresses tell them apart.
-func (s *splitter) addSymbol(p *parser, name string, at int) {
+func (s *splitter) addSymbol(p *parser, symbol string, at int) {
+	name := labelFor(symbol)
 	if other := s.labels[name]; other != nil && other.placed {
 		put(&s.shared, name, true)
 		name = s.freeName(name, at)
 	}
-	s.addLabel(p, name, at)
+	s.addLabel(p, name, symbol, at)
 }
 
 // isBanner recognises the first line of a listing: "k.elf: file format elf64-linx".
@@ -72,8 +80,7 @@ func (s *scanner) encoding() (size uint64) {
 	}
 }
 
-// symbolName reads "<name>", where the name may hold anything, and returns it
-// as a label that could be written by hand.
+// symbolName reads "<name>", where the name may hold anything.
 func (s *scanner) symbolName() string {
 	s.expect("<")
 	end := strings.LastIndexByte(s.rest(), '>')
@@ -81,8 +88,14 @@ func (s *scanner) symbolName() string {
 		s.expected(`a name and ">"`)
 		return "_"
 	}
-	name := []byte(s.rest()[:end])
+	name := s.rest()[:end]
 	s.pos += end + 1
+	return name
+}
+
+// labelFor turns a symbol into a label that could be written by hand.
+func labelFor(symbol string) string {
+	name := []byte(symbol)
 	for i, c := range name {
 		if !isLabelByte(c) {
 			name[i] = '_'

@@ -13,8 +13,7 @@ import (
 var (
 	laterRevision = strings.Fields("abs absdif dot fdot fln frint relu lrelu frelu flrelu fequ fneu fltu fgeu")
 	systemStems   = strings.Fields(`fence lr sc swap swapb swaph swapw swapd casb cash casw casd bc dc ic tc tlb
-		acrc acre assert ebreak bse bwe bwi bwt qmt qpush qpop`)
-	scalarConversions = strings.Fields("fcvta fcvtm fcvtn fcvtp fcvtz scvtf ucvtf")
+		acre assert bse bwe bwi bwt qmt qpush qpop`)
 )
 
 // withoutPrefix drops the prefix that gives an instruction's form.
@@ -28,17 +27,24 @@ func withoutPrefix(mnemonic string) string {
 
 // mnemonic finds the instruction's row, and reads what its suffix says.
 func (r *instructionReader) mnemonic(name string, at int) {
-	if r.in.Op = isa.Lookup(name); r.in.Op != nil {
-		if r.in.Op.Conversion != nil {
-			r.failAt(at, "%s needs the types that it converts between, as in %s", name, exampleMnemonic(r.in.Op))
+	if op := isa.Lookup(name); op != nil {
+		r.in.Op = op
+		switch {
+		case op.Conversion != nil:
+			r.failAt(at, "%s needs the types that it converts between, as in %s", name, exampleMnemonic(op))
+		case op.Suffixes != 0:
+			r.failAt(at, "%s needs its type, as in %s (or did you mean v.%s?)", name, exampleMnemonic(op), name)
 		}
 		return
 	}
 	dot := strings.LastIndexByte(name, '.')
 	op, suffix := isa.Lookup(name[:max(dot, 0)]), name[dot+1:]
-	switch r.in.Op = op; {
+	r.in.Op = op
+	switch {
 	case op == nil:
 		r.outsideTable(name, at)
+	case op.Suffixes != 0:
+		r.typeSuffix(suffix, at+dot+1)
 	case op.Conversion != nil:
 		r.conversion(suffix, at+dot+1)
 	case suffix == "local" && op.TakesLocal():
@@ -54,6 +60,29 @@ func (r *instructionReader) mnemonic(name string, at int) {
 	default:
 		r.outsideTable(name, at)
 	}
+}
+
+// typeSuffix reads the T, or the <from>2<to>, that ends the mnemonic of a 32-bit float instruction.
+func (r *instructionReader) typeSuffix(suffix string, at int) {
+	op := r.in.Op
+	read := func(name string, allowed isa.TypeSet, at int) isa.Type {
+		t, known := isa.ParseType(name)
+		if !known || !allowed.Has(t) {
+			r.failAt(at, "%s takes one of the types %s here, as in %s", op.Name, strings.Join(names(allowed.List()), " "), exampleMnemonic(op))
+		}
+		return t
+	}
+	if op.Conversion == nil {
+		r.suffix = read(suffix, op.Suffixes, at)
+		return
+	}
+	results := isa.IntegerTypes
+	if op.Conversion.ToFloat {
+		results = isa.ScalarFloatTypes
+	}
+	from, to, _ := strings.Cut(suffix, "2")
+	r.suffix = read(from, op.Suffixes, at)
+	r.in.From, r.in.To = r.suffix.Element(), read(to, results, at+min(len(from)+1, len(suffix))).Element()
 }
 
 func exampleMnemonic(op *isa.Op) string {
@@ -80,7 +109,7 @@ func (r *instructionReader) outsideTable(name string, at int) {
 	case strings.Contains(name, ".local.") || strings.Contains(name, ".brg.u"):
 		r.failAt(at, "unknown instruction %s: the suffixes stand in the order .u.brg.local", written)
 	case r.sees("<"):
-		r.failAt(at, "unknown block %s%s; tile operations other than TLOAD, TSTORE and TMOV are out of scope", written, hint(name, []string{"TLOAD", "TSTORE", "TMOV"}))
+		r.failAt(at, "unknown block %s%s; most built-in tile operations are out of scope", written, hint(name, blockNames()))
 	case form == isa.Plain && isa.Lookup("v."+name) != nil:
 		r.failAt(at, "unknown instruction %s (did you mean v.%s?)", written, name)
 	default:
@@ -88,10 +117,10 @@ func (r *instructionReader) outsideTable(name string, at int) {
 	}
 }
 
-// isExcluded recognises the 32-bit instructions of system and float blocks.
+// isExcluded recognises the 32-bit instructions of system and float blocks that lxsh does not model.
 func isExcluded(name string) bool {
 	stem, suffixes, _ := strings.Cut(name, ".")
-	if slices.Contains(systemStems, stem) || slices.Contains(scalarConversions, stem) {
+	if slices.Contains(systemStems, stem) {
 		return true
 	}
 	operation, _, _ := strings.Cut(suffixes, ".")
@@ -111,9 +140,10 @@ func mnemonics() []string {
 			all = append(all, op.Name+".local")
 		}
 	}
-	for kind := isa.VPAR; kind <= isa.TMOV; kind++ {
-		if all = append(all, "BSTART."+kind.String()); kind != isa.STD {
-			all = append(all, kind.String())
+	all = append(all, blockNames()...)
+	for _, kind := range isa.BlockKinds() {
+		if unit := kind.Info().Unit; unit != "" {
+			all = append(all, "BSTART."+unit)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(descriptors)) {

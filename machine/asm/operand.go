@@ -57,7 +57,7 @@ func (p *parser) operand(arg isa.Arg, untyped isa.Type) (o isa.Operand, typed bo
 	}
 	s, rest := nextSuffix(suffixes)
 	if t, ok := isa.ParseType(s); ok {
-		if !arg.Types.Has(t) {
+		if !arg.Types.Has(t.Unpacked()) {
 			p.failAt(p.pos-len(suffixes), "the type .%v does not suit this operand, which takes %s", t, strings.Join(names(arg.Types.List()), " "))
 		}
 		o.Type, typed, suffixes = t, true, rest
@@ -85,6 +85,8 @@ func (p *parser) badSuffix(arg isa.Arg, suffixes string) {
 		p.failAt(at, "this operand takes no .%s", s)
 	case isType || s == "reuse" || s != "" && s == arg.Modifier.String():
 		p.failAt(at, ".%s is out of place: a source is name[.reuse][.type][.neg|.not]", s)
+	case packsWideType(s):
+		p.failAt(at, ".%s does not exist: only types of 8 and 16 bits can be packed", s)
 	case widthOf(s) > 0:
 		p.failAt(at, ".%s is a destination's width: a source takes a type, one of %s", s, strings.Join(types, " "))
 	default:
@@ -92,9 +94,16 @@ func (p *parser) badSuffix(arg isa.Arg, suffixes string) {
 	}
 }
 
+// packsWideType recognises a suffix such as fsx2.
+func packsWideType(suffix string) bool {
+	stem, count, _ := strings.Cut(suffix, "x")
+	_, isType := isa.ParseType(stem)
+	return isType && (count == "2" || count == "4")
+}
+
 // widthOf returns the bytes that a destination's suffix stands for, or 0.
 func widthOf(suffix string) int {
-	if t, ok := isa.ParseType("u" + suffix); ok {
+	if t, ok := isa.ParseType("u" + suffix); ok && t.Count() == 1 {
 		return t.Size()
 	}
 	return 0
@@ -114,7 +123,8 @@ func (p *parser) destination() (d isa.Dest, at int) {
 	}
 	d.Reg = reg
 	if suffix != "" {
-		if d.Size = widthOf(suffix[1:]); d.Size == 0 {
+		d.Size = widthOf(suffix[1:])
+		if d.Size == 0 {
 			p.failAt(p.pos-len(suffix), "a destination takes a width, one of .b .h .w .d, not %s", clip(suffix))
 		}
 	}

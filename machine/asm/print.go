@@ -1,9 +1,12 @@
 package asm
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
+	"strconv"
 	"strings"
 
 	"example.com/lxsh/machine/isa"
@@ -13,6 +16,10 @@ import (
 // address as it was. Comments, constants and line numbers are not kept.
 func Print(p *isa.Program) string {
 	w := printer{defined: map[string]bool{}, used: map[string]uint64{}}
+	// Only a text that gives addresses may branch to one.
+	if slices.ContainsFunc(p.Headers, func(h *isa.Header) bool { return h.Flow.HasTarget() && h.TargetLabel == "" }) {
+		w.pc = unplaced
+	}
 	bodies := p.Bodies
 	for _, h := range p.Headers {
 		for ; len(bodies) > 0 && bodies[0].Instructions[0].Line < h.Line; bodies = bodies[1:] {
@@ -23,9 +30,14 @@ func Print(p *isa.Program) string {
 	for _, b := range bodies {
 		w.body(b, false)
 	}
+	data := printer{defined: w.defined}
+	data.segments(p)
 	w.remainingLabels(p)
-	return w.String()
+	return w.String() + data.String()
 }
+
+// unplaced is an address that no statement has, so that the next one gets an .at.
+const unplaced = ^uint64(0)
 
 type printer struct {
 	strings.Builder
@@ -50,7 +62,7 @@ func (w *printer) place(addr, size, next uint64) {
 	if next != addr+size {
 		w.line("", fmt.Sprintf(".at %#x, %#x", addr, next))
 	} else if addr != w.pc {
-		w.line("", fmt.Sprintf(".at %#x", addr))
+		w.at(addr)
 	}
 	w.pc = next
 }
@@ -69,7 +81,7 @@ func (w *printer) header(h *isa.Header) {
 		w.line(labels, line)
 		labels = ""
 	}
-	if h.Kind == isa.STD {
+	if h.Kind.Family() == isa.ScalarFamily {
 		w.body(h.Body, true)
 	}
 }
@@ -111,15 +123,72 @@ func (w *printer) body(b *isa.Body, inScalarBlock bool) {
 // remainingLabels defines the labels that are on no header and in no body:
 // the end of the program, and addresses that instructions name.
 func (w *printer) remainingLabels(p *isa.Program) {
+	for _, name := range slices.Sorted(maps.Keys(w.used)) {
+		if !w.defined[name] {
+			w.at(w.used[name])
+			w.label(name)
+		}
+	}
 	for _, h := range p.Headers {
-		if _, used := w.used[h.TargetLabel]; h.Flow != isa.Fall && !used && !w.defined[h.TargetLabel] {
+		if h.TargetLabel != "" && !w.defined[h.TargetLabel] {
+			w.place(h.TargetAddr, 0, h.TargetAddr)
 			w.label(h.TargetLabel)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(w.used)) {
-		if !w.defined[name] {
-			w.line("", fmt.Sprintf(".at %#x", w.used[name]))
-			w.label(name)
+	w.place(p.End, 0, p.End)
+}
+
+func (w *printer) at(addr uint64) {
+	w.line("", fmt.Sprintf(".at %#x", addr))
+	w.pc = addr
+}
+
+// segments writes the data, with the symbols that lie in it and can be labels.
+func (w *printer) segments(p *isa.Program) {
+	symbols := slices.Clone(p.Symbols)
+	slices.SortStableFunc(symbols, func(a, b isa.Symbol) int { return cmp.Compare(a.Addr, b.Addr) })
+	for _, s := range p.Segments {
+		w.line("", sectionOf(s))
+		w.at(s.Addr)
+		var done uint64
+		first := sort.Search(len(symbols), func(i int) bool { return symbols[i].Addr >= s.Addr })
+		for _, symbol := range symbols[first:] {
+			offset := symbol.Addr - s.Addr
+			if offset >= s.Size {
+				break
+			}
+			if isName(symbol.Name) && !w.defined[symbol.Name] {
+				w.bytes(s, done, offset)
+				w.label(symbol.Name)
+				done = offset
+			}
 		}
+		w.bytes(s, done, s.Size)
+	}
+}
+
+func sectionOf(s isa.Segment) string {
+	switch {
+	case !s.Writable:
+		return readOnlySection
+	case s.Name == zeroSection && len(s.Data) == 0:
+		return zeroSection
+	}
+	return dataSection
+}
+
+// bytes writes the bytes of a segment from one offset up to another.
+func (w *printer) bytes(s isa.Segment, from, to uint64) {
+	const bytesToALine = 32
+	stored := uint64(len(s.Data))
+	for row := range slices.Chunk(s.Data[min(from, stored):min(to, stored)], bytesToALine) {
+		values := make([]string, len(row))
+		for i, b := range row {
+			values[i] = strconv.Itoa(int(b))
+		}
+		w.line("", ".byte "+strings.Join(values, ", "))
+	}
+	if zeros := max(from, stored); zeros < to {
+		w.line("", fmt.Sprintf(".zero %d", to-zeros))
 	}
 }

@@ -11,6 +11,8 @@ type scanner struct {
 	text string // the code, up to the end of the line
 	pos  int
 	line int
+	// base is the offset in the source at which text starts. It is 0 unless text is a copy.
+	base int
 
 	problem           string
 	problemAt         int

@@ -1,7 +1,7 @@
 package asm
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
 	"example.com/lxsh/machine/isa"
@@ -20,15 +20,20 @@ const (
 // statement is a line that takes up addresses.
 type statement struct {
 	position        // of the mnemonic
+	operands int    // the offset that follows the mnemonic
 	end      int    // the offset of the line's end
 	mnemonic string // in lower case
 	role     role
 	labels   []*label
 	placement
+	// listed says that the line is a listing's, where setret takes an address.
+	listed bool
+	// link says that this is the c.setret for which a BSTART's "ra=label" stands.
+	link bool
 
 	draft *draft    // the header that an opener or descriptor is part of
 	body  *isa.Body // the body that an instruction is in, if any
-	index int       // its place there
+	index int       // its place there, or among the parts of its header
 }
 
 // placement is a statement's address and size. Those that the text does not
@@ -46,11 +51,14 @@ func (st *statement) isStop() bool {
 
 // parser returns a parser that stands after the statement's mnemonic.
 func (a *assembler) parser(st *statement) *parser {
-	return &parser{scanner{text: a.code[:st.end], pos: st.offset + len(st.mnemonic), line: st.line}, &a.symbols}
+	return &parser{scanner{text: a.code[:st.end], pos: st.operands, line: st.line}, &a.symbols}
 }
 
 // text returns the statement as written, with its blanks folded.
 func (a *assembler) text(st *statement) string {
+	if st.link {
+		return "c.setret " + strings.TrimSpace(a.code[st.operands:st.end]) + ", ->ra"
+	}
 	return strings.Join(strings.Fields(a.code[st.offset:st.end]), " ")
 }
 
@@ -59,17 +67,29 @@ type splitter struct {
 	*assembler
 	next       statement // gathers the labels and the placement of the one to come
 	labelCount int
+	// inListing says that a line has shown the text to be a listing.
+	inListing bool
+
+	// sectionName names the section that lines now go to. If that is one of data,
+	// data is its open piece. Any other but the text is dropped.
+	sectionName string
+	data        *section
+	// latest holds the last piece of each data section.
+	latest map[string]*section
+	// initialized counts the bytes of data that take room.
+	initialized uint64
 }
 
 func (a *assembler) split() {
 	a.code = a.blankComments()
 	a.statements = make([]statement, 0, min(strings.Count(a.code, "\n"), len(a.code)/16, MaxInstructions)+2)
-	s, at := splitter{assembler: a}, position{}
+	s, at := splitter{assembler: a, sectionName: textSection}, position{}
 	for line := range strings.SplitSeq(a.code, "\n") {
 		at.line++
 		p := parser{scanner{text: a.code[:at.offset+len(line)], pos: at.offset, line: at.line}, &a.symbols}
 		s.readLine(&p)
-		if a.report(&p); a.stopped {
+		a.report(&p)
+		if a.stopped {
 			return
 		}
 		at.offset += len(line) + 1
@@ -85,28 +105,56 @@ func (s *splitter) readLine(p *parser) {
 	}
 	word, at := p.word()
 	for word != "" && p.accept(":") {
-		s.addLabel(p, word, at)
+		s.addLabel(p, word, word, at)
 		word, at = p.word()
 	}
+	if word == "" && p.accept(unknownWord) {
+		word = unknownWord
+	}
 	name := strings.ToLower(word)
-	if isIgnoredDirective(name) {
+	if strings.HasPrefix(name, ".") {
+		s.directive(p, name, at)
 		return
 	}
-	switch p.checkCharacters(); {
+	p.checkCharacters()
+	switch {
 	case p.failed(), word == "" && p.atEnd():
 	case word == "" && p.sees("->"):
 		p.failAt(at, "a statement stands on one line: join these outputs to the line that they belong to")
 	case word == "":
 		p.expected("an instruction")
-	case word[0] == '.':
-		s.directive(p, name, at)
-	case len(s.statements) == MaxInstructions:
+	case s.sectionName != textSection:
+		p.failAt(at, "this instruction is in the section %s, which holds no code: write .text before it", clip(s.sectionName))
+	case len(s.statements) >= MaxInstructions:
 		s.overLimit(p, at, MaxInstructions, "instructions")
 	default:
-		s.next.position, s.next.end, s.next.mnemonic, s.next.role = position{p.line, at}, len(p.text), name, roleOf(name)
-		s.statements = append(s.statements, s.next)
-		s.next = statement{}
+		s.addStatement(p, name, at)
 	}
+}
+
+// unknownWord is what a listing prints for a word that decodes to nothing.
+const unknownWord = "<unknown>"
+
+// linkOperand matches the "ra=" by which a call names where it returns to.
+var linkOperand = regexp.MustCompile(`(?i)[, ] *ra *=`)
+
+func (s *splitter) addStatement(p *parser, mnemonic string, at int) {
+	st := s.next
+	s.next = statement{}
+	st.position, st.operands, st.end = position{p.line, at}, at+len(mnemonic), len(p.text)
+	st.mnemonic, st.role = mnemonic, roleOf(mnemonic, p.peekWord())
+	var link []int
+	if st.role == opener {
+		link = linkOperand.FindStringIndex(p.text[st.operands:])
+	}
+	if link == nil {
+		s.statements = append(s.statements, st)
+		return
+	}
+	setret := statement{position: position{p.line, st.operands + link[0]}, operands: st.operands + link[1], end: st.end,
+		mnemonic: "c.setret", listed: st.listed, link: true}
+	st.end = setret.offset
+	s.statements = append(s.statements, st, setret)
 }
 
 func (s *splitter) overLimit(p *parser, at, limit int, what string) {
@@ -115,13 +163,27 @@ func (s *splitter) overLimit(p *parser, at, limit int, what string) {
 	p.skipRest()
 }
 
-func (s *splitter) addLabel(p *parser, name string, at int) {
-	if s.labelCount++; s.labelCount > MaxLabels {
+// addLabel defines a label at the next statement or the next byte of data.
+func (s *splitter) addLabel(p *parser, name, symbol string, at int) {
+	s.labelCount++
+	if s.labelCount > MaxLabels {
 		s.overLimit(p, at, MaxLabels, "labels")
 	}
-	l := &label{name: name, position: position{p.line, at}, addr: s.next.addr, placed: s.next.placed}
+	l := &label{name: name, symbol: symbol, position: position{p.line, at}}
+	switch {
+	case s.data != nil:
+		l.addr = s.data.Size
+		s.data.labels = append(s.data.labels, l)
+	case s.sectionName == textSection:
+		l.addr, l.placed = s.next.addr, s.next.placed
+		s.next.labels = append(s.next.labels, l)
+	default:
+		return
+	}
 	p.defineLabel(l)
-	s.next.labels = append(s.next.labels, l)
+	if !allDigits(name) {
+		s.named = append(s.named, l)
+	}
 }
 
 // place gives the next statement its address.
@@ -130,49 +192,15 @@ func (s *splitter) place(addr uint64) {
 	s.markAddress(addr, len(s.statements))
 }
 
-func roleOf(mnemonic string) role {
-	if _, ok := descriptors[mnemonic]; ok {
-		return descriptor
-	}
-	first, _, _ := strings.Cut(mnemonic, ".")
-	if _, oneLine := blockKind(first); oneLine || slices.Contains(unmodelledBlocks, first) {
+func roleOf(mnemonic, firstOperand string) role {
+	_, isDescriptor := descriptors[mnemonic]
+	switch {
+	case mnemonic == "b.hint" && (strings.EqualFold(firstOperand, "TRACE.begin") || strings.EqualFold(firstOperand, "TRACE.end")):
 		return opener
-	}
-	if first, _, _ = strings.Cut(withoutPrefix(mnemonic), "."); first == "bstart" {
+	case isDescriptor:
+		return descriptor
+	case opensHeader(mnemonic):
 		return opener
 	}
 	return instruction
-}
-
-var (
-	ignoredDirectives = strings.Fields(`.text .section .data .rodata .bss .file .ident .globl .global .local .weak .hidden
-		.type .size .align .p2align .balign .option .addrsig .addrsig_sym`)
-	dataDirectives = strings.Fields(`.byte .2byte .4byte .8byte .half .hword .short .word .long .int .dword .xword .quad .octa
-		.float .single .double .string .ascii .asciz .zero .space .skip .fill .comm .lcomm .incbin .inst .insn .uleb128 .sleb128`)
-	macroDirectives = strings.Fields(".macro .endm .rept .irp .irpc .endr .include .if .ifdef .ifndef .else .endif .org")
-)
-
-func isIgnoredDirective(name string) bool {
-	return strings.HasPrefix(name, ".") && (slices.Contains(ignoredDirectives, name) || strings.HasPrefix(name, ".cfi_"))
-}
-
-func (s *splitter) directive(p *parser, name string, at int) {
-	switch {
-	case name == ".equ":
-		p.defineConstant()
-	case name == ".at":
-		s.place(p.address())
-		if p.accept(",") {
-			s.next.size, s.next.sized, s.next.wholeHeader = p.address()-s.next.addr, true, true
-		}
-	case name == "...":
-		p.failAt(at, "the three dots stand for lines that were left out: fill those in, or delete the dots")
-	case slices.Contains(dataDirectives, name):
-		p.failAt(at, "the data directive %s is not supported: a program holds no data, so put it in memory or a tile from the script", name)
-	case slices.Contains(macroDirectives, name):
-		p.failAt(at, "the directive %s is not supported, and ignoring it would change the program", name)
-	default:
-		p.failAt(at, "unknown directive %s%s; a label needs a colon", clip(p.text[at:at+len(name)]), hint(name, append([]string{".equ"}, ignoredDirectives...)))
-	}
-	p.expectEnd()
 }

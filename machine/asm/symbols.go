@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/lxsh/machine/isa"
 )
@@ -11,6 +12,9 @@ import (
 // label is a name for a place in the program.
 type label struct {
 	name string
+	// symbol is the name that the program's Symbols show, if it is among them.
+	// It differs from name where a listing's symbol would not do as a label.
+	symbol string
 	position
 	addr   uint64
 	placed bool // the text gave its address, so it goes with what follows it
@@ -60,9 +64,16 @@ func isNumericReference(word string) bool {
 	return (strings.HasSuffix(word, "f") || strings.HasSuffix(word, "b")) && allDigits(word[:len(word)-1])
 }
 
+// isName reports whether a word can be a label or a constant.
+func isName(word string) bool {
+	_, err := parseNumber(word)
+	foreign := func(r rune) bool { return r > unicode.MaxASCII || !isLabelByte(byte(r)) }
+	return word != "" && err == errNotNumber && !isNumericReference(word) && !strings.ContainsFunc(word, foreign)
+}
+
 // claim checks that a name is fit for a label or a constant, and still free.
 func (p *parser) claim(name string, at int) bool {
-	if _, err := parseNumber(name); err != errNotNumber || isNumericReference(name) || strings.Contains(name, "#") {
+	if !isName(name) {
 		p.failAt(at, "%s cannot be a name: names are letters, digits, _, . and $, and must not read as a number", clip(name))
 	} else if line := p.lineOf(name); line > 0 {
 		p.failAt(at, "%s is already defined on line %d", clip(name), line)
@@ -131,7 +142,8 @@ func (s *symbols) markAddress(addr uint64, statement int) {
 }
 
 // findLabel returns the label that a word at some offset means, or nil.
-func (s *symbols) findLabel(word string, at int) *label {
+func (p *parser) findLabel(word string, at int) *label {
+	s := p.symbols
 	if s.shared[word] {
 		return nil
 	}
@@ -139,7 +151,7 @@ func (s *symbols) findLabel(word string, at int) *label {
 		return s.labels[word]
 	}
 	definitions := s.numeric[word[:len(word)-1]]
-	i, _ := slices.BinarySearchFunc(definitions, at, func(l *label, at int) int { return l.offset - at })
+	i, _ := slices.BinarySearchFunc(definitions, p.base+at, func(l *label, at int) int { return l.offset - at })
 	if strings.HasSuffix(word, "b") {
 		i--
 	}
@@ -166,7 +178,7 @@ func (p *parser) target() *label {
 func (p *parser) listedTarget(addr uint64, at int) *label {
 	name := ""
 	if p.sees("<") && !p.seesArguments() {
-		name = p.symbolName()
+		name = labelFor(p.symbolName())
 	}
 	i, marked := p.marked[addr]
 	switch {

@@ -1,5 +1,7 @@
 package isa
 
+import "example.com/lxsh/machine/floats"
+
 // DataAttributes says how a tile move or a matrix block reads its elements and
 // writes them. In the split form, BSTART gives Type and B.DATR the rest.
 type DataAttributes struct {
@@ -84,3 +86,7 @@ const (
 )
 
 func (p Pad) String() string { return [...]string{"Null", "Zero", "Max", "Min"}[p] }
+
+// NeedsScale reports whether an operand of this type in an MX multiply comes
+// with a tile of scales.
+func (t *ElementType) NeedsScale() bool { return t.Format != floats.FP16 && t.Format != floats.BF16 }

@@ -18,6 +18,8 @@ func (op *Op) Syntax() string {
 	switch {
 	case op.Conversion != nil:
 		text += ".<from>2<to>"
+	case op.Suffixes != 0:
+		text += ".T"
 	case op.TakesLocal():
 		text += "{.local}"
 	case op.Orderings != nil:
@@ -50,7 +52,7 @@ func optionalIf(optional bool, text string) string {
 func (op *Op) destSyntax() string {
 	switch {
 	case op.Dest == HandleDest:
-		return "->t.d"
+		return "->t.W"
 	case op.Dest == TDest:
 		return "->t"
 	case op.Class == Reduce:
@@ -105,13 +107,13 @@ func (op *Op) addressSyntax() string {
 
 // Example returns a typical use, on one line that assembles. Where the
 // instruction works element by element, a comment gives sample values of its
-// sources and the result. The c. and hl. forms belong in a scalar block.
+// sources and the result. It belongs in one of the instruction's Blocks.
 func (op *Op) Example() string {
 	in := op.exampleInstruction()
 	switch text := in.String(); {
 	case in.Label != "":
 		return in.Label + ": " + text
-	case op.Class > Move || op.Name == "addtpc":
+	case !op.Has(Pure) && op.Class != MaskSelect || op.Dest == NoDest || op.Name == "addtpc":
 		return text
 	default:
 		return text + "  # " + in.exampleResult()
@@ -125,6 +127,9 @@ func (op *Op) exampleInstruction() *Instruction {
 			{true, true}: {"fp32", "fp16"}, {true, false}: {"fp32", "s32"},
 			{false, true}: {"s32", "fp32"}, {false, false}: {"s32", "s8"},
 		}[*c]
+		if op.Suffixes == unsignedTypes {
+			pair[0] = "u32"
+		}
 		in.From, in.To = ParseElementType(pair[0]), ParseElementType(pair[1])
 	}
 	numbers := 0
@@ -163,6 +168,8 @@ func (op *Op) exampleSource(arg Arg, n int) Operand {
 		o.Reg = []Reg{{VT, 1}, {VU, 1}, {VT, 2}}[n]
 	}
 	switch {
+	case op.Suffixes != 0:
+		o.Type = op.Suffixes.List()[1] // the one of 32 bits
 	case op.Form.Bytes() != 8:
 	case arg.Types == FloatTypes:
 		o.Type = FS
@@ -180,15 +187,17 @@ func (op *Op) exampleSource(arg Arg, n int) Operand {
 func (op *Op) onBits() bool {
 	name := strings.TrimSuffix(strings.TrimPrefix(op.Operation, "cmp."), "w")
 	return slices.Contains(op.Args, fieldLen) || strings.HasPrefix(name, "extend") ||
-		slices.Contains(strings.Fields("and or xor sll srl ltu geu divu remu mulu lui hl.lui"), strings.TrimPrefix(name, "scalar "))
+		slices.Contains(strings.Fields("and or xor sll srl ltu geu divu remu mulu lui hl.lui hl.bfi maxu minu"), strings.TrimPrefix(name, "scalar "))
 }
 
 func (op *Op) exampleNumber(arg Arg) int64 {
 	switch {
 	case arg.Kind == SSRArg:
 		return int64(GP)
-	case op.Class == BlockState:
+	case op.Class == BlockState || op.Class == Breakpoint:
 		return 0
+	case op.Class == SystemCall:
+		return 1
 	case op.Operation == "rev" && arg.Name == "M":
 		return 32
 	case arg == fieldLen:

@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"cmp"
 	"math/bits"
 
 	"example.com/lxsh/machine/floats"
@@ -17,20 +18,26 @@ type Element func(e *Env, a, b, c uint64) uint64
 type Env struct {
 	floats.Env
 	In *Instruction
-}
 
-var roundingModes = [8]floats.Mode{RTZ: floats.TowardZero, RDN: floats.Down, RUP: floats.Up, RNA: floats.NearestAway, RTO: floats.ToOdd}
+	// unpacked is what a packed instruction does to one element.
+	unpacked *Instruction
+}
 
 // Env returns the environment in which the instruction runs under a value of CSTATE.
 func (in *Instruction) Env(cstate uint64) Env {
-	mode := roundingModes[in.Round]
-	if in.Round == RNone {
-		mode = DynamicMode(cstate)
-		if in.To != nil && in.To.Format == nil {
-			mode = floats.TowardZero // as a cast in C
-		}
+	env := Env{Env: floats.Env{Sat: in.Sat}, In: in}
+	switch round := cmp.Or(in.Op.Rounding, in.Round); {
+	case round != RNone:
+		env.Mode = round.Mode()
+	case in.To != nil && in.To.Format == nil:
+		env.Mode = floats.TowardZero // as a cast in C
+	default:
+		env.Mode = DynamicMode(cstate)
 	}
-	return Env{floats.Env{Mode: mode, Sat: in.Sat}, in}
+	if in.Packed() {
+		env.unpacked = in.onOneElement()
+	}
+	return env
 }
 
 // modified applies to v the modifier and shift of source i, if there is one.

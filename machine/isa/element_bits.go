@@ -34,3 +34,9 @@ func rev(e *Env, v, m, n uint64) uint64 {
 	}
 	return e.In.Src[0].Type.Extend(v)
 }
+
+// insertBytes has four operands, and so takes its two numbers from the instruction.
+func insertBytes(e *Env, a, b, _ uint64) uint64 {
+	at, low := 8*int(e.In.Imm[0]), ones(8*int(e.In.Imm[1]))
+	return a&^bits.RotateLeft64(low, at) | bits.RotateLeft64(b&low, at)
+}

@@ -160,6 +160,10 @@ type Header struct {
 	TargetAddr  uint64
 	TargetLabel string
 
+	// Parts holds the lines of a header that was written split, and is otherwise
+	// nil. They add nothing to what the other fields say about the block.
+	Parts []Part
+
 	// Labels holds the names that stand before the header.
 	Labels []string
 	// Addr is the header's address, and Next the address that follows its last

@@ -2,6 +2,7 @@ package isa
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -112,6 +113,14 @@ type KindInfo struct {
 	// These limit the input tiles, output tiles, input GGPRs and output GGPRs.
 	Inputs, Outputs, Args, Results Count
 
+	// Pitched says that LB2 is the number of columns in a row of the tile, and
+	// so is LB0 if it is left out. Such a block takes a layout.
+	Pitched bool
+	// Pads says that the block fills its output outside the valid region.
+	Pads bool
+	// Converts says that the block takes a result type, rm and sat.
+	Converts bool
+
 	// Scaled, Biased and OneRow tell the multiplies apart: they stand for MX,
 	// .BIAS and TGEMV. The .ACC forms are those that reach ReadsACC.
 	Scaled, Biased, OneRow bool
@@ -128,13 +137,13 @@ var kinds = [kindCount]KindInfo{
 	SYS: scalarKind("SYS", CallsSystem, "As STD, and may make a system call, but never branches."),
 
 	TLOAD: {Name: "TLOAD", Family: MoveFamily, Unit: "TMA", Reach: ReadsMemory, Outputs: Count{1, MaxInputTiles}, Args: Count{1, 2},
-		Doc: "Loads a matrix from memory into tiles."},
+		Pitched: true, Pads: true, Doc: "Loads a matrix from memory into tiles."},
 	TSTORE: {Name: "TSTORE", Family: MoveFamily, Unit: "TMA", Reach: WritesMemory, Inputs: Count{1, MaxInputTiles}, Args: Count{1, 2},
-		Doc: "Stores a matrix from tiles into memory."},
+		Pitched: true, Doc: "Stores a matrix from tiles into memory."},
 	TMOV: {Name: "TMOV", Family: MoveFamily, Unit: "TMA", Inputs: Count{1, 1}, Outputs: Count{1, 1},
-		Doc: "Copies a tile, perhaps into another order."},
+		Pitched: true, Pads: true, Doc: "Copies a tile, perhaps into another order."},
 	TCVT: {Name: "TCVT", Family: MoveFamily, Unit: "TEPL", Inputs: Count{1, 1}, Outputs: Count{1, 1},
-		Doc: "Copies a tile and converts each element to another type."},
+		Pitched: true, Pads: true, Converts: true, Doc: "Copies a tile and converts each element to another type."},
 	MGATHER: {Name: "MGATHER", Family: MoveFamily, Unit: "TMA", Reach: ReadsMemory, Inputs: Count{1, 1}, Outputs: Count{1, 1}, Args: Count{1, 1},
 		Doc: "Loads each element of a tile from a base address plus its own offset."},
 	MSCATTER: {Name: "MSCATTER", Family: MoveFamily, Unit: "TMA", Reach: WritesMemory, Inputs: Count{2, 2}, Args: Count{1, 1},
@@ -153,7 +162,7 @@ var kinds = [kindCount]KindInfo{
 	TGEMVMXBias:   multiplyKind("TGEMVMX.BIAS"),
 	TGEMVMXAcc:    multiplyKind("TGEMVMX.ACC"),
 	ACCCVT: {Name: "ACCCVT", Family: MatrixFamily, Unit: "CUBE", Reach: ReadsACC | EmptiesACC, Outputs: Count{1, 2}, Args: Count{0, 1},
-		Doc: "Empties ACC into a tile, scaled and converted; a second output gets each row's maximum."},
+		Pads: true, Converts: true, Doc: "Empties ACC into a tile, scaled and converted; a second output gets each row's maximum."},
 
 	FENTRY:  {Name: "FENTRY", Family: FrameFamily, Reach: WritesMemory, Doc: "Saves GGPRs below sp and opens a stack frame."},
 	FEXIT:   {Name: "FEXIT", Family: FrameFamily, Reach: ReadsMemory, Doc: "Closes a stack frame and restores GGPRs."},
@@ -266,3 +275,28 @@ func (k BlockKind) MovesTiles() bool { return k.Family() == MoveFamily }
 
 // HasFrame reports whether the block opens or closes a stack frame.
 func (k BlockKind) HasFrame() bool { return k.Family() == FrameFamily && k.row().Args.Max == 0 }
+
+// KindSet is a set of kinds of block.
+type KindSet uint64
+
+// KindsOf returns the set of some kinds.
+func KindsOf(kinds ...BlockKind) KindSet {
+	var set KindSet
+	for _, k := range kinds {
+		set |= 1 << k
+	}
+	return set
+}
+
+// Has reports whether k is in the set.
+func (s KindSet) Has(k BlockKind) bool { return s&(1<<k) != 0 }
+
+// List returns the kinds in the set.
+func (s KindSet) List() []BlockKind {
+	return slices.DeleteFunc(BlockKinds(), func(k BlockKind) bool { return !s.Has(k) })
+}
+
+// Kinds returns the kinds of a family.
+func (f Family) Kinds() KindSet {
+	return KindsOf(slices.DeleteFunc(BlockKinds(), func(k BlockKind) bool { return k.Family() != f })...)
+}

@@ -21,36 +21,23 @@ const (
 // Bytes returns the length of the encoding.
 func (f Form) Bytes() int { return [...]int{4, 8, 8, 2, 6}[f] }
 
-// Class says which executor runs an instruction.
-type Class uint8
+// usualBlocks returns the blocks that allow an instruction of the form, unless
+// its row says otherwise. A body holds only 32- and 64-bit forms, and a scalar
+// block all but the 64-bit ones.
+func (f Form) usualBlocks() KindSet {
+	switch f {
+	case Vector, Long:
+		return vectorBlocks
+	case Compressed, HalfLong:
+		return scalarBlocks
+	}
+	return anyBody
+}
 
-// The classes. Those down to SetCondition, atomics and branches have an [Op.Fn].
-const (
-	Compute      Class = iota // Fn of the sources, then the immediates
-	Compare                   // as Compute, giving 1 or 0; into p, a bit for each lane
-	Move                      // as Compute, in every lane whatever the mask
-	MaskSelect                // as Move; Fn gets the lane's bit of the first source
-	Reduce                    // Fn folds one lane into the value so far
-	Shuffle                   // Fn of lane, segment size and offset gives the lane to read
-	SetCondition              // Fn decides whether a COND block branches
-	Load
-	Store
-	LoadBridge
-	StoreBridge
-	Atomic // Fn of the old value and the source gives the new value
-	QueuePush
-	QueuePop
-	Branch       // taken if Fn of the sources is not 0; with no sources, Fn of p
-	JumpRegister // to the source plus the immediate
-	SystemGet
-	SystemSet // with a destination it gives the old value
-	BlockState
-	Stop
-	Excluded    // exists in the architecture, but in none of these blocks
-	SetTarget   // the source is the address at which an indirect block goes on
-	SystemCall  // acrc: the immediate 1 asks for a Linux system call
-	Breakpoint  // ebreak, which always raises
-	Undecodable // a word that decodes to nothing, which always raises
+var (
+	vectorBlocks = VectorFamily.Kinds()
+	scalarBlocks = ScalarFamily.Kinds()
+	anyBody      = vectorBlocks | scalarBlocks
 )
 
 // ArgKind is the kind of one operand in an instruction's text.
@@ -120,7 +107,7 @@ const (
 	NoDest     DestKind = iota
 	AnyDest             // a vector queue, t, u, p, a GGPR or ro, at any width
 	ScalarDest          // t, u, p, a GGPR or ro, at width d
-	HandleDest          // t or u, at width d
+	HandleDest          // t or u, at any width
 	TDest               // t, at width d
 )
 
@@ -137,6 +124,10 @@ type Op struct {
 	Doc       string
 	Form      Form
 	Class     Class
+	// Blocks holds the kinds of block that allow the instruction.
+	Blocks KindSet
+	// Check says which operands raise bad-operand though they assemble.
+	Check OperandCheck
 
 	Args      []Arg
 	Dest      DestKind
@@ -148,6 +139,16 @@ type Op struct {
 	Identity func(Type) uint64
 	// Conversion is set where the mnemonic goes on with ".<from>2<to>".
 	Conversion *Conversion
+
+	// Suffixes is set in the 32-bit float instructions, whose mnemonic gives the
+	// type of the sources, as in fadd.fs or scvtf.sw2fs. It holds those allowed.
+	Suffixes TypeSet
+	// Rounding is the mode of an instruction that always rounds one way.
+	Rounding Rounding
+	// Packed is the row that stands in for this one when the sources are of
+	// packed types. It is nil if they cannot be.
+	Packed *Op
+	packs  bool
 
 	// The rest describes a memory access.
 	Addressing Addressing
@@ -163,12 +164,12 @@ func (op *Op) Float() bool {
 	if c := op.Conversion; c != nil {
 		return c.FromFloat || c.ToFloat
 	}
-	return len(op.Args) > 0 && op.Args[0].Types == FloatTypes
+	return op.Check == OneFloatType || op.Class == Reduce && op.Args[0].Types == FloatTypes
 }
 
 // TakesLocal reports whether the mnemonic may end in .local.
 func (op *Op) TakesLocal() bool {
-	return op.Class >= Load && op.Class <= StoreBridge && (op.Form == Vector || op.Form == Long)
+	return op.Has(MayBeLocal) && op.Form.Bytes() == 8
 }
 
 // Base describes the base register of the instruction's address.
@@ -186,11 +187,17 @@ type table struct {
 
 var instructions = sync.OnceValue(func() table {
 	vector := slices.Concat(integerOps(), floatOps(), crossLaneOps(), vectorMemoryOps())
-	rows := slices.Concat(vector, longTwins(vector), scalarOps(), controlOps(), shortOps())
+	rows := slices.Concat(vector, longTwins(vector), scalarOps(), controlOps(), shortOps(), scalarFloatOps())
 	t := table{byName: make(map[string]*Op, len(rows))}
 	for i := range rows {
 		op := &rows[i]
 		op.Form = FormOf(op.Name)
+		if op.Blocks == 0 {
+			op.Blocks = op.Form.usualBlocks()
+		}
+		if op.packs {
+			op.Packed = packedTwin(op)
+		}
 		t.ops = append(t.ops, op)
 		t.byName[op.Name] = op
 	}

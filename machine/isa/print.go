@@ -40,6 +40,10 @@ func (d Dest) String() string {
 // Mnemonic returns the instruction's name with its suffixes.
 func (in *Instruction) Mnemonic() string {
 	switch name := in.Op.Name; {
+	case in.From != nil && in.Op.Suffixes != 0:
+		return name + "." + in.From.SourceType().String() + "2" + in.To.SourceType().String()
+	case in.Op.Suffixes != 0:
+		return name + "." + in.Src[0].Type.String()
 	case in.From != nil:
 		return name + "." + in.From.Name + "2" + in.To.Name
 	case in.Ordering != "":
@@ -65,9 +69,11 @@ func (in *Instruction) String() string {
 		case arg.Kind == AddressArg:
 			operands = append(operands, in.addressText(long))
 		case arg.Kind == LabelArg:
-			operands = append(operands, in.Label)
+			operands = append(operands, in.labelText())
 		case arg.Kind != SourceArg:
 			operands, numbers = append(operands, in.numberText(arg, numbers[0])), numbers[1:]
+		case in.Op.Suffixes != 0:
+			operands, sources = append(operands, sources[0].Reg.String()), sources[1:]
 		case len(sources) > 0:
 			operands, sources = append(operands, sources[0].text(long)), sources[1:]
 		}
@@ -77,13 +83,15 @@ func (in *Instruction) String() string {
 	} else if d.File != NoFile {
 		operands = append(operands, "->"+d.String())
 	}
-	if in.Round != RNone {
-		operands = append(operands, in.Round.String())
+	return statement(in.Mnemonic(), append(operands, roundingText(in.Round, in.Sat)...)...)
+}
+
+// labelText spells a label operand. A setret that has no label is given by its distance.
+func (in *Instruction) labelText() string {
+	if in.Label == "" {
+		return strconv.FormatInt(int64(in.LabelAddr-in.Addr), 10)
 	}
-	if in.Sat {
-		operands = append(operands, "sat")
-	}
-	return statement(in.Mnemonic(), operands...)
+	return in.Label
 }
 
 func statement(mnemonic string, operands ...string) string {
@@ -142,11 +150,13 @@ func (v Value) String() string {
 }
 
 // String spells an output without its arrow: T<8KB>.
-func (o TileOut) String() string {
-	if o.Size.Reg != 0 {
-		return fmt.Sprintf("%v<%v>", o.Queue, o.Size)
+func (o TileOut) String() string { return o.Queue.String() + "<" + o.Size.sizeText() + ">" }
+
+func (v Value) sizeText() string {
+	if v.Reg != 0 {
+		return v.String()
 	}
-	return fmt.Sprintf("%v<%s>", o.Queue, SizeText(o.Size.Imm))
+	return SizeText(v.Imm)
 }
 
 func texts[T fmt.Stringer](values []T) []string {
@@ -173,10 +183,13 @@ func arrowed(outputs []string) []string {
 	return outputs
 }
 
-// String returns the header on one line. Only the split form can break the
-// rule tile-list-last, so a header that does gets several lines.
+// String returns the header on one line, if it has such a form. Only the split
+// form can break the rule tile-list-last, or load or store a whole tile, so a
+// header that does gets several lines.
 func (h *Header) String() string {
-	if h.Kind == STD || h.BadLast {
+	family := h.Kind.Family()
+	hasBindings := family == VectorFamily || family == MoveFamily || family == MatrixFamily
+	if !hasBindings || h.BadLast || h.Data.Whole && h.Kind != TMOV {
 		return strings.Join(h.Split(), "\n")
 	}
 	mnemonic := h.Kind.String()
@@ -184,36 +197,59 @@ func (h *Header) String() string {
 	switch {
 	case h.Body != nil && h.Body.Name != "":
 		first = []string{h.Body.Name}
-	case h.Data.Layout != (Layout{}) && h.Kind == TMOV:
-		first = []string{h.Data.Layout.String()}
-	case h.Data.Layout != (Layout{}):
+	case h.Data.Layout == Layout{}:
+	case h.Kind.ReachesMemory():
 		mnemonic += "." + h.Data.Layout.String()
+	default:
+		first = []string{h.Data.Layout.String()}
+	}
+	inputs := texts(h.Inputs)
+	if h.Kind.Reaches(ReadsACC) {
+		inputs = append(inputs, "ACC")
+	}
+	outputs := append(texts(h.Outputs), bracketed("[", texts(h.Results), "]")...)
+	if h.Kind.Reaches(FillsACC) {
+		outputs = append(outputs, h.accOutput())
 	}
 	return statement(mnemonic, slices.Concat(first, bracketed("<", h.arguments(), ">"),
-		texts(h.Inputs), bracketed("[", texts(h.Args), "]"),
-		arrowed(append(texts(h.Outputs), bracketed("[", texts(h.Results), "]")...)))...)
+		inputs, bracketed("[", texts(h.Args), "]"), arrowed(outputs))...)
 }
 
-// spelt reports whether a bound has to be written.
+func (h *Header) accOutput() string { return "ACC<" + h.AccSize.sizeText() + ">" }
+
+// spelt reports whether a bound has to be written, because leaving it out
+// would give it another value.
 func (h *Header) spelt(bound int) bool {
-	if h.Kind.MovesTiles() && bound != 1 {
-		return bound == 0 || h.Bounds[bound] != h.Bounds[0]
+	switch {
+	case h.Kind == TMOV && h.Data.Whole:
+		return false
+	case h.Kind == ACCCVT && bound == 0:
+		return !h.Data.AllRows
+	case h.Kind == ACCCVT && bound == 1:
+		return !h.Data.AllColumns
+	case h.Kind.MovesTiles() && bound == 0:
+		return true
+	case h.Kind.row().Pitched && bound == 2:
+		return h.Bounds[2] != h.Bounds[0]
 	}
 	return h.Bounds[bound] != Value{Imm: 1}
 }
 
+// arguments returns what stands in the angle brackets of a one-line header.
 func (h *Header) arguments() (list []string) {
 	for i, v := range h.Bounds {
 		if h.spelt(i) {
 			list = append(list, fmt.Sprintf("LB%d:%v", i, v))
 		}
 	}
-	if h.Kind.MovesTiles() {
+	if h.Data.Type != nil {
 		list = append(list, h.Data.Type.String())
 	}
+	list = append(list, h.Data.secondType()...)
 	if h.Data.Pad != PadNull {
 		list = append(list, h.Data.Pad.String())
 	}
+	list = append(list, h.Data.rounding()...)
 	if h.VS8 {
 		list = append(list, "VS8")
 	}
@@ -223,84 +259,23 @@ func (h *Header) arguments() (list []string) {
 	return list
 }
 
-// The inputs that one descriptor holds, beside one output.
-const (
-	DescriptorTiles = 2
-	DescriptorGGPRs = 3
-)
-
-// Split returns the header as a BSTART and the fewest, shortest descriptors
-// that say the same, one to a line.
-func (h *Header) Split() []string {
-	if h.Kind == STD {
-		return []string{h.scalarOpening()}
+// secondType spells the second type, unless it goes without saying.
+func (d DataAttributes) secondType() []string {
+	if d.Second == nil || d.Second == d.Type {
+		return nil
 	}
-	lines := []string{"BSTART." + h.Kind.String()}
-	if h.Kind.MovesTiles() {
-		lines[0] = statement("BSTART.TMA", h.Kind.String(), h.Data.Type.String())
-	} else if h.VS8 {
-		lines[0] += " VS8"
-	}
-	if h.DR {
-		lines = append(lines, "B.CATR dr")
-	}
-	if h.Data.Layout != (Layout{}) || h.Data.Pad != PadNull {
-		lines = append(lines, statement("B.DATR", h.Data.Layout.String(), h.Data.Pad.String()))
-	}
-	for i, v := range h.Bounds {
-		if h.spelt(i) {
-			lines = append(lines, v.descriptor(i))
-		}
-	}
-	tiles := descriptorLines("B.IOT", texts(h.Inputs), DescriptorTiles, texts(h.Outputs), !h.BadLast)
-	if h.BadLast && len(tiles) == 0 {
-		tiles = []string{"B.IOT []"}
-	}
-	lines = slices.Concat(lines, tiles, descriptorLines("B.IOR", texts(h.Args), DescriptorGGPRs, texts(h.Results), false))
-	if h.Kind.MovesTiles() {
-		return lines
-	}
-	if h.Body == nil {
-		return append(lines, "B.TEXT")
-	}
-	return append(lines, "B.TEXT "+h.Body.Name)
+	return []string{d.Second.String()}
 }
 
-func (h *Header) scalarOpening() string {
-	mnemonic := "BSTART.STD"
-	if h.Next-h.Addr == uint64(Compressed.Bytes()) {
-		mnemonic = "C." + mnemonic
-	}
-	switch h.Flow {
-	case Direct:
-		return statement(mnemonic, "DIRECT", h.TargetLabel)
-	case Cond:
-		return statement(mnemonic, "COND", h.TargetLabel)
-	}
-	return mnemonic
-}
+func (d DataAttributes) rounding() []string { return roundingText(d.Round, d.Sat) }
 
-// descriptor returns the shortest descriptor that gives a bound this value.
-func (v Value) descriptor(bound int) string {
-	switch {
-	case v.Reg == 0 && v.Imm >= 0 && v.Imm <= 0xFF:
-		return fmt.Sprintf("C.B.DIMI %d, ->lb%d", v.Imm, bound)
-	case v.Imm == 0:
-		return fmt.Sprintf("C.B.DIM %v, ->lb%d", v.Reg, bound)
+// roundingText spells the operands rm and sat, leaving out those that ask for nothing.
+func roundingText(round Rounding, sat bool) (list []string) {
+	if round != RNone {
+		list = append(list, round.String())
 	}
-	return fmt.Sprintf("B.DIM %v, %d, ->lb%d", v.Reg, v.Imm, bound)
-}
-
-// descriptorLines deals out inputs, room to a line, and outputs, one to a line.
-func descriptorLines(mnemonic string, inputs []string, room int, outputs []string, markLast bool) (lines []string) {
-	for len(inputs)+len(outputs) > 0 {
-		in, out := min(len(inputs), room), min(len(outputs), 1)
-		var last []string
-		if markLast && in == len(inputs) && out == len(outputs) {
-			last = []string{"last"}
-		}
-		lines = append(lines, statement(mnemonic, slices.Concat(inputs[:in], last, arrowed(outputs[:out]))...))
-		inputs, outputs = inputs[in:], outputs[out:]
+	if sat {
+		list = append(list, "sat")
 	}
-	return lines
+	return list
 }

@@ -22,6 +22,9 @@ type Program struct {
 	// Bodies holds those of vector and memory blocks, in text order.
 	Bodies []*Body
 
+	// Stops holds the BSTOPs that lie between blocks, in no body. They never run.
+	Stops []Instruction
+
 	// End is the address that follows the text. A branch to it ends the run.
 	End uint64
 	// Start is the entry address that a file gave, if HasStart is set.

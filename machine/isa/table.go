@@ -67,6 +67,21 @@ func (op Op) to(d DestKind) Op {
 	return op
 }
 
+func (op Op) in(blocks KindSet) Op {
+	op.Blocks = blocks
+	return op
+}
+
+func (op Op) checked(c OperandCheck) Op {
+	op.Check = c
+	return op
+}
+
+func (op Op) packing() Op {
+	op.packs = true
+	return op
+}
+
 func (op Op) saturating() Op {
 	op.Saturates = true
 	return op
@@ -95,5 +110,5 @@ func longTwins(vector []Op) []Op {
 		}
 	}
 	return append(twins, section("Add, subtract, logic",
-		row("l.addli", add, "L + imm, with a 32-bit immediate.", source("L", IntegerTypes), unsignedImm(32)))...)
+		row("l.addli", add, "L + imm, with a 32-bit immediate.", source("L", IntegerTypes), unsignedImm(32)).in(anyBody))...)
 }

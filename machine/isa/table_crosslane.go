@@ -4,7 +4,7 @@ import "slices"
 
 func crossLaneOps() []Op {
 	reduction := func(name string, o operation, types TypeSet, identity func(Type) uint64, what string) Op {
-		op := row("v.rd"+name, o, what+" of the active lanes. Into a GGPR it folds into the value already there.", source("L", types)).as(Reduce)
+		op := row("v.rd"+name, o, what+" of the active lanes. Into a GGPR it folds into the value already there.", source("L", types)).as(Reduce).checked(ReducedDest)
 		op.Identity = identity
 		return op
 	}

@@ -9,8 +9,8 @@ func integerOps() []Op {
 	left, right := source("L", AllTypes), source("R", AllTypes).modified(Neg)
 	return slices.Concat(
 		section("Add, subtract, logic",
-			row("v.add", add, "L + R. With sat, clamped to the destination's range, signed if L is.", l, negated).saturating(),
-			row("v.sub", sub, "L - R. With sat, clamped to the destination's range, signed if L is.", l, negated).saturating(),
+			row("v.add", add, "L + R. With sat, clamped to the destination's range, signed if L is.", l, negated).saturating().packing(),
+			row("v.sub", sub, "L - R. With sat, clamped to the destination's range, signed if L is.", l, negated).saturating().packing(),
 			row("v.and", and, "Bitwise L and R.", l, inverted),
 			row("v.or", or, "Bitwise L or R.", l, inverted),
 			row("v.xor", xor, "Bitwise L xor R.", l, inverted),
@@ -27,16 +27,16 @@ func integerOps() []Op {
 			row("v.srli", srl, "L, zero-extended from its own width, shifted right by n.", l, count),
 			row("v.srai", sra, "L, sign-extended from its own width, shifted right by n.", l, count)),
 		section("Multiply, divide, minimum, maximum",
-			row("v.mul", mul, "The low 64 bits of L * R.", l, r),
-			row("v.madd", madd, "L * R + A.", l, r, source("A", IntegerTypes)),
+			row("v.mul", mul, "The low 64 bits of L * R.", l, r).packing(),
+			row("v.madd", madd, "L * R + A.", l, r, source("A", IntegerTypes)).packing(),
 			row("v.div", byType("div", divu, divs), "L / R toward zero, signed if either source is. All ones if R is 0.", l, r),
 			row("v.rem", byType("rem", remu, rems), "The remainder of L / R, with the sign of L. L if R is 0.", l, r),
-			row("v.max", byType("max", maxu, maxs), "The larger of L and R, signed if either is.", l, r),
-			row("v.min", byType("min", minu, mins), "The smaller of L and R, signed if either is.", l, r)),
+			row("v.max", byType("max", maxu, maxs), "The larger of L and R, signed if either is.", l, r).packing(),
+			row("v.min", byType("min", minu, mins), "The smaller of L and R, signed if either is.", l, r).packing()),
 		section("Integer compares", compares("v.cmp.", l, r, r)...),
 		section("Select and move",
 			row("v.csel", csel, "L where C is not 0, else R.", source("C", IntegerTypes), left, right),
-			row("v.psel", csel, "L in each lane whose bit of the scalar M is 1, else R. Ignores the mask.", source("M", IntegerTypes), left, right).as(MaskSelect),
+			row("v.psel", csel, "L in each lane whose bit of the scalar M is 1, else R. Ignores the mask.", source("M", IntegerTypes), left, right).as(MaskSelect).checked(ScalarMask),
 			row("v.mov", mov, "L, in every lane. Ignores the mask.", left).as(Move)),
 		section("Bit fields", bitFields("v.", l)...),
 	)
@@ -64,7 +64,7 @@ func compares(prefix string, l, r, logical Arg) []Op {
 func bitFields(prefix string, l Arg) []Op {
 	const field = "the N-bit field that starts at bit M and wraps at the source's width."
 	on := func(name string, fn Element, doc string) Op {
-		return row(prefix+name, operation{name, fn}, doc, l, fieldAt, fieldLen)
+		return row(prefix+name, operation{name, fn}, doc, l, fieldAt, fieldLen).checked(FieldInSource)
 	}
 	return []Op{
 		on("bxs", bxs, "Extracts and sign-extends "+field),
@@ -74,6 +74,6 @@ func bitFields(prefix string, l Arg) []Op {
 		on("ctz", ctz, "Counts the zeros below the lowest 1 in "+field),
 		on("clz", clz, "Counts the zeros above the highest 1 in "+field),
 		on("bcnt", bcnt, "Counts the ones in "+field),
-		row(prefix+"rev", operation{"rev", rev}, "Reverses the order of the N-bit units inside each M-bit piece.", l, number("M", 0, 64), fieldLen),
+		row(prefix+"rev", operation{"rev", rev}, "Reverses the order of the N-bit units inside each M-bit piece.", l, number("M", 0, 64), fieldLen).checked(ReversedUnits),
 	}
 }

@@ -17,8 +17,8 @@ func vectorMemoryOps() []Op {
 		section("Bridge loads and stores", bridged(plain)...),
 		section("Atomics", atomics()...),
 		section("Hardware queues",
-			row("v.qpush", operation{}, "Appends X to the FIFO at Q. Gives the free slots in bits 9:0, and 0 (done), 1 (full) or 2 (corrupt) in bits 63:62.", q, source("X", IntegerTypes)).as(QueuePush),
-			row("v.qpop", operation{}, "Takes the oldest word of the FIFO at Q. A lane that gets none gives 0 and loses its bit in p.", q).as(QueuePop)),
+			row("v.qpush", operation{}, "Appends X to the FIFO at Q. Gives the free slots in bits 9:0, and 0 (done), 1 (full) or 2 (corrupt) in bits 63:62.", q, source("X", IntegerTypes)).as(QueuePush).checked(QueueDest),
+			row("v.qpop", operation{}, "Takes the oldest word of the FIFO at Q. A lane that gets none gives 0 and loses its bit in p.", q).as(QueuePop).checked(QueueDest)),
 	)
 }
 
@@ -100,7 +100,7 @@ func atomics() []Op {
 	for _, size := range []int{4, 8} {
 		for _, o := range []operation{add, and, or, xor, atomicByType("max", maxu, maxs), atomicByType("min", minu, mins)} {
 			doc := "Replaces " + plural.Count(size, "byte") + " of global memory by their " + o.name + " with R, lowest lane first"
-			op := row("v.l"+WidthName(size)+"."+o.name, o, doc+", and gives the old value sign-extended.", address, source("R", IntegerTypes)).as(Atomic)
+			op := row("v.l"+WidthName(size)+"."+o.name, o, doc+", and gives the old value sign-extended.", address, source("R", IntegerTypes)).as(Atomic).checked(AtomicWidths)
 			op.Addressing, op.Size, op.Signed = BaseOnly, size, true
 			op.Orderings = []string{"aq", "rl", "f", "aqrl", "aqf", "rlf", "aqrlf"}
 			loads = append(loads, op)

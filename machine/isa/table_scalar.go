@@ -37,7 +37,7 @@ func scalarOps() []Op {
 			row("muluw", operation{"muluw", muluw}, "The low 32 bits of a * b, zero-extended.", a, b),
 			row("csel", csel, "a if c is not 0, else b.", c, a, b.modified(Neg)),
 			row("lui", operation{"lui", lui}, "The sign-extended 20-bit imm, shifted left by 12.", number("imm", -1<<19, 1<<20-1)),
-			row("addtpc", operation{"addtpc", addtpc}, "This instruction's address plus imm shifted left by 12; with %tpcrel_hi(label), that label's address.", signedImm(20)),
+			row("addtpc", operation{"addtpc", addtpc}, "This instruction's address plus imm shifted left by 12; with a label, or %tpcrel_hi(label), that label's address.", signedImm(20)),
 		})...),
 		section("Scalar compares", compares("cmp.", a, narrowB, narrowB.modified(Not))...),
 		section("Scalar bit fields", bitFields("", a)...),
@@ -95,13 +95,16 @@ func scalarDivisions() []Op {
 
 func controlOps() []Op {
 	id := Arg{Kind: SSRArg, Name: "id", Max: 0xFFF, Step: 1}
-	stop := func(name string) Op { return row(name, operation{}, "Ends the group.").as(Stop).to(NoDest) }
+	stop := func(name string) Op { return row(name, operation{}, "Ends the group.").as(Stop).to(NoDest).in(anyBody) }
 	return slices.Concat(
 		section("Branches", append(branches(),
-			row("jr", operation{}, "Jumps to the address a + offset.", scalarA, Arg{Kind: ImmediateArg, Name: "offset", Min: -4096, Max: 4094, Step: 2}.optional()).as(JumpRegister).to(NoDest),
-			row("setret", operation{"setret", symbolAddress}, "The label's address. A body may not write it to ra.", label),
+			row("jr", operation{}, "Jumps to the address a + offset.", scalarA, Arg{Kind: ImmediateArg, Name: "offset", Min: -4096, Max: 4094, Step: 2}.optional()).as(JumpRegister).to(NoDest).in(vectorBlocks),
+			setReturn("setret"),
 			stop("bstop"), stop("l.bstop"), stop("c.bstop"))...),
 		section("Block conditions", setConditions()...),
+		section("System calls",
+			row("acrc", operation{}, "With n = 1, makes the Linux system call whose number is in x1. Any other n raises.", number("n", 0, 15)).as(SystemCall).to(NoDest).in(KindsOf(SYS)),
+			row("ebreak", operation{}, "Raises system-call, as a breakpoint or a failed assertion does.", number("n", 0, 15).optional()).as(Breakpoint).to(NoDest).in(scalarBlocks)),
 		section("System registers",
 			row("ssrget", operation{}, "Reads a system register.", id).as(SystemGet),
 			row("ssrset", operation{}, "Writes a to a system register.", scalarA, id).as(SystemSet).to(NoDest),
@@ -112,7 +115,7 @@ func controlOps() []Op {
 
 func branches() []Op {
 	branch := func(name string, o operation, doc string, args ...Arg) Op {
-		return row(name, o, doc, append(args, label)...).as(Branch).to(NoDest)
+		return row(name, o, doc, append(args, label)...).as(Branch).to(NoDest).in(vectorBlocks)
 	}
 	var ops []Op
 	for _, c := range conditions[:6] {
@@ -132,7 +135,17 @@ func setConditions() []Op {
 		op.Doc = "Makes a COND block branch" + strings.TrimSuffix(op.Doc[1:], ", else 0.") + ". In a body it changes nothing."
 		op.Args[1].Shiftable = op.Args[1].Kind == ImmediateArg
 	}
-	return append(ops, row("setc.tgt", operation{}, "Sets the target of an indirect block. These blocks have none, so it changes nothing.", scalarA).as(SetCondition).to(NoDest))
+	return append(ops, setTarget("setc.tgt"))
+}
+
+func setTarget(name string) Op {
+	const doc = "Makes an IND, ICALL or RET block go on at the address a. In any other block it changes nothing."
+	return row(name, operation{}, doc, scalarA).as(SetTarget).to(NoDest)
+}
+
+func setReturn(name string) Op {
+	const doc = "The label's address, which a call writes to ra. A body may not write it there."
+	return row(name, operation{"setret", symbolAddress}, doc, label)
 }
 
 // shortOps returns the 16- and 48-bit forms, which only a scalar block may hold.
@@ -154,6 +167,10 @@ func shortOps() []Op {
 		intoT("srli", srl, "a shifted right by imm, filling with zeros.", a, unsignedImm(5)),
 		intoT("cmp.eqi", operation{"cmp.eq", conditions[0].fn}, "1 if a == imm, else 0.", a, signedImm(5)).as(Compare),
 		intoT("cmp.nei", operation{"cmp.ne", conditions[1].fn}, "1 if a != imm, else 0.", a, signedImm(5)).as(Compare),
+		short("setc.eq", operation{"cmp.eq", conditions[0].fn}, "Makes a COND block branch if a == b.", a, b).as(SetCondition).to(NoDest),
+		short("setc.ne", operation{"cmp.ne", conditions[1].fn}, "Makes a COND block branch if a != b.", a, b).as(SetCondition).to(NoDest),
+		setTarget("c.setc.tgt"),
+		setReturn("c.setret"),
 	}
 	for _, size := range []int{4, 8} {
 		offset := signedImm(5).scaled(size)
@@ -167,6 +184,8 @@ func shortOps() []Op {
 	return section("Short and long forms, for scalar blocks", append(ops,
 		row("hl.addi", add, "a + imm.", a, unsignedImm(24)),
 		row("hl.subi", sub, "a - imm.", a, unsignedImm(24)),
+		setReturn("hl.setret"),
+		row("hl.bfi", operation{"hl.bfi", insertBytes}, "a with the N bytes from byte M upward, wrapping, replaced by the low bytes of b.", a, b, number("M", 0, 7), number("N", 1, 8)),
 		row("hl.lis", mov, "The sign-extended imm.", signedImm(32)),
 		row("hl.liu", mov, "The zero-extended imm.", unsignedImm(32)),
 		row("hl.lui", operation{"hl.lui", func(_ *Env, imm, _, _ uint64) uint64 { return imm << 32 }}, "imm shifted left by 32.", number("imm", -1<<31, 1<<32-1)))...)

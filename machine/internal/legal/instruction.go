@@ -19,45 +19,46 @@ func (s *Signature) Instruction(in *isa.Instruction) *fault.Exception {
 	if in.Contiguous && (s.PerLane(in.Base.Reg) || s.PerLane(in.Offset.Reg)) {
 		first = fault.First(first, s.notContiguous(in))
 	}
-	if why := s.badOperand(in); why != "" {
-		first = fault.First(first, fault.New(fault.BadOperand, "%s", why))
-	}
-	return fault.First(first, checkSSR(in))
+	return fault.First(fault.First(first, s.checkOperands(in)), checkSSR(in))
 }
 
-// touchesGlobal reports whether an instruction reaches global memory.
-func touchesGlobal(in *isa.Instruction) bool {
-	return in.Op.Class >= isa.Load && in.Op.Class <= isa.QueuePop && !in.Local
-}
-
+// checkBlock finds an instruction that has no place in this kind of block.
 func (s *Signature) checkBlock(in *isa.Instruction) *fault.Exception {
 	op := in.Op
-	if touchesGlobal(in) && !s.Kind.ReachesMemory() {
-		twin := map[isa.BlockKind]string{isa.VPAR: "MPAR (m.mpar)", isa.VSEQ: "MSEQ (m.mseq), or MPAR (m.mpar)"}[s.Kind]
-		e := fault.New(fault.GlobalAccessInVectorBlock, "%s reaches global memory, which a %s block may not", op.Name, s.Kind).
-			WithHint("run it in a memory block, %s", twin)
-		if op.TakesLocal() {
-			e.WithHint("run it in a memory block, %s; or, for an address in a tile, add .local", twin)
-		}
-		return e.OrIgnore()
-	}
-	short := op.Form == isa.Compressed || op.Form == isa.HalfLong
-	long := op.Form == isa.Vector || op.Form == isa.Long && op.Name != "l.addli"
 	switch {
-	case op.Class == isa.Stop:
-	case op.Class == isa.Excluded:
-		return fault.New(fault.NotAllowedInBlock, "%s is not allowed in a %s block", op.Name, s.Kind)
-	case s.Kind != isa.STD && short:
+	case op.Class == isa.Undecodable:
+		return fault.New(fault.BadEncoding, "the word at %#x is no instruction that lxsh knows", in.Addr)
+	case op.Has(isa.Loads|isa.Stores) && !in.Local && !s.Kind.ReachesMemory():
+		return s.globalAccess(op)
+	case op.Blocks.Has(s.Kind):
+		return nil
+	case op.Blocks == isa.ScalarFamily.Kinds() && op.Form != isa.Plain:
 		return fault.New(fault.NotAllowedInBlock, "%s is a 16- or 48-bit form, which only a scalar block may hold", op.Name)
-	case s.Kind == isa.STD && (long || op.Class == isa.Branch || op.Class == isa.JumpRegister || op.Name == "setret"):
+	case op.Blocks == isa.VectorFamily.Kinds():
 		return fault.New(fault.NotAllowedInBlock, "%s is not allowed in a scalar block", op.Name)
 	}
-	return nil
+	e := fault.New(fault.NotAllowedInBlock, "%s is not allowed in a %s block", op.Name, s.Kind)
+	if homes := op.Blocks.List(); len(homes) > 0 {
+		return e.WithHint("it belongs in a block that opens with BSTART.%s", homes[0])
+	}
+	return e
+}
+
+func (s *Signature) globalAccess(op *isa.Op) *fault.Exception {
+	twin := "MSEQ (m.mseq), or MPAR (m.mpar)"
+	if s.Kind.Parallel() {
+		twin = "MPAR (m.mpar)"
+	}
+	e := fault.New(fault.GlobalAccessInVectorBlock, "%s reaches global memory, which a %s block may not", op.Name, s.Kind)
+	if op.TakesLocal() {
+		return e.WithHint("run it in a memory block, %s; or, for an address in a tile, add .local", twin).OrIgnore()
+	}
+	return e.WithHint("run it in a memory block, %s", twin).OrIgnore()
 }
 
 func (s *Signature) checkDest(in *isa.Instruction) *fault.Exception {
 	d := in.Dest.Reg
-	if global := d.File == isa.Global || d.File == isa.RO || d.File == isa.Zero; global && s.Kind != isa.STD {
+	if global := d.File == isa.Global || d.File == isa.RO || d.File == isa.Zero; global && !s.scalar() {
 		if in.Op.Class != isa.Reduce {
 			e := fault.New(fault.GGPRWriteNotReduce, "%s writes %s, and only a reduction may write a GGPR", in.Op.Name, d)
 			if d.File == isa.Zero {
@@ -73,7 +74,7 @@ func (s *Signature) checkDest(in *isa.Instruction) *fault.Exception {
 }
 
 func (s *Signature) checkSource(r isa.Reg) *fault.Exception {
-	if s.Kind != isa.STD && s.Resolve(r).File == isa.RO {
+	if !s.scalar() && s.Resolve(r).File == isa.RO {
 		return fault.New(fault.ReduceOutputIsInput, "%s names an output GGPR, which a body may not read", r).
 			WithHint("reduce into t or u to use the result in the body")
 	}
@@ -84,7 +85,7 @@ func (s *Signature) checkSource(r isa.Reg) *fault.Exception {
 func (s *Signature) checkNamed(r isa.Reg) *fault.Exception {
 	switch {
 	case r.File == isa.NoFile:
-	case s.Kind == isa.STD && !r.File.Scalar() && r.File != isa.Zero && r.File != isa.Global:
+	case s.scalar() && !r.File.Scalar() && r.File != isa.Zero && r.File != isa.Global:
 		return fault.New(fault.NotAllowedInBlock, "a scalar block has no %s", r)
 	case s.VS8 && (r.File == isa.VM || r.File == isa.VN):
 		return fault.New(fault.QueueNotAvailable, "%s does not exist under VS8, which has only vt and vu", r).WithHint("VS16 has all four queues")
@@ -135,14 +136,14 @@ func (s *Signature) notContiguous(in *isa.Instruction) *fault.Exception {
 }
 
 func checkSSR(in *isa.Instruction) *fault.Exception {
-	if in.Op.Class != isa.SystemGet && in.Op.Class != isa.SystemSet {
+	if !in.Op.Has(isa.ReadsSSR | isa.WritesSSR) {
 		return nil
 	}
 	id := isa.SSR(in.Imm[0])
 	switch info, known := id.Info(); {
 	case !known:
 		return fault.New(fault.SSRUnknown, "no system register has the id %s", id)
-	case info.ReadOnly && in.Op.Class == isa.SystemSet:
+	case info.ReadOnly && in.Op.Has(isa.WritesSSR):
 		return fault.New(fault.SSRReadOnly, "the system register %s is read-only", id)
 	}
 	return nil

@@ -9,34 +9,57 @@ import (
 	"example.com/lxsh/machine/isa"
 )
 
-// badOperand says why operands that can be encoded are illegal, or returns "".
-func (s *Signature) badOperand(in *isa.Instruction) string {
-	op := in.Op
-	switch {
-	case in.Round == isa.RHB:
-		return "the architecture does not define the rounding mode rhb"
-	case op.Conversion != nil:
-		return badConversion(in)
-	case op.Class == isa.Reduce:
-		if f := in.Dest.File; !f.Scalar() && f != isa.RO && f != isa.Global || in.Dest.Size != 8 {
-			return "a reduction writes t, u or an output GGPR, at width d"
+// operandChecks holds the test that each row of the instruction table names.
+// A test says why operands that can be encoded are illegal, or returns "".
+var operandChecks = [...]func(*Signature, *isa.Instruction) string{
+	isa.AnyOperands:    func(*Signature, *isa.Instruction) string { return "" },
+	isa.OneFloatType:   (*Signature).badFloats,
+	isa.ConvertedTypes: (*Signature).badConversion,
+	isa.FieldInSource:  (*Signature).badField,
+	isa.ReversedUnits:  (*Signature).badReversal,
+	isa.ScalarMask:     (*Signature).badMask,
+	isa.ReducedDest:    (*Signature).badReduction,
+	isa.AtomicWidths:   (*Signature).badAtomic,
+	isa.QueueDest:      (*Signature).badQueueDest,
+}
+
+func (s *Signature) checkOperands(in *isa.Instruction) *fault.Exception {
+	if in.Round == isa.RHB {
+		return fault.New(fault.BadOperand, "the architecture does not define the rounding mode rhb")
+	}
+	if why := operandChecks[in.Op.Check](s, in); why != "" {
+		return fault.New(fault.BadOperand, "%s", why)
+	}
+	return nil
+}
+
+func (*Signature) badReduction(in *isa.Instruction) string {
+	f := in.Dest.File
+	if !f.Scalar() && f != isa.RO && f != isa.Global || in.Dest.Size != 8 {
+		return "a reduction writes t, u or an output GGPR, at width d"
+	}
+	return ""
+}
+
+func (*Signature) badQueueDest(in *isa.Instruction) string {
+	if !in.Dest.File.Vector() || in.Dest.Size != 8 {
+		return in.Op.Name + " writes a vector queue, at width d"
+	}
+	return ""
+}
+
+func (s *Signature) badMask(in *isa.Instruction) string {
+	if mask := in.Src[0].Reg; s.PerLane(mask) {
+		return fmt.Sprintf("the mask of %s must be p or a scalar register, and %s is per lane", in.Op.Name, mask)
+	}
+	return ""
+}
+
+func (*Signature) badFloats(in *isa.Instruction) string {
+	for _, o := range in.Src[1:] {
+		if o.Type != in.Src[0].Type {
+			return mixedFloats(in.Src[0], o)
 		}
-	case op.Class == isa.Atomic:
-		return badAtomic(in)
-	case op.Class == isa.QueuePush || op.Class == isa.QueuePop:
-		if !in.Dest.File.Vector() || in.Dest.Size != 8 {
-			return op.Name + " writes a vector queue, at width d"
-		}
-	case op.Class == isa.MaskSelect && s.PerLane(in.Src[0].Reg):
-		return fmt.Sprintf("the mask of %s must be p or a scalar register, and %s is per lane", op.Name, in.Src[0].Reg)
-	case op.Float():
-		for _, o := range in.Src[1:] {
-			if o.Type != in.Src[0].Type {
-				return mixedFloats(in.Src[0], o)
-			}
-		}
-	case op.Class == isa.Compute && len(op.Args) == 3 && op.Args[1].Kind == isa.ImmediateArg:
-		return badField(in)
 	}
 	return ""
 }
@@ -49,21 +72,23 @@ func mixedFloats(a, b isa.Operand) string {
 	return why
 }
 
-func badField(in *isa.Instruction) string {
+func (*Signature) badField(in *isa.Instruction) string {
 	m, n, width := in.Imm[0], in.Imm[1], int64(8*in.Src[0].Type.Size())
-	if in.Op.Operation != "rev" {
-		if m >= width || n > width {
-			return fmt.Sprintf("a field of %s from bit %d does not fit a source of %d bits", plural.Count(int(n), "bit"), m, width)
-		}
-		return ""
+	if m >= width || n > width {
+		return fmt.Sprintf("a field of %s from bit %d does not fit a source of %d bits", plural.Count(int(n), "bit"), m, width)
 	}
+	return ""
+}
+
+func (*Signature) badReversal(in *isa.Instruction) string {
+	m, n, width := in.Imm[0], in.Imm[1], int64(8*in.Src[0].Type.Size())
 	if bits.OnesCount64(uint64(m)) != 1 || bits.OnesCount64(uint64(n)) != 1 || m <= n || m > width {
 		return fmt.Sprintf("rev needs powers of two with N < M <= %d, and M is %d and N is %d", width, m, n)
 	}
 	return ""
 }
 
-func badConversion(in *isa.Instruction) string {
+func (*Signature) badConversion(in *isa.Instruction) string {
 	from, to := in.From, in.To
 	for _, o := range in.Src {
 		if o.Type.Size() != from.Size() {
@@ -79,7 +104,7 @@ func badConversion(in *isa.Instruction) string {
 	return ""
 }
 
-func badAtomic(in *isa.Instruction) string {
+func (*Signature) badAtomic(in *isa.Instruction) string {
 	size, d := in.Op.Size, in.Dest
 	switch {
 	case in.Src[0].Type.Size() < size:

@@ -29,10 +29,13 @@ type Signature struct {
 	Headless bool
 }
 
+// scalar reports whether the body is that of a scalar block.
+func (s *Signature) scalar() bool { return s.Kind.Family() == isa.ScalarFamily }
+
 // Resolve returns the ri or ro register that a GGPR's name means in a body.
 // Any other register, and a GGPR that is not bound, is returned as it is.
 func (s *Signature) Resolve(r isa.Reg) isa.Reg {
-	if r.File != isa.Global || s.Kind == isa.STD {
+	if r.File != isa.Global || s.scalar() {
 		return r
 	}
 	if i := slices.Index(s.Args[:s.ArgCount], isa.GGPR(r.Index)); i >= 0 {
@@ -46,11 +49,12 @@ func (s *Signature) Resolve(r isa.Reg) isa.Reg {
 
 // Bound reports whether the header gives a meaning to a GGPR, ri, ro or tile name.
 func (s *Signature) Bound(r isa.Reg) bool {
-	switch r = s.Resolve(r); {
+	r = s.Resolve(r)
+	switch {
 	case s.Headless:
 		return true
 	case r.File == isa.Global:
-		return s.Kind == isa.STD
+		return s.scalar()
 	case r.File == isa.RI:
 		return r.Index < s.ArgCount
 	case r.File == isa.RO:
@@ -78,17 +82,13 @@ func (s *Signature) HasPerLaneSource(in *isa.Instruction) bool {
 // Once reports whether an instruction runs once, on the scalar lane, whatever
 // the mask. Its destination decides, not its prefix.
 func (s *Signature) Once(in *isa.Instruction) bool {
-	switch in.Op.Class {
-	case isa.Reduce, isa.LoadBridge, isa.StoreBridge:
+	switch {
+	case in.Op.Has(isa.SpansLanes):
 		return false
-	case isa.Compare:
-		if in.Dest.File == isa.P {
-			return false
-		}
-	case isa.Store, isa.Atomic:
-		if in.Dest.File == isa.NoFile {
-			return in.Op.Form != isa.Vector && !s.HasPerLaneSource(in)
-		}
+	case in.Op.Class == isa.Compare && in.Dest.File == isa.P:
+		return false
+	case in.Op.Has(isa.Stores) && in.Dest.File == isa.NoFile:
+		return in.Op.Form != isa.Vector && !s.HasPerLaneSource(in)
 	}
 	return !in.Dest.File.Vector()
 }
