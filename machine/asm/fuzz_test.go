@@ -25,6 +25,9 @@ func FuzzAssemble(f *testing.F) {
 	f.Add("a: BSTART COND, 1f\nsetc.eqi a0, 1<<4\nx: addtpc %tpcrel_hi(y), ->t\n1: BSTOP\nVPAR k <LB0:a0+1, DR> T#1 [a0] ->U<1K> [a1]\nk: j e\ne:\nMSEQ k\ny:")
 	f.Add(".equ n, 8\n.at 0x10, 0x40\nBSTART.MPAR VS8\nm: B.DIM a0, n, ->lb1\nB.IOT [t#1] ->s<a2>\nB.TEXT k\nBSTOP\nk: setret m, ->ra\n2: jr t#1, 2b\nfence.i\nbstop\ne:")
 	f.Add("BSTART DIRECT, e\nTMOV ND2DN <LB0:2, U8, Min> T#1 ->T<256>\nBSTART.TLOAD FP16\nB.DATR NORM, Max\nC.B.DIMI 1 ->lb0\nB.IOR a0\nB.IOT ->T<1K>\ne:")
+	f.Add("f: FENTRY [ra ~ s0], sp!, 16\nBSTART.FP CALL, f, ra=b\nfcvtz.fs2sw a0, ->t\nb: B.HINT TRACE.end\nFRET.STK [ra ~ s0], sp!, 16\n.data\nd: .quad b, d+1\n.asciz \"x\\n\"\n.balign 8\n.bss\nz: .zero 9")
+	f.Add("TMATMULMX.ACC <LB2:64, FP16, E4M3>, T#1, T#2, T#3, ->ACC<1K>\nBSTART.CUBE ACCCVT, FP32\nB.DATR NZ2ND.canon, BF16, Zero, rtz\nB.IOT last ->T<1K>\nBSTART.TMA TMOV,\nB.IOT t#1, last ->u<1K>")
+	f.Add("0000000000001000 <s>:\n 1000: 1234 C.BSTART.STD DIRECT, 0x2000 <e>\n 1002: c.setret 0x1004, ->ra <s+0x4>\n 1004: 0000 C.BSTOP\n 1006: ffff <unknown>")
 	f.Fuzz(func(t *testing.T, text string) {
 		p, err := asm.Assemble("fuzz", text)
 		if err != nil {
@@ -37,10 +40,10 @@ func FuzzAssemble(f *testing.F) {
 			return
 		}
 		for _, h := range p.Headers {
-			if h.Kind.MovesTiles() != (h.Body == nil) || h.Target < 0 || h.Target > len(p.Headers) {
+			if h.Kind.HasBody() != (h.Body != nil) || h.Target < isa.NoHeader || h.Target > len(p.Headers) {
 				t.Fatalf("bad header %#v", *h)
 			}
-			if h.Kind == isa.STD {
+			if h.Kind.Family() == isa.ScalarFamily {
 				checkBody(t, h.Body)
 			}
 		}

@@ -74,7 +74,7 @@ func TestSplitAndOneLineHeadersGiveTheSameBlock(t *testing.T) {
 		block := func(text string) isa.Header {
 			h := *assemble(t, text+"\nVPAR .k"+emptyBody).Headers[0]
 			equal(t, text, h.String(), oneLine)
-			h.Body, h.Next, h.Text = nil, 0, ""
+			h.Body, h.Parts, h.Next, h.Text = nil, nil, 0, ""
 			return h
 		}
 		for _, text := range others {

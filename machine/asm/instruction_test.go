@@ -72,6 +72,11 @@ func TestDefaultsAndSpellings(t *testing.T) {
 		"addi t#1.reuse, 0b101, ->a0":                   "addi t#1, 5, ->a0",
 		"addi lc1, 010, ->ro3":                          "addi lc1, 10, ->ro3",
 		"x: b.lt t#1, 0, x":                             "b.lt t#1, zero, x",
+		"v.fexp vt#1.fs, ->vt.w, RNONE, nosat":          "v.fexp vt#1.fs, ->vt.w",
+		"v.fcvt.bf162fp32 vt#1.fh, ->vu.w":              "v.fcvt.bf162fp32 vt#1.fh, ->vu.w",
+		"v.lwi.brg [ri0, 0], ->t.w":                     "v.lwi.brg [ri0.ud, 0], ->t.w",
+		"v.fadd vt#1.BFX2, ri0.bfx2, ->vt.w":            "v.fadd vt#1.bfx2, ri0.bfx2, ->vt.w",
+		"FCVTZ.FS2UW t#1.ud, ->a0":                      "fcvtz.fs2uw t#1, ->a0",
 		"jr t#1":                                        "jr t#1, 0",
 		"ssrget 0x20, ->t":                              "ssrget cstate, ->t",
 		"ssrswap t#1, LCFR_EN, ->t":                     "ssrswap t#1, lcfr_en, ->t",
@@ -89,7 +94,7 @@ func TestDefaultsAndSpellings(t *testing.T) {
 func TestExcludedInstructionsAssemble(t *testing.T) {
 	for _, text := range []string{
 		"fence.i", "lr.w [a0], ->t", "sc.d t#1, [a0], ->t", "swapw [a0], a1, ->t", "dc.iva a0", "lw.add.aq [a0], a1, ->t",
-		"fadd.fs t#1, t#2, ->t", "fcvt.fs2fd t#1, ->t", "c.setc.eq a0, a1", "hl.ldip [a0, 8], ->t, u",
+		"fexp.fs t#1, ->t", "hl.ldip [a0, 8], ->t, u",
 	} {
 		name, _, _ := strings.Cut(text, " ")
 		if op := first(t, text).Op; op.Class != isa.Excluded || op.Name != name {

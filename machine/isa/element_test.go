@@ -74,6 +74,8 @@ func (d dice) immediate(op *isa.Op, arg isa.Arg, before []value) int64 {
 		return 2 * powerUpTo(int64(before[0].bits/2))
 	case reverses:
 		return powerUpTo(before[1].raw.Int64() / 2)
+	case op.Name == "hl.bfi":
+		return arg.Min + d.Int64N(8)
 	case arg.Name == "M":
 		return d.Int64N(int64(before[0].bits))
 	case arg.Name == "N":

@@ -55,6 +55,24 @@ func bitsOf(t *testing.T, text string) uint64 {
 // The architecture's worked examples: instruction | sources | result and flags.
 // A $ stands for a register.
 const workedExamples = `
+v.fadd $.bfx2, $.bfx2, ->vt.w | 0x40003F80 0x40403F00 | 0x40A03FC0
+v.fmul $.fbx4, $.fbx4, ->vt.w | 0x7E384000 0x40404040 | 0x7F404800 OF NX
+v.add $.sbx4, $.sbx4, ->vt.w | 0x7FFF0180 0x010101FF | 0x8000027F
+v.add $.sbx4, $.sbx4, ->vt.w, sat | 0x7FFF0180 0x010101FF | 0x7F000280
+v.max $.shx4, $.shx4, ->vt.d | 0x8000000100027FFF 0x0001FFFF00030000 | 0x0001000100037FFF
+v.madd $.ubx2, $.sbx2, $.uhx2, ->t.d | 0xFF02 0x02FF 0x01000005 | 0x02FE0003
+v.fexp $.fs, ->vt.w, rup | 1.0 | 0x402DF855 NX
+hl.bfi $, $, 4, 4, ->t | 0x55555555 0x55555555 | 0x5555555555555555
+scvtf.sd2fs $, ->t | -3 | 0xC0400000
+ucvtf.ub2fs $, ->t | -1 | 255.0
+fcvtz.fs2sw $, ->t | 0xC0200000 | -2 NX
+fcvtm.fs2sw $, ->t | 0xC0200000 | -3 NX
+fcvta.fs2sw $, ->t | 2.5 | 3 NX
+fcvtn.fs2sw $, ->t | 2.5 | 2 NX
+fcvtp.fs2uw $, ->t | 2.25 | 3 NX
+fcvt.fs2fd $, ->t | 1.5 | 0x3FF8000000000000
+fadd.fs $, $, ->t | 0xFFFFFFFF3FC00000 2.25 | 0x40700000
+flt.fs $, $, ->t | -1.0 1.0 | 1
 v.add $.ub, $.ub, ->vt.b | 0xFF 1 | 0
 v.add $.ub, $.ub, ->vt.h | 0xFF 1 | 0x100
 v.add $.sb, $.ub, ->vt.h | 0xFF 1 | 0

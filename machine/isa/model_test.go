@@ -202,6 +202,9 @@ func plainModel(name string, v []value) *big.Int {
 	switch name {
 	case "lui":
 		return fresh().Lsh(asSigned(v[0].raw, 20), 12)
+	case "max", "min", "maxu", "minu":
+		signed := !strings.HasSuffix(name, "u")
+		result = orderedModel(name[:3], read(v[0].raw, 64, signed), read(v[1].raw, 64, signed))
 	case "addtpc":
 		return fresh().Add(num(exampleAddress), fresh().Lsh(v[0].raw, 12))
 	case "div", "divu", "rem", "remu":
@@ -225,7 +228,13 @@ func shortModel(name string, v []value) *big.Int {
 		return fresh().Lsh(v[0].raw, 32)
 	case "sext", "zext":
 		return read(v[0].raw, widths[width], kind == "sext")
-	case "cmp":
+	case "bfi":
+		bytes, from := low(v[0].raw, 64).FillBytes(make([]byte, 8)), low(v[1].raw, 64).FillBytes(make([]byte, 8))
+		for i := range v[3].raw.Int64() {
+			bytes[7-(v[2].raw.Int64()+i)%8] = from[7-i] // FillBytes is big-endian
+		}
+		return fresh().SetBytes(bytes)
+	case "cmp", "setc":
 		return compareModel(width, v)
 	}
 	return commonModel(name, v)

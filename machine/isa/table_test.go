@@ -50,7 +50,9 @@ func TestTheTableHoldsExactlyTheArchitecturesMnemonics(t *testing.T) {
 		joined(bitFields+" "+accesses), joined("lb lh lw ld lbu lhu lwu sb sh sw sd", ".pcr"), joined("b.", "eq ne lt ge ltu geu z nz"),
 		joined("csel lui addtpc j jr setret setc.tgt ssrget ssrset ssrswap lsrget bstop l.bstop c.bstop l.addli"),
 		joined("c.", "movi movr add sub and or addi slli srli cmp.eqi cmp.nei lwi ldi swi sdi"), joined("c.sext. c.zext.", "b h w"),
-		joined("hl.", "addi subi lis liu lui"))
+		joined("hl.", "addi subi lis liu lui bfi setret"), joined("c.setc.eq c.setc.ne c.setc.tgt c.setret acrc ebreak"),
+		joined(`fadd fsub fmul fdiv fmax fmin fmadd fmsub fnmadd fnmsub fabs fsqrt frecip fclass feq fne flt fge feqs fnes flts fges
+			fcvt scvtf ucvtf fcvta fcvtm fcvtn fcvtp fcvtz max min maxu minu`))
 	for _, name := range want {
 		if isa.Lookup(name) == nil {
 			t.Errorf("the table lacks %s", name)
@@ -71,7 +73,7 @@ func TestSyntax(t *testing.T) {
 		"v.add L.T, R.T{.neg}{<<n}, ->dst.W{, sat}",
 		"v.fcvt.<from>2<to> L.T{, R.T}, ->dst.W{, rm}{, sat}",
 		"v.sw{.local} D.T, [base{, lc0<<2}{, offset.T{<<n}}]",
-		"v.lhi.brg{.local} [base{, lc0<<1}{, imm}], ->t.d",
+		"v.lhi.brg{.local} [base{, lc0<<1}{, imm}], ->t.W",
 		"v.sd.or{.rl|.f|.rd|.rlf|.rdf|.rlrd|.rlrdf} [base], R.T",
 		"and a, b{.sw|.uw|.not}{<<n}, ->dst",
 		"sd c, [base{, offset{.sw|.uw}{<<3}}]",
@@ -123,5 +125,22 @@ func TestPadValues(t *testing.T) {
 		if got := [2]uint64{hi, lo}; got != want {
 			t.Errorf("%s pads with %#x, want %#x", name, got, want)
 		}
+	}
+}
+
+func TestEveryClassAndKindHasItsRow(t *testing.T) {
+	for _, class := range isa.Classes() {
+		if class.String() == "" {
+			t.Errorf("class %d has no row", class)
+		}
+	}
+	for _, kind := range isa.BlockKinds() {
+		row := kind.Info()
+		if found, _ := isa.ParseBlockKind(row.Name); found != kind || row.Family == 0 || row.Doc == "" {
+			t.Errorf("kind %d has no row of its own: %+v", kind, row)
+		}
+	}
+	if n := len(isa.BlockKinds()); n > 64 {
+		t.Errorf("%d kinds do not fit in a KindSet", n)
 	}
 }
