@@ -142,16 +142,17 @@ func (p *parser) boundValue() (v isa.Value) {
 	return v
 }
 
-// dependency reads a D#k, if one comes next. Blocks run in order, so it says
-// nothing that is not so already.
-func (p *parser) dependency() bool {
+// dependency reads a D#k, if one comes next, and returns k or else 0.
+func (p *parser) dependency() int {
 	digits, ok := strings.CutPrefix(strings.ToUpper(p.peekWord()), "D#")
 	if !ok {
-		return false
+		return 0
 	}
 	word, at := p.word()
-	if _, ok := depth(digits, maxDependency); !ok {
+	k, ok := depth(digits, maxDependency)
+	if !ok {
 		p.failAt(at, "there is no dependency %s: they run from D#1 to D#%d", clip(word), maxDependency)
+		return 1
 	}
-	return true
+	return k
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -262,7 +263,7 @@ func (a *assembler) readData() {
 	slices.SortStableFunc(filled, func(x, y *section) int { return cmp.Compare(x.Addr, y.Addr) })
 	for i := 1; i < len(filled); i++ {
 		if below, s := filled[i-1], filled[i]; s.Addr-below.Addr < below.Size {
-			a.errorAt(s.at, "this data at %#x overlaps that of %s on line %d", s.Addr, below.Name, below.at.line)
+			a.errorAt(s.at, "this data at %#x overlaps that of %s on %v", s.Addr, below.Name, fault.Place{Line: below.at.line})
 		}
 	}
 }

@@ -3,6 +3,7 @@ package asm
 import (
 	"strings"
 
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -149,7 +150,7 @@ func (r *headerReader) tileOutput() {
 
 func (r *headerReader) bodyText() {
 	if r.draft.target != nil {
-		r.failAt(r.mnemonicAt, "the header already has its B.TEXT, on line %d", r.targetAt.line)
+		r.failAt(r.mnemonicAt, "the header already has its B.TEXT, on %v", fault.Place{Line: r.targetAt.line})
 		return
 	}
 	r.bodyLabel()
@@ -157,6 +158,7 @@ func (r *headerReader) bodyText() {
 
 func (r *headerReader) attributes() {
 	r.parts(func() {
+		r.part.Attributes = append(r.part.Attributes, strings.ToLower(r.peekWord()))
 		switch at := r.here(); {
 		case r.keyword("atomic", "aq", "rl", "aqrl", "far"):
 		case r.keyword("trap"):
@@ -171,13 +173,21 @@ func (r *headerReader) attributes() {
 	})
 }
 
+// dependencies reads a B.IOD: "D#k, ->D", of which either half may be missing.
 func (r *headerReader) dependencies() {
-	r.dependency()
-	if r.atEnd() {
-		return
+	part := r.part
+	part.Wait = r.dependency()
+	if !r.atEnd() {
+		r.accept(",")
+		part.Marks = r.accept("->") && r.keyword("D")
+		if !part.Marks {
+			r.expected("->D")
+		}
 	}
-	r.accept(",")
-	if !r.accept("->") || !r.keyword("D") {
-		r.expected("->D")
+	if bindingBlocks.Has(r.Kind) {
+		r.Marks = r.Marks || part.Marks
+		if part.Wait > 0 {
+			r.Waits = append(r.Waits, part.Wait)
+		}
 	}
 }

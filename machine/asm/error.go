@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/lxsh/internal/suggest"
+	"example.com/lxsh/machine/fault"
 )
 
 // maxErrors is the number of errors after which assembly stops.
@@ -20,6 +21,18 @@ type Error struct {
 	Column  int    // from 1, in characters
 	Source  string // the whole line
 	Message string
+
+	// other is a second line that the message names, in its last words.
+	other fault.Place
+}
+
+// Worded returns the message with any other line that it mentions named by
+// name, as a script does that holds the text among its own lines.
+func (e *Error) Worded(name fault.Namer) string {
+	if e.other.Line == 0 || name == nil {
+		return e.Message
+	}
+	return strings.TrimSuffix(e.Message, e.other.Name()) + name(e.other)
 }
 
 // Error gives "name:line:column: message", then the excerpt.
@@ -73,7 +86,23 @@ func (l ErrorList) Unwrap() []error {
 // position is a place in the source.
 type position struct{ line, offset int }
 
+// errorAt records a fault. If the message names another line, that is its
+// last argument, a [fault.Place], and ends the format as %v.
 func (a *assembler) errorAt(at position, format string, args ...any) {
+	message, other := wording(format, args)
+	a.record(at, message, other)
+}
+
+func wording(format string, args []any) (message string, other fault.Place) {
+	if n := len(args); n > 0 {
+		if place, ok := args[n-1].(fault.Place); ok {
+			other, args = place, append(args[:n-1:n-1], place.Name())
+		}
+	}
+	return fmt.Sprintf(format, args...), other
+}
+
+func (a *assembler) record(at position, message string, other fault.Place) {
 	if a.stopped {
 		return
 	}
@@ -81,14 +110,14 @@ func (a *assembler) errorAt(at position, format string, args ...any) {
 	start := strings.LastIndexByte(source[:at.offset], '\n') + 1
 	line, _, _ := strings.Cut(source[start:], "\n")
 	column := utf8.RuneCountInString(source[start:at.offset]) + 1
-	a.errors = append(a.errors, &Error{a.program.Name, at.line, column, line, fmt.Sprintf(format, args...)})
+	a.errors = append(a.errors, &Error{a.program.Name, at.line, column, line, message, other})
 	a.stopped = len(a.errors) == maxErrors
 }
 
 // report records the fault that p found, if any.
 func (a *assembler) report(p *parser) {
 	if p.failed() {
-		a.errorAt(position{p.line, p.problemAt}, "%s", p.problem)
+		a.record(position{p.line, p.problemAt}, p.problem, p.problemOther)
 	}
 }
 

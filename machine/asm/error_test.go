@@ -2,11 +2,13 @@ package asm_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/fault"
 )
 
 // faults gives, for a text with a ‸ where its one fault is, part of the message.
@@ -254,4 +256,9 @@ func TestLimits(t *testing.T) {
 			t.Errorf("want %q, got %v", want, list)
 		}
 	}
+}
+
+func TestAnErrorNamesAnotherLineInTheReadersTerms(t *testing.T) {
+	name := func(p fault.Place) string { return fmt.Sprintf("k.star:%d", p.Line+10) }
+	equal(t, "message", errorsOf(t, "a:\na: bstop")[0].Worded(name), "a is already defined on k.star:11")
 }

@@ -125,7 +125,10 @@ func (r *headerReader) bindings() {
 			if r.Kind.HasBody() {
 				r.Args = withoutZero(r.Args)
 			}
-		case r.dependency(), outputs && r.keyword("D"):
+		case strings.HasPrefix(strings.ToUpper(r.peekWord()), "D#"):
+			r.Waits = append(r.Waits, r.dependency())
+		case outputs && r.keyword("D"):
+			r.Marks = true
 		case outputs && r.keyword("ACC"):
 			r.accOutput(at)
 		case outputs:

@@ -73,6 +73,7 @@ func TestSplitAndOneLineHeadersGiveTheSameBlock(t *testing.T) {
 	} {
 		block := func(text string) isa.Header {
 			h := *assemble(t, text+"\nVPAR .k"+emptyBody).Headers[0]
+			h.Waits, h.Marks = nil, false
 			equal(t, text, h.String(), oneLine)
 			h.Body, h.Parts, h.Next, h.Text = nil, nil, 0, ""
 			return h

@@ -1,7 +1,9 @@
 package asm
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"example.com/lxsh/machine/isa"
@@ -79,12 +81,30 @@ func (r *instructionReader) read(mnemonic string, at int) {
 	if op.Operation == "setret" && r.sees("<") {
 		r.symbolName()
 	}
+	if r.listed && !r.failed() {
+		r.findScalarStore()
+	}
 	if r.in.Packed() {
 		r.in.Op = op.Packed
 	}
 	r.expectEnd()
 	if r.failed() {
 		r.advise()
+	}
+}
+
+// findScalarStore turns a listing's v. store whose operands are all scalar into
+// its l. twin. The two have one encoding, which the disassembler prints as v.,
+// and the compiler spills scalars with it whatever the mask holds.
+func (r *instructionReader) findScalarStore() {
+	in := r.in
+	if in.Op.Form != isa.Vector || !in.Op.Has(isa.Stores) || in.Op.Dest != isa.NoDest || in.Contiguous {
+		return
+	}
+	perLane := func(o isa.Operand) bool { return o.File.Vector() || o.Reg == laneCounter }
+	twin := isa.Lookup("l." + withoutPrefix(in.Op.Name))
+	if twin != nil && !slices.ContainsFunc(in.AppendSources(nil), perLane) {
+		in.Op = twin
 	}
 }
 
@@ -213,7 +233,7 @@ func (r *instructionReader) defaultType(arg isa.Arg) isa.Type {
 	return isa.UD
 }
 
-// number reads an immediate. Two instructions take a label in its place.
+// number reads an immediate. A few instructions take a label in its place.
 func (r *instructionReader) number(arg isa.Arg) int64 {
 	in, at := r.in, r.here()
 	if in.Op.Operation == "addtpc" && r.wholeAddress() {
@@ -226,6 +246,12 @@ func (r *instructionReader) number(arg isa.Arg) int64 {
 			r.checkRange(distance, arg, in.Op.Name, at)
 			return distance
 		}
+	}
+	// An immediate of 32 bits has room for an address.
+	if arg.Max >= math.MaxInt32 && r.findLabel(r.peekWord(), at) != nil {
+		n := r.addressSum()
+		r.checkRange(n, arg, in.Op.Name, at)
+		return n
 	}
 	return r.immediate(arg, in.Op.Name)
 }

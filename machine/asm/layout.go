@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -49,7 +50,7 @@ func (a *assembler) layOut() {
 			st.role, st.draft = opener, newDraft()
 			st.draft.Kind, st.draft.Line, st.draft.Text, st.draft.at = isa.BadBlock, st.line, unknownWord, st.position
 			l.placeOpener(st)
-		case l.body == nil && st.listed && !st.isStop():
+		case l.body == nil && st.placed && !st.isStop():
 			// The linker keeps bodies that no header names.
 			l.openBody("")
 			l.placeInstruction(st)
@@ -62,8 +63,12 @@ func (a *assembler) layOut() {
 	for _, label := range a.named {
 		a.program.Symbols = append(a.program.Symbols, isa.Symbol{Name: label.symbol, Addr: label.addr})
 	}
+	headerAt := map[uint64]int{a.program.End: len(a.drafts)}
+	for i, d := range slices.Backward(a.drafts) {
+		headerAt[d.Addr] = i
+	}
 	for _, d := range a.drafts {
-		a.link(d)
+		a.link(d, headerAt)
 	}
 }
 
@@ -244,17 +249,20 @@ func (a *assembler) statementLabel(i int) *label {
 }
 
 // link joins a header to its body, or a scalar block to its target.
-func (a *assembler) link(d *draft) {
+func (a *assembler) link(d *draft, headerAt map[uint64]int) {
 	switch l := d.target; {
 	case l == nil:
+		if i, ok := headerAt[d.TargetAddr]; ok && d.byAddress {
+			d.Target = i
+		}
 	case d.Flow.HasTarget() && l.onHeader:
 		d.Target, d.TargetAddr, d.TargetLabel = l.index, l.addr, l.name
 	case d.byAddress:
 		// The address is in the text, but no header is there, so the branch raises.
 	case d.Flow.HasTarget():
-		a.errorAt(d.targetAt, "a block can go on only at a header, and %s on line %d is not at one", clip(l.name), l.line)
+		a.errorAt(d.targetAt, "a block can go on only at a header, and there is none at %s on %v", clip(l.name), fault.Place{Line: l.line})
 	case l.body == nil:
-		a.errorAt(d.targetAt, "this header has no body: no instruction follows %s on line %d", clip(l.name), l.line)
+		a.errorAt(d.targetAt, "this header has no body: no instruction follows %s on %v", clip(l.name), fault.Place{Line: l.line})
 	default:
 		d.Body = l.body
 	}

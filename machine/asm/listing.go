@@ -37,6 +37,7 @@ func (s *splitter) listingLine(p *parser) bool {
 	}
 	s.place(addr)
 	s.next.size, s.next.sized, s.next.listed = size, size > 0, true
+	s.program.Compiled = true
 	if p.atEnd() {
 		p.expected("the instruction that this encodes")
 	}

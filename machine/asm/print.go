@@ -90,6 +90,8 @@ func (w *printer) body(b *isa.Body, inScalarBlock bool) {
 	labels := map[int][]string{}
 	if b.Name != "" {
 		labels[0] = []string{b.Name}
+	} else if !inScalarBlock && len(b.Program.Headers) > 0 {
+		w.pc = unplaced // A body that no header names must have its address.
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Labels)) {
 		if name != b.Name {

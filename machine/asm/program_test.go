@@ -53,6 +53,8 @@ func TestCompilersSpellingsOfHeaders(t *testing.T) {
 		"BSTART.TMA TMOV, \nB.IOT [t#3], last ->t<8KB>":                                                        "TMOV T#3, ->T<8KB>",
 		"BSTART.TSTORE U8\nC.B.DIMI 8, ->lb0\nB.IOT [t#1], last ->t<1KB>\nB.IOR a0":                            "TSTORE <LB0:8, U8>, T#1, [a0]",
 
+		"BSTART.TMOV\nB.IOD D#2\nB.IOD D#8, ->D\nB.IOT T#1, last, ->T<1KB>": "TMOV T#1, D#2, D#8, ->T<1KB>, D",
+
 		"HL.BSTART.FP ICALL\nsetc.tgt a0": "HL.BSTART.FP ICALL",
 		"C.BSTART.RET\nc.setc.tgt ra":     "C.BSTART.STD RET",
 		"f: BSTART.CALL f":                "BSTART.STD CALL, f",
@@ -104,12 +106,13 @@ func TestAListingMayLackTargetsAndEncodings(t *testing.T) {
     1008: ffffffff     	<unknown>
     100c: 0000         	C.BSTOP
     100e: ffff         	<unknown>
-    1010: 00000000     	addi	zero, 1, ->t`)
+    1010: 00000000 00000000	v.sdi.u.local	t#1.ud, [to1, 8]`)
 	first := p.Headers[0]
 	equal(t, "a missing target", []any{first.Target, first.TargetAddr}, []any{isa.NoHeader, uint64(0x2000)})
 	equal(t, "setret's address", first.Body.Instructions[0].LabelAddr, uint64(0x1004))
 	equal(t, "a target that is no header", p.Headers[1].Target, isa.NoHeader)
 	equal(t, "a word in a block", p.Headers[1].Body.Instructions[0].Op.Class, isa.Undecodable)
+	equal(t, "a store of a scalar", p.Bodies[0].Instructions[0].Op.Name, "l.sdi.u")
 	equal(t, "a word between blocks", []any{p.Headers[2].Kind, p.Headers[2].Next}, []any{isa.BadBlock, uint64(0x1010)})
 }
 
@@ -120,6 +123,7 @@ hello:  .asciz "a;b#\t\"\101\x42", "é"
         .text
         BSTART
         addtpc table, ->a0
+        hl.liu table+2, ->a1
         .data
         .byte 1, -1
         .p2align 2, 0x0
@@ -140,6 +144,7 @@ zeros:  .zero 1000000000
 		{Name: ".bss", Addr: 0x3000, Size: 1e9, Writable: true},
 	})
 	equal(t, "addtpc", p.Headers[0].Body.Instructions[0].LabelAddr, uint64(0x2004))
+	equal(t, "an address as an immediate", p.Headers[0].Body.Instructions[1].Imm[0], int64(0x2006))
 	printed, _ := assemble(t, asm.Print(p)).AddressOf("zeros")
 	equal(t, "a symbol after printing", printed, uint64(0x3000))
 }

@@ -1,8 +1,9 @@
 package asm
 
 import (
-	"fmt"
 	"strings"
+
+	"example.com/lxsh/machine/fault"
 )
 
 // scanner reads one line. Its first failure sticks and moves it to the end of
@@ -16,7 +17,8 @@ type scanner struct {
 
 	problem           string
 	problemAt         int
-	misshapen         bool // the problem is something missing or something extra
+	problemOther      fault.Place // another line that the problem names
+	misshapen         bool        // the problem is something missing or something extra
 	numberForRegister bool
 }
 
@@ -30,7 +32,8 @@ func (s *scanner) failed() bool { return s.problem != "" }
 
 func (s *scanner) failAt(offset int, format string, args ...any) {
 	if !s.failed() {
-		s.problem, s.problemAt = fmt.Sprintf(format, args...), offset
+		s.problem, s.problemOther = wording(format, args)
+		s.problemAt = offset
 	}
 	s.pos = len(s.text)
 }

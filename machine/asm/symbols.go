@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -76,7 +77,7 @@ func (p *parser) claim(name string, at int) bool {
 	if !isName(name) {
 		p.failAt(at, "%s cannot be a name: names are letters, digits, _, . and $, and must not read as a number", clip(name))
 	} else if line := p.lineOf(name); line > 0 {
-		p.failAt(at, "%s is already defined on line %d", clip(name), line)
+		p.failAt(at, "%s is already defined on %v", clip(name), fault.Place{Line: line})
 	} else if len(p.defined) < maxSuggestions {
 		p.defined = append(p.defined, name)
 	}

@@ -137,6 +137,10 @@ type Header struct {
 	Args []GGPR
 	// Results holds ro0 onward, which are never zero.
 	Results []GGPR
+	// Waits holds the k of each D#k, and Marks stands for the output D. They
+	// order blocks on hardware. lxsh runs blocks in program order anyway.
+	Waits []int
+	Marks bool
 	// BadLast says that the tile descriptors break the rule tile-list-last.
 	BadLast bool
 

@@ -45,6 +45,11 @@ type Part struct {
 	Acc, Last bool
 	// A DataPart has the attributes that it names, with its type in Second.
 	Data DataAttributes
+	// An AttributesPart has its words in lower case, such as "dr" and "aqrl".
+	Attributes []string
+	// A DependencyPart has the k of its D#k, or 0, and perhaps the output D.
+	Wait  int
+	Marks bool
 }
 
 // The inputs that one descriptor holds, beside one output.
@@ -130,7 +135,7 @@ func (h *Header) scalarOpening() string {
 func (h *Header) descriptors() []Part {
 	var parts []Part
 	if h.DR {
-		parts = append(parts, Part{Kind: AttributesPart, Text: "B.CATR dr"})
+		parts = append(parts, Part{Kind: AttributesPart, Attributes: []string{"dr"}, Text: "B.CATR dr"})
 	}
 	data := DataAttributes{Layout: h.Data.Layout, Pad: h.Data.Pad, Round: h.Data.Round, Sat: h.Data.Sat}
 	if h.Data.Second != h.Data.Type {
@@ -147,7 +152,7 @@ func (h *Header) descriptors() []Part {
 			parts = append(parts, Part{Kind: BoundPart, Bound: i, Value: v, Text: v.descriptor(i)})
 		}
 	}
-	parts = slices.Concat(parts, h.tileParts(), h.registerParts())
+	parts = slices.Concat(parts, h.tileParts(), h.registerParts(), h.dependencyParts())
 	if !h.Kind.HasBody() {
 		return parts
 	}
@@ -212,4 +217,28 @@ func (h *Header) registerParts() []Part {
 		parts = append(parts, part)
 	}
 	return parts
+}
+
+func (h *Header) dependencyParts() []Part {
+	var parts []Part
+	for i, wait := range h.waitTexts() {
+		parts = append(parts, Part{Kind: DependencyPart, Wait: h.Waits[i], Text: "B.IOD " + wait})
+	}
+	switch {
+	case !h.Marks:
+	case parts == nil:
+		parts = []Part{{Kind: DependencyPart, Marks: true, Text: "B.IOD ->D"}}
+	default:
+		last := &parts[len(parts)-1]
+		last.Marks, last.Text = true, last.Text+", ->D"
+	}
+	return parts
+}
+
+func (h *Header) waitTexts() []string {
+	var list []string
+	for _, k := range h.Waits {
+		list = append(list, fmt.Sprintf("D#%d", k))
+	}
+	return list
 }

@@ -211,8 +211,11 @@ func (h *Header) String() string {
 	if h.Kind.Reaches(FillsACC) {
 		outputs = append(outputs, h.accOutput())
 	}
+	if h.Marks {
+		outputs = append(outputs, "D")
+	}
 	return statement(mnemonic, slices.Concat(first, bracketed("<", h.arguments(), ">"),
-		inputs, bracketed("[", texts(h.Args), "]"), arrowed(outputs))...)
+		inputs, bracketed("[", texts(h.Args), "]"), h.waitTexts(), arrowed(outputs))...)
 }
 
 func (h *Header) accOutput() string { return "ACC<" + h.AccSize.sizeText() + ">" }

@@ -17,6 +17,8 @@ type Program struct {
 	Name string
 	// Source is the text, with LF line ends and no byte-order mark.
 	Source string
+	// Compiled says that the text is a listing, whose lines give their addresses.
+	Compiled bool
 	// Headers is in program order: a block that falls through goes on at the next.
 	Headers []*Header
 	// Bodies holds those of vector and memory blocks, in text order.
