@@ -6,6 +6,7 @@ require (
 	github.com/chzyer/readline v1.5.1
 	github.com/creack/pty v1.1.24
 	github.com/fatih/color v1.19.0
+	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/mattn/go-colorable v0.1.14
 	github.com/tidwall/btree v1.8.2
 	go.starlark.net v0.0.0-20261021141710-4f4267fb140d

@@ -3,6 +3,7 @@ package machine
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
@@ -11,27 +12,33 @@ import (
 
 // Block is a header given as values, and the body that it runs.
 type Block struct {
-	Kind    isa.BlockKind
-	Entry   isa.Entry // see [isa.Program.Entry]; a tile move has none
-	Bounds  []int64   // LB0..LB2; those left out are 1, but a tile move's LB2 is its LB0
+	Kind  isa.BlockKind
+	Entry isa.Entry // see [isa.Program.Entry]; only a kind with a body has one
+	// Bounds holds LB0 to LB2. Those left out are 1, but a tile move's LB2 is its LB0.
+	Bounds  []int64
 	DR, VS8 bool
 
 	Inputs  []Input   // ta..th
 	Outputs []Output  // to..to3
-	Args    []Binding // ri0..; for a tile move the base and perhaps the stride
-	Results []Binding // ro0..
-	Data    isa.DataAttributes
+	Args    []Binding // ri0 onward; without a body, as in [isa.Header]
+	Results []Binding // ro0 onward
 
-	Observers []Observer  // told of this block, after the machine's own
-	Header    *isa.Header // the header that it was read from, if any
-	Tag       any         // the host's own note
+	Data    isa.DataAttributes // of a tile move or a matrix block
+	AccSize int64              // of a multiply's ACC, in bytes; 0 means the largest
+	Frame   isa.Frame          // of a kind that opens or closes one
+
+	Observers []Observer // told of this block, after the machine's own
+	// Header is the program's header that the block was read from, in what
+	// [Run.Block] returns. Running a Block does not look at it.
+	Header *isa.Header
+	Tag    any // the host's own note
 }
 
 // Input is an input tile: the one that Ref names, else Tile, else Data.
 type Input struct {
 	Ref  isa.TileRef  // released on commit, unless Reuse
 	Tile *memory.Tile // kept; copied if it is in none of the machine's queues
-	Data []byte       // copied into a tile for this block only
+	Data []byte       // copied into a tile for this block only; see [memory.BytesOf]
 }
 
 // Output asks for a new tile, or with [isa.QueueS] for a stack.
@@ -63,25 +70,77 @@ type Binding struct {
 // MaxStackBytes is the most that the stacks of all a block's groups may hold together.
 const MaxStackBytes = legal.MaxStackBytes
 
-// Groups returns the number of groups that the block's bounds give, if they are in range.
+// Groups returns how many groups the block has, if its bounds are in range.
 func (b *Block) Groups() int64 {
-	h := b.header()
+	h := legal.Header{Bounds: b.allBounds(), DR: b.DR}
 	return h.Groups()
 }
 
-// validate finds what no header could express.
+// allBounds returns the three bounds, with the defaults filled in.
+func (b *Block) allBounds() [3]int64 {
+	bounds := [3]int64{1, 1, 1}
+	given := copy(bounds[:], b.Bounds)
+	if given < len(bounds) && b.Kind.Info().Pitched {
+		bounds[2] = bounds[0]
+	}
+	return bounds
+}
+
+// validate finds what no header could express. What a header can express and
+// the rules forbid is left for the block to raise.
 func (b *Block) validate() error {
 	switch {
-	case b.Kind > isa.TMOV:
+	case executorMakers[b.Kind.Family()] == nil:
 		return errors.New("unknown kind of block")
 	case len(b.Bounds) > 3:
 		return fmt.Errorf("a block has at most 3 loop bounds, not %d", len(b.Bounds))
-	case b.Kind.MovesTiles():
-		if err := b.validateMove(); err != nil {
-			return err
-		}
-	case b.Entry.Body == nil || b.Entry.Start < 0 || b.Entry.Start >= len(b.Entry.Body.Instructions):
+	case b.Kind.HasBody() && (b.Entry.Body == nil || b.Entry.Start < 0 || b.Entry.Start >= len(b.Entry.Body.Instructions)):
 		return errors.New("the block has no body")
+	case !b.Kind.HasBody() && b.Entry.Body != nil:
+		return fmt.Errorf("%s takes no body", b.Kind)
+	case b.Kind.HasFrame() && !validFrame(b.Frame):
+		return fmt.Errorf("a frame lists GGPRs from a0 to x3, and its size is a multiple of 8 up to %d", isa.MaxFrameSize)
+	case b.Kind.Family() == isa.ScalarFamily && b.allBounds() != [3]int64{1, 1, 1}:
+		return errors.New("a scalar block has no loop bounds")
+	}
+	return errors.Join(b.validateCounts(), b.validateOperands(), validateObservers(b.Observers))
+}
+
+func validFrame(f isa.Frame) bool {
+	listable := func(r isa.GGPR) bool { return r >= isa.A0 && r < isa.GGPRCount }
+	return listable(f.First) && listable(f.Last) && f.Size >= 0 && f.Size <= isa.MaxFrameSize && f.Size%8 == 0
+}
+
+// validateCounts holds the block's lists to its kind's row. A list that may be
+// long is left to the rules that limit it.
+func (b *Block) validateCounts() error {
+	row := b.Kind.Info()
+	if row.Family == isa.VectorFamily {
+		return nil
+	}
+	for _, list := range [...]struct {
+		what    string
+		have    int
+		allowed isa.Count
+	}{
+		{"input tiles", len(b.Inputs), row.Inputs}, {"output tiles", len(b.Outputs), row.Outputs},
+		{"arguments", len(b.Args), row.Args}, {"results", len(b.Results), row.Results},
+	} {
+		if list.have < list.allowed.Min || list.have > list.allowed.Max && list.allowed.Max < isa.MaxInputTiles {
+			return fmt.Errorf("%s takes from %d to %d %s, not %d", b.Kind, list.allowed.Min, list.allowed.Max, list.what, list.have)
+		}
+	}
+	return nil
+}
+
+func (b *Block) validateOperands() error {
+	if slices.ContainsFunc(b.Inputs, func(in Input) bool { return in.Tile != nil && in.Tile.Size() == 0 }) {
+		return errNoTile
+	}
+	for _, in := range b.Inputs {
+		if in.Ref.Queue >= isa.QueueS {
+			return errors.New("an input comes from T, U, M or N")
+		}
 	}
 	for _, o := range b.Outputs {
 		if o.Queue > isa.QueueS {
@@ -99,49 +158,4 @@ func (b *Block) validate() error {
 		}
 	}
 	return nil
-}
-
-// header returns the block as the rules see it.
-func (b *Block) header() legal.Header {
-	h := legal.Header{Kind: b.Kind, Bounds: [3]int64{1, 1, 1}, DR: b.DR, VS8: b.VS8, Inputs: len(b.Inputs)}
-	if copy(h.Bounds[:], b.Bounds) < 3 && b.Kind.MovesTiles() {
-		h.Bounds[2] = h.Bounds[0]
-	}
-	h.BadLast = b.Header != nil && b.Header.BadLast
-	h.Outputs = make([]legal.Output, len(b.Outputs))
-	for i, o := range b.Outputs {
-		h.Outputs[i] = legal.Output{Queue: o.Queue, Size: o.size()}
-	}
-	h.Args, h.Results = registersOf(b.Args), registersOf(b.Results)
-	return h
-}
-
-func registersOf(list []Binding) []isa.GGPR {
-	regs := make([]isa.GGPR, len(list))
-	for i, b := range list {
-		regs[i] = b.Reg
-	}
-	return regs
-}
-
-// blockOf reads a program's header against the GGPRs as they stand.
-func (m *Machine) blockOf(h *isa.Header) Block {
-	value := func(v isa.Value) int64 { return int64(m.ggprs[v.Reg]) + v.Imm }
-	b := Block{Kind: h.Kind, Entry: isa.Entry{Body: h.Body}, DR: h.DR, VS8: h.VS8, Data: h.Data, Header: h}
-	for _, v := range h.Bounds {
-		b.Bounds = append(b.Bounds, value(v))
-	}
-	for _, ref := range h.Inputs {
-		b.Inputs = append(b.Inputs, Input{Ref: ref})
-	}
-	for _, o := range h.Outputs {
-		b.Outputs = append(b.Outputs, Output{Queue: o.Queue, Bytes: value(o.Size), Exact: true})
-	}
-	for _, r := range h.Args {
-		b.Args = append(b.Args, Binding{Reg: r})
-	}
-	for _, r := range h.Results {
-		b.Results = append(b.Results, Binding{Reg: r})
-	}
-	return b
 }

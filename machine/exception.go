@@ -7,7 +7,7 @@ import "example.com/lxsh/machine/fault"
 type Exception struct {
 	*fault.Exception
 	Run   *Run   // the block that raised it
-	State *Group // as it stood at the fault; nil at a header or in a tile move
+	State *Group // as it stood at the fault; nil at a header, and in a block without a body
 }
 
 // Unwrap returns the rule's own exception.

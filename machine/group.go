@@ -26,7 +26,7 @@ const (
 type Group struct {
 	run    *Run
 	id     int
-	frozen *vector.Group // an exception's, which stepping back leaves alone
+	frozen *Registers // an exception's, which stepping back leaves alone
 }
 
 // Groups returns the number of groups in the block.
@@ -48,14 +48,15 @@ func (r *Run) Current() *Group {
 	return nil
 }
 
-func (r *Run) registers() *vector.Group {
-	if r.inEngine && r.grid.Groups > 0 {
-		return &r.m.engine.Group
+// registers returns those of the current group, or nil.
+func (r *Run) registers() groupRegisters {
+	if r.body != nil && r.grid.Groups > 0 {
+		return r.body.live()
 	}
-	if r.final == nil {
+	if r.record.registers == nil {
 		return nil
 	}
-	return r.final.Group()
+	return r.record.registers()
 }
 
 // ID returns the group's id.
@@ -73,14 +74,15 @@ func (g *Group) LC(lane int) [3]int { return g.run.grid.LC(g.id, lane) }
 // State says how far the group has come.
 func (g *Group) State() GroupState {
 	r := g.run
-	current := r.position
-	if r.inEngine {
-		current = r.m.engine.Position()
+	current := r.record.position
+	if r.body != nil {
+		current = r.body.position()
 	}
-	switch position := r.order.Position(g.id, r.grid.Groups); {
+	position := r.order.Position(g.id, r.grid.Groups)
+	switch {
 	case g.frozen != nil:
 		return GroupFaulted
-	case position < current || r.status == Committed:
+	case position < current || r.Status() == Committed:
 		return GroupDone
 	case position > current:
 		return GroupWaiting
@@ -93,13 +95,16 @@ func (g *Group) State() GroupState {
 // Registers returns the group's mask, queues and bridge table, valid until
 // the run moves. For a group other than the current one the error says how
 // to get there.
-func (g *Group) Registers() (*vector.Group, error) {
+func (g *Group) Registers() (*Registers, error) {
 	if g.frozen != nil {
 		return g.frozen, nil
 	}
 	current := g.run.registers()
+	if current == nil {
+		return nil, errors.New("the block has kept no registers")
+	}
 	if current.ID() == g.id {
-		return current, nil
+		return &Registers{current}, nil
 	}
 	how := "run the block again, paused, and"
 	switch {
@@ -132,7 +137,7 @@ func (g *Group) Next() *isa.Instruction {
 	if regs, err := g.Registers(); err == nil {
 		return regs.Next()
 	}
-	entry := g.run.block.Entry
+	entry := g.run.header.Entry
 	return &entry.Body.Instructions[entry.Start]
 }
 
@@ -169,7 +174,8 @@ func (g *Group) Read(name string) ([]uint64, error) {
 // lane that exists.
 func (g *Group) Write(name string, values ...uint64) error {
 	o, err := g.Operand(name)
-	switch lanes := g.Lanes(); {
+	lanes := g.Lanes()
+	switch {
 	case err != nil:
 		return err
 	case len(values) == 1:
@@ -180,7 +186,7 @@ func (g *Group) Write(name string, values ...uint64) error {
 		return fmt.Errorf("%s takes one value or %d, not %d", o.Reg, lanes, len(values))
 	}
 	values = slices.Clone(values)
-	return g.change(func(e *vector.Engine) error { return e.Write(o, vector.LaneMask(len(values)), values) })
+	return g.change(func(e bodyExecutor) error { return e.Write(o, vector.LaneMask(len(values)), values) })
 }
 
 // WriteLane sets one lane of a vector register of the running group.
@@ -195,16 +201,16 @@ func (g *Group) WriteLane(name string, lane int, v uint64) error {
 		return fmt.Errorf("group %d has no lane %d", g.id, lane)
 	}
 	values := slices.Repeat([]uint64{v}, lane+1)
-	return g.change(func(e *vector.Engine) error { return e.Write(o, 1<<lane, values) })
+	return g.change(func(e bodyExecutor) error { return e.Write(o, 1<<lane, values) })
 }
 
 // Jump makes the instruction at an address the running group's next.
 func (g *Group) Jump(tpc uint64) error {
-	index := g.run.block.Entry.Body.At(tpc)
+	index := g.run.header.Entry.Body.At(tpc)
 	if index == isa.OutOfBody {
 		return fmt.Errorf("no instruction of the body starts at %#x", tpc)
 	}
-	return g.change(func(e *vector.Engine) error {
+	return g.change(func(e bodyExecutor) error {
 		e.Jump(index)
 		return nil
 	})
@@ -215,10 +221,10 @@ func (g *Group) SSR(id isa.SSR) (uint64, error) {
 	if id.Index() < 0 {
 		return 0, unknownSSR(id)
 	}
-	if g.State() != GroupRunning {
+	if g.State() != GroupRunning || g.run.body == nil {
 		return 0, errNotRunning
 	}
-	return g.run.m.engine.SSR(id), nil
+	return g.run.body.SSR(id), nil
 }
 
 // SetSSR writes the running group's copy of a system register, as ssrset would.
@@ -226,7 +232,7 @@ func (g *Group) SetSSR(id isa.SSR, v uint64) error {
 	if info, ok := id.Info(); !ok || info.ReadOnly {
 		return fmt.Errorf("%s is no system register that a group can write", id)
 	}
-	return g.change(func(e *vector.Engine) error {
+	return g.change(func(e bodyExecutor) error {
 		e.SetSSR(id, v)
 		return nil
 	})
@@ -234,11 +240,11 @@ func (g *Group) SetSSR(id isa.SSR, v uint64) error {
 
 // SetResult changes output GGPR i of a paused block.
 func (r *Run) SetResult(i int, v uint64) error {
-	if i < 0 || i >= len(r.block.Results) || r.Current() == nil {
+	if i < 0 || i >= len(r.header.Results) || r.Current() == nil {
 		return fmt.Errorf("the block has no ro%d", i)
 	}
-	return r.Current().change(func(e *vector.Engine) error {
-		e.SetResult(i, v)
+	return r.Current().change(func(e bodyExecutor) error {
+		e.(*vectorExecutor).SetResult(i, v) // Only a vector block has results.
 		return nil
 	})
 }
@@ -246,15 +252,15 @@ func (r *Run) SetResult(i int, v uint64) error {
 var errNotRunning = errors.New("that needs the running group of a paused block")
 
 // change makes a change to the running group, and remembers it for replays.
-func (g *Group) change(apply func(*vector.Engine) error) error {
-	if g.State() != GroupRunning {
+func (g *Group) change(apply func(bodyExecutor) error) error {
+	if g.State() != GroupRunning || g.run.body == nil {
 		return fmt.Errorf("group %d is %s: %w", g.id, g.State(), errNotRunning)
 	}
 	r := g.run
-	if err := apply(r.m.engine); err != nil {
+	if err := apply(r.body); err != nil {
 		return err
 	}
 	r.m.changed()
-	r.remember(func() error { return apply(r.m.engine) })
+	r.remember(func() error { return apply(r.body) })
 	return nil
 }

@@ -4,68 +4,40 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 	"sync/atomic"
 
 	"example.com/lxsh/internal/storage"
-	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
-	"example.com/lxsh/machine/vector"
 )
 
-// The limits of a machine whose [Config] leaves them 0.
-const (
-	DefaultMaxSteps  = 100_000_000
-	DefaultMaxGroups = 1 << 24
-	DefaultMaxBlocks = 10_000
-)
-
-// Order is the order in which the groups of VPAR and MPAR blocks run.
-type Order = vector.Order
-
-// The kinds of [Order].
-const (
-	Forward = vector.Forward
-	Reverse = vector.Reverse
-	Shuffle = vector.Shuffle
-)
-
-// Config is a machine's options. The zero Config has every check on.
-type Config struct {
-	// Ignore names the rules to run past, as hardware would. Only those of
-	// the kinds race and undefined count.
-	Ignore fault.Set
-
-	MaxSteps  uint64 // instructions in one group
-	MaxGroups int    // in one block
-	MaxBlocks int    // in one program
-
-	// Threads is the most that a long VPAR block may use; 0 means all cores.
-	Threads int
-	Order   Order
-
-	Observers []Observer // told of every block
-}
-
-// Machine is one machine.
+// Machine is one machine. Make it with [New].
 type Machine struct {
 	config Config
-	global *storage.Global
-	tiles  storage.Tiles
-	ggprs  [isa.GGPRCount]uint64
-	ssrs   vector.SSRs
+	// configErr is what Validate said of the config.
+	configErr error
+	// maxCallBlocks is MaxBlocks as it applies to a call.
+	maxCallBlocks int
 
-	engine *vector.Engine // made for the first block
-	codes  map[codeKey]*vector.Code
+	state     exec.State
+	executors executors
+	loaded    loadedData
+	output    output
 
-	active *Run // started and not ended
-	// revivable is a paused run that faulted, until the machine next changes:
-	// the engine still holds it, so it can be stepped back.
+	// active is the block that has started and not ended, and last the latest
+	// to start.
+	active, last *Run
+	// revivable is a paused run that faulted, until the machine next changes.
+	// Its executor still holds it, so it can be stepped back.
 	revivable *Run
-	last      *Run
+	// faultedCall is the program of the last such run. Its stack stays mapped
+	// until the machine takes other work.
+	faultedCall *ProgramRun
 
 	polls                   uint
 	groupsDone, groupsTotal atomic.Int64
@@ -73,11 +45,7 @@ type Machine struct {
 
 // New returns a machine with no memory mapped, empty tile queues and all GGPRs 0.
 func New(c Config) *Machine {
-	for _, r := range fault.Rules() {
-		if !r.Ignorable() {
-			c.Ignore = c.Ignore.Without(fault.SetOf(r))
-		}
-	}
+	m := &Machine{configErr: c.Validate(), maxCallBlocks: cmp.Or(c.MaxBlocks, DefaultMaxCallBlocks)}
 	c.MaxSteps = cmp.Or(c.MaxSteps, DefaultMaxSteps)
 	c.MaxGroups = cmp.Or(c.MaxGroups, DefaultMaxGroups)
 	c.MaxBlocks = cmp.Or(c.MaxBlocks, DefaultMaxBlocks)
@@ -85,14 +53,24 @@ func New(c Config) *Machine {
 		c.Threads = cores
 	}
 	c.Observers = slices.Clone(c.Observers)
-	m := &Machine{config: c}
-	m.global = storage.NewGlobal(memoryHost{m})
-	m.resetRegisters()
+	m.config = c
+	m.resetState(storage.NewGlobal(memoryHost{m}))
 	return m
 }
 
+func (m *Machine) resetState(global *storage.Global) {
+	m.state = exec.State{Global: global, Ignore: m.config.Ignore, Traps: legal.TrappedFlags(m.config.Traps), MaxSteps: m.config.MaxSteps}
+	for i, s := range isa.SSRs() {
+		m.state.SSRs[i] = s.Reset
+	}
+}
+
 // Config returns the machine's options, with the defaults filled in.
-func (m *Machine) Config() Config { return m.config }
+func (m *Machine) Config() Config {
+	c := m.config
+	c.Observers = slices.Clone(c.Observers)
+	return c
+}
 
 // Reset aborts a paused block and returns the machine to its first state. The
 // options stay.
@@ -103,28 +81,44 @@ func (m *Machine) Reset() error {
 		}
 	}
 	m.changed()
-	m.global.Clear()
-	m.tiles, m.last = storage.Tiles{}, nil
-	m.resetRegisters()
+	m.state.Global.Clear()
+	m.resetState(m.state.Global)
+	m.last, m.loaded = nil, loadedData{}
 	return nil
 }
 
-func (m *Machine) resetRegisters() {
-	m.ggprs = [isa.GGPRCount]uint64{}
-	for i, s := range isa.SSRs() {
-		m.ssrs[i] = s.Reset
+// Copy returns a machine with the same options and in the same state, which
+// shares nothing with m but its observers and output. No block may be paused.
+func (m *Machine) Copy() (*Machine, error) {
+	if err := m.ready(); err != nil {
+		return nil, err
 	}
+	c := &Machine{config: m.config, maxCallBlocks: m.maxCallBlocks, state: m.state, output: m.output}
+	global, err := m.state.Global.Copy(memoryHost{c})
+	if err != nil {
+		return nil, err
+	}
+	c.state.Global, c.state.Tiles, c.state.ACC = global, m.state.Tiles.Copy(), m.state.ACC.Clone()
+	c.loaded = m.loaded.copyInto(global)
+	return c, nil
 }
 
+// output is where programs write. A nil writer drops what it is given.
+type output struct{ stdout, stderr io.Writer }
+
+// SetOutput says where programs write by system calls, and kernels print. Until
+// it is called, and for a nil writer, that text is dropped.
+func (m *Machine) SetOutput(stdout, stderr io.Writer) { m.output = output{stdout, stderr} }
+
 // Memory returns the machine's global memory.
-func (m *Machine) Memory() *memory.Global { return (*memory.Global)(m.global) }
+func (m *Machine) Memory() *memory.Global { return (*memory.Global)(m.state.Global) }
 
 // Reg returns a GGPR.
 func (m *Machine) Reg(r isa.GGPR) uint64 {
 	if r >= isa.GGPRCount {
 		return 0
 	}
-	return m.ggprs[r]
+	return m.state.GGPRs[r]
 }
 
 // SetReg writes a GGPR. A block that is paused has read its GGPRs already.
@@ -133,9 +127,10 @@ func (m *Machine) SetReg(r isa.GGPR, v uint64) error {
 		return fmt.Errorf("%s cannot be written", r)
 	}
 	m.changed()
-	m.ggprs[r] = v
-	if run := m.Paused(); run != nil {
-		run.overwritten |= 1 << r
+	m.state.GGPRs[r] = v
+	if run := m.active; run != nil {
+		// This write is later than an argument's, though that waits for the commit.
+		run.presets = slices.DeleteFunc(run.presets, func(b Binding) bool { return b.Reg == r })
 	}
 	return nil
 }
@@ -145,7 +140,7 @@ func (m *Machine) SSR(id isa.SSR) (uint64, error) {
 	if id.Index() < 0 {
 		return 0, unknownSSR(id)
 	}
-	return m.ssrs[id.Index()], nil
+	return m.state.SSRs[id.Index()], nil
 }
 
 func unknownSSR(id isa.SSR) error { return fmt.Errorf("no system register has the id %s", id) }
@@ -161,7 +156,7 @@ func (m *Machine) SetSSR(id isa.SSR, v uint64) error {
 		return fmt.Errorf("the system register %s is read-only", id)
 	}
 	m.changed()
-	old := &m.ssrs[id.Index()]
+	old := &m.state.SSRs[id.Index()]
 	*old = *old&^info.Kept | v&info.Kept
 	return nil
 }
@@ -169,88 +164,41 @@ func (m *Machine) SetSSR(id isa.SSR, v uint64) error {
 // PushTile makes a copy of t the newest tile of a queue, and returns the copy.
 // [memory.TileOf] makes a tile of bytes.
 func (m *Machine) PushTile(q isa.TileQueue, t *memory.Tile) (*memory.Tile, error) {
-	if q >= isa.QueueS {
+	switch {
+	case q >= isa.QueueS:
 		return nil, errors.New("tiles are pushed on T, U, M or N")
+	case t == nil || t.Size() == 0:
+		return nil, errNoTile
 	}
 	m.changed()
 	t = t.Clone()
-	m.tiles.Push(q, (*storage.Tile)(t))
+	m.state.Tiles.Push(q, (*storage.Tile)(t))
 	return t, nil
 }
 
+var errNoTile = errors.New("that is no tile: make one with memory.TileOf")
+
 // Tile returns the tile in a place of a queue, released or not, or nil.
-func (m *Machine) Tile(ref isa.TileRef) *memory.Tile { return (*memory.Tile)(m.tiles.At(ref)) }
+func (m *Machine) Tile(ref isa.TileRef) *memory.Tile { return (*memory.Tile)(m.state.Tiles.At(ref)) }
 
 // FindTile returns the place of t, unless it is in none of the machine's queues.
 func (m *Machine) FindTile(t *memory.Tile) (isa.TileRef, bool) {
-	return m.tiles.Find((*storage.Tile)(t))
+	return m.state.Tiles.Find((*storage.Tile)(t))
 }
+
+// LiveTileBytes returns the total size of the queued tiles that are not released.
+func (m *Machine) LiveTileBytes() int { return m.state.Tiles.LiveBytes() }
 
 // Paused returns the block that has started and not ended, or nil. The machine
 // takes no other block until it ends.
-func (m *Machine) Paused() *Run { return m.active }
+func (m *Machine) Paused() *Run { return m.active.shown() }
 
 // Last returns the latest block to start, ended or not, or nil.
-func (m *Machine) Last() *Run { return m.last }
+func (m *Machine) Last() *Run { return m.last.shown() }
 
 // Progress returns how many groups of the running block are done, and how
-// many it has; both 0 between blocks. Any goroutine may call it.
+// many it has. Both are 0 between blocks, and may be while a block has only
+// just started. Any goroutine may call it.
 func (m *Machine) Progress() (done, total int) {
 	return int(m.groupsDone.Load()), int(m.groupsTotal.Load())
-}
-
-// changed notes a change from outside a block. No run steps back past one.
-func (m *Machine) changed() {
-	if r := m.active; r != nil {
-		r.floor = r.Steps()
-	}
-	if m.revivable != nil {
-		m.revivable = nil
-		m.engine.Close()
-	}
-}
-
-// memoryHost keeps a paused block replayable while the host changes memory.
-type memoryHost struct{ m *Machine }
-
-func (h memoryHost) Writing(region *storage.Region, off int, data []byte) {
-	r := h.m.active
-	if r != nil && r.replaying {
-		return
-	}
-	if h.m.changed(); r != nil && r.inEngine {
-		h.m.engine.Memory().Save(region, off, len(data))
-		data = slices.Clone(data)
-		r.remember(func() error { return region.Write(off, data) })
-	}
-}
-
-func (h memoryHost) Freeing(region *storage.Region) error {
-	if h.m.active != nil {
-		return fmt.Errorf("%s cannot be freed while a block is paused: continue or abort it first", region)
-	}
-	h.m.changed()
-	return nil
-}
-
-type codeKey struct {
-	body      *isa.Body
-	signature legal.Signature
-}
-
-// maxCodes bounds the cache of decoded bodies, which a sweep over generated
-// kernels would otherwise grow without end.
-const maxCodes = 256
-
-func (m *Machine) decode(body *isa.Body, signature legal.Signature) *vector.Code {
-	key := codeKey{body, signature}
-	code := m.codes[key]
-	if code == nil {
-		if m.codes == nil || len(m.codes) == maxCodes {
-			m.codes = map[codeKey]*vector.Code{}
-		}
-		code = vector.Decode(body, signature)
-		m.codes[key] = code
-	}
-	return code
 }

@@ -3,38 +3,15 @@ package vector
 import (
 	"math/bits"
 
+	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
 
-// Touch is the bytes that one lane read or wrote.
-type Touch struct {
-	Lane    int // fault.None on the scalar lane
-	Space   memory.Space
-	Address uint64
-	Size    int
-}
-
-// Event tells what one instruction did in one group.
-type Event struct {
-	Step        uint64 // how many instructions the block had run before it
-	Group       int
-	Lanes       int // that exist in the group
-	Instruction *isa.Instruction
-	P           uint64 // the mask before it
-	PerLane     bool   // it ran under the mask, not once on the scalar lane
-
-	// Values holds the bits written to the destination: one for each lane of
-	// a vector register, else one. For a handle that is its index, and for a
-	// reduction into a GGPR the group's own part.
-	Values        []uint64
-	Reads, Writes []Touch // an atomic is in both
-
-	LiveVectors int // afterwards: vector registers that can still be read
-	OpenBridges int // afterwards
-}
+// Event is what Step fills.
+type Event = event.Event
 
 // spy is told of each access that takes effect. While there is one, accesses
 // take no fast path.
@@ -49,9 +26,11 @@ func laneOf(s *step, lane int) int {
 	return lane
 }
 
-func (ev *Event) saw(_ *Engine, s *step, a *memory.Access, kind access.Kind) {
+type eventSpy Event
+
+func (ev *eventSpy) saw(_ *Engine, s *step, a *memory.Access, kind access.Kind) {
 	for lane := range memory.Lanes(a.Mask) {
-		t := Touch{laneOf(s, lane), a.Space, a.Address(lane), a.Size}
+		t := event.Touch{Lane: laneOf(s, lane), Space: a.Space, Address: a.Address(lane), Size: a.Size}
 		if kind != access.Write {
 			ev.Reads = append(ev.Reads, t)
 		}
@@ -68,7 +47,7 @@ func (e *Engine) Step(ev *Event) *fault.Exception {
 		Step: e.steps, Group: e.id, Lanes: e.lanes, Instruction: s.in, P: e.P(), PerLane: !s.once,
 		Values: ev.Values[:0], Reads: ev.Reads[:0], Writes: ev.Writes[:0],
 	}
-	e.spy = ev
+	e.spy = (*eventSpy)(ev)
 	x := e.Advance(1)
 	if e.spy = nil; x != nil {
 		return x

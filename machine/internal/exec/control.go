@@ -16,6 +16,8 @@ type Control struct {
 	Program *isa.Program
 	// InCall says that ReturnAddress is a place to branch to.
 	InCall bool
+	// Output takes what the program writes to descriptor 1 or 2.
+	Output func(descriptor int, data []byte)
 
 	// Next is the index of the header to go on at. The number of headers ends the run.
 	Next int

@@ -13,6 +13,7 @@ import (
 	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -49,6 +50,9 @@ type State struct {
 	Tiles  storage.Tiles
 	ACC    Accumulator
 
-	// Ignore holds the rules to run past, and Traps the float rules to raise.
-	Ignore, Traps fault.Set
+	// Ignore holds the rules to run past, and Traps the float flags that raise.
+	Ignore fault.Set
+	Traps  floats.Flags
+	// MaxSteps is the most instructions that one group may run.
+	MaxSteps uint64
 }

@@ -12,7 +12,10 @@ import (
 const (
 	MaxBound      = 65535
 	MaxStackBytes = 512 << 10 // of all groups together
-	MaxMovedTiles = 8         // the outputs of a TLOAD
+	MaxCopyBytes  = 65535     // of one MCOPY or MSET
+
+	// minIgnoredTileSize is the smallest tile when tile-size is ignored.
+	minIgnoredTileSize = 32
 )
 
 // Output is an output tile, or the stack, with its size in bytes.
@@ -68,7 +71,7 @@ func (h *Header) Check() *fault.Exception {
 			continue
 		}
 		e := fault.New(fault.LoopBoundRange, "LB%d is %d, outside 0..%d", i, b, MaxBound)
-		if b > 0 && !h.Kind.MovesTiles() {
+		if b > 0 && h.Kind.HasBody() {
 			e = e.WithHint("spread the iterations over LB0, LB1 and LB2")
 		}
 		return e
@@ -89,10 +92,9 @@ func (h *Header) Check() *fault.Exception {
 }
 
 func (h *Header) checkCounts() *fault.Exception {
-	outputs := isa.MaxOutputTiles
-	if h.Kind.MovesTiles() {
-		outputs = MaxMovedTiles
-	}
+	// Blocks without a body share the limits of those with one. Their own
+	// counts are narrower, but a header that breaks them does not assemble.
+	outputs := max(isa.MaxOutputTiles, h.Kind.Info().Outputs.Max)
 	for _, c := range [...]struct {
 		rule       fault.Rule
 		what       string
@@ -120,9 +122,14 @@ func repeated(list []isa.GGPR) (isa.GGPR, bool) {
 }
 
 func (h *Header) checkSizes() *fault.Exception {
+	if h.Kind.Reaches(isa.FillsACC) {
+		if x := h.checkTileSize("ACC", h.AccSize); x != nil {
+			return x
+		}
+	}
 	for _, o := range h.Outputs {
-		if o.Size > memory.MaxTileSize || o.Size != memory.TileSizeFor(o.Size) {
-			return fault.New(fault.TileSize, "a tile cannot have the size %s", isa.SizeText(o.Size)).WithHint("sizes are the powers of two from 256B to 256KB")
+		if x := h.checkTileSize("a tile", o.Size); x != nil {
+			return x
 		}
 		if o.Queue == isa.QueueS && h.Groups() > MaxStackBytes/o.Size {
 			return fault.New(fault.TileSize, "the stacks of %d groups at %s each exceed %s", h.Groups(), isa.SizeText(o.Size), isa.SizeText(MaxStackBytes)).
@@ -132,26 +139,94 @@ func (h *Header) checkSizes() *fault.Exception {
 	return nil
 }
 
+func (h *Header) checkTileSize(what string, size int64) *fault.Exception {
+	powerOfTwo := size&(size-1) == 0
+	small := powerOfTwo && size >= minIgnoredTileSize && size < memory.MinTileSize
+	if powerOfTwo && size >= memory.MinTileSize && size <= memory.MaxTileSize || small && h.Ignore.Has(fault.TileSize) {
+		return nil
+	}
+	x := fault.New(fault.TileSize, "%s cannot have the size %s", what, isa.SizeText(size)).WithHint("sizes are the powers of two from 256B to 256KB")
+	if small {
+		return x.OrIgnore()
+	}
+	return x
+}
+
+func isStack(o Output) bool { return o.Queue == isa.QueueS }
+
+// HasStack reports whether a stack is among the outputs.
+func (h *Header) HasStack() bool { return slices.ContainsFunc(h.Outputs, isStack) }
+
 func (h *Header) checkStack() *fault.Exception {
-	for i, o := range h.Outputs {
-		if o.Queue == isa.QueueS && (i != 1 && len(h.Outputs) > 1 || h.Kind.MovesTiles()) {
-			return fault.New(fault.StackPosition, "the stack is output %d, and must stand second or alone in a block with a body", i+1)
-		}
+	misplaced := func(i int) *fault.Exception {
+		return fault.New(fault.StackPosition, "the stack is output %d, and must stand second or alone in a block with a body", i+1)
+	}
+	first := slices.IndexFunc(h.Outputs, isStack)
+	if first < 0 {
+		return nil
+	}
+	if h.Kind.Family() != isa.VectorFamily {
+		return misplaced(first)
+	}
+	if slices.ContainsFunc(h.Outputs[first+1:], isStack) {
+		return fault.New(fault.StackPosition, "the block asks for two stacks, and may have one, which stands second or alone")
+	}
+	if first != 1 && len(h.Outputs) > 1 && !h.Ignore.Has(fault.StackPosition) {
+		return misplaced(first).OrIgnore()
 	}
 	return nil
 }
 
-// OutputSlot returns the slot of output i in a header that raises nothing.
+// CheckFrame returns the exception of a frame that is too small for its list, or nil.
+func (h *Header) CheckFrame() *fault.Exception {
+	if !h.Kind.HasFrame() || h.Frame.Size >= 8*int64(h.Frame.Len()) {
+		return nil
+	}
+	return fault.New(fault.FrameSize, "the frame has %d bytes, and the registers from %s to %s need %d", h.Frame.Size, h.Frame.First, h.Frame.Last, 8*h.Frame.Len()).
+		WithHint("the size counts bytes, 8 for each register")
+}
+
+// CheckCopy returns the exception that an MCOPY or MSET raises for the values
+// of its three GGPRs, before it looks at memory, or nil.
+func CheckCopy(kind isa.BlockKind, to, from, count uint64, ignore fault.Set) *fault.Exception {
+	if count > MaxCopyBytes {
+		return fault.New(fault.CopyLength, "%s covers %d bytes, and may cover %d", kind, count, MaxCopyBytes).WithHint("split it into several blocks")
+	}
+	if kind == isa.MCOPY && min(to-from, from-to) < count && !ignore.Has(fault.CopyOverlap) {
+		return fault.New(fault.CopyOverlap, "the %d bytes from %#x overlap their destination at %#x", count, from, to).At(max(to, from)).
+			WithHint("copy through a third place, or in pieces that do not overlap")
+	}
+	return nil
+}
+
+// OutputSlot returns the slot of output i in a header that raises nothing. A
+// stack takes the slot of to1 wherever it stands, and the tiles take the others
+// in order.
 func (h *Header) OutputSlot(i int) int {
-	if h.Outputs[i].Queue == isa.QueueS {
+	stack := slices.IndexFunc(h.Outputs, isStack)
+	if i == stack {
 		return memory.StackSlot
 	}
-	return memory.FirstOutput + i
+	slot := memory.FirstOutput + i
+	if stack >= 0 && stack < i {
+		slot--
+	}
+	if stack >= 0 && slot >= memory.StackSlot {
+		slot++
+	}
+	return slot
 }
+
+// memoryTwins gives the kind that a vector block runs as when it is let into
+// global memory.
+var memoryTwins = map[isa.BlockKind]isa.BlockKind{isa.VPAR: isa.MPAR, isa.VSEQ: isa.MSEQ}
 
 // Signature returns what a header with a body, which raises nothing, gives that body.
 func (h *Header) Signature() Signature {
 	s := Signature{Kind: h.Kind, DR: h.DR, VS8: h.VS8}
+	if !h.Kind.ReachesMemory() && h.Ignore.Has(fault.GlobalAccessInVectorBlock) {
+		s.Kind = memoryTwins[h.Kind]
+	}
 	s.ArgCount, s.ResultCount = uint8(copy(s.Args[:], h.Args)), uint8(copy(s.Results[:], h.Results))
 	for i := range h.Inputs {
 		s.Tiles[i] = true

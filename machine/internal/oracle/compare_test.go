@@ -117,6 +117,9 @@ func (w *witness) count() int {
 }
 
 func (w *witness) Instruction(r *machine.Run, ev *machine.Event) error {
+	if ev.Whole {
+		return nil
+	}
 	n := w.earlier + int(ev.Step)
 	if n >= len(w.want) {
 		return mismatch{fmt.Errorf("line %d ran after the model's last instruction", ev.Instruction.Line)}

@@ -7,7 +7,6 @@ import (
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/vector"
 	"example.com/lxsh/starlib/internal/positions"
 )
 
@@ -53,7 +52,7 @@ func ggprRows(g *machine.Group) (rows [][]string) {
 	return rows
 }
 
-func queueRow(g *machine.Group, regs *vector.Group, reg isa.Reg) []string {
+func queueRow(g *machine.Group, regs *machine.Registers, reg isa.Reg) []string {
 	switch slot := regs.Slot(reg); {
 	case slot.Released:
 		return []string{reg.String(), fmt.Sprintf("released on line %d", slot.ReleasedOn)}
@@ -87,7 +86,7 @@ func LiveVectors(g *machine.Group) (live []Register) {
 
 // displayed reads a register that has been written, as the type that the code
 // around it suggests. Registers have none of their own, so the type is printed too.
-func displayed(g *machine.Group, regs *vector.Group, reg isa.Reg) Register {
+func displayed(g *machine.Group, regs *machine.Registers, reg isa.Reg) Register {
 	code := g.Run().Block().Entry.Body.Instructions
 	pc := slices.IndexFunc(code, func(in isa.Instruction) bool { return in.Addr == regs.Next().Addr })
 	size := regs.Slot(reg).Size

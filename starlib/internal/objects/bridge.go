@@ -7,7 +7,6 @@ import (
 
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
-	"example.com/lxsh/machine/bridge"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
@@ -21,7 +20,7 @@ type entry struct {
 }
 
 func bridgeTable(g machine.Group) (starlark.Value, error) {
-	var entries []*bridge.Entry
+	var entries []*machine.BridgeEntry
 	if g.State() != machine.GroupWaiting {
 		regs, err := g.Registers()
 		if err != nil {
@@ -29,10 +28,10 @@ func bridgeTable(g machine.Group) (starlark.Value, error) {
 		}
 		entries = regs.Bridge()
 	}
-	return bind.FrozenList(entries, func(e *bridge.Entry) starlark.Value { return entry{group: g, index: e.Index} }), nil
+	return bind.FrozenList(entries, func(e *machine.BridgeEntry) starlark.Value { return entry{group: g, index: e.Index} }), nil
 }
 
-func (e entry) core() (*bridge.Entry, error) {
+func (e entry) core() (*machine.BridgeEntry, error) {
 	regs, err := e.group.Registers()
 	if err != nil {
 		return nil, fmt.Errorf("bridge entry %d of group %d is gone: %w", e.index, e.group.ID(), err)
@@ -42,7 +41,7 @@ func (e entry) core() (*bridge.Entry, error) {
 			return found, nil
 		}
 	}
-	return nil, fmt.Errorf("bridge entry %d is no longer in the table, which keeps the open entries and the last %d done", e.index, bridge.KeptDone)
+	return nil, fmt.Errorf("bridge entry %d is no longer in the table, which keeps the open entries and the last %d done", e.index, machine.KeptBridges)
 }
 
 func (entry) Type() string                               { return entryClass.Name }
@@ -53,20 +52,20 @@ var entryClass = bind.Class[entry]{
 	Doc: bind.Doc{Name: "bridge_entry", Text: "A live view of what a load bridge has opened and its store bridge completes. It holds addresses, never data."},
 	Members: []bind.Member[entry]{
 		field("index", "Its number, from 0 in each group.", func(e entry) starlark.Value { return integer(e.index) }),
-		entryField("size", "The bytes that each lane moves.", func(e *bridge.Entry, _ int) starlark.Value { return integer(e.Src.Size) }),
-		entryField("state", "`\"open\"` or `\"done\"`.", func(e *bridge.Entry, _ int) starlark.Value { return str(display.EntryState(e.Done)) }),
-		entryField("load_line", "The line of the load bridge.", func(e *bridge.Entry, _ int) starlark.Value { return integer(e.LoadLine) }),
-		entryField("store_line", "The line of the store bridge; None while open.", func(e *bridge.Entry, _ int) starlark.Value { return optional(integer(e.StoreLine), e.Done) }),
-		entryField("src_space", "`\"global\"` or `\"tile\"`.", func(e *bridge.Entry, _ int) starlark.Value { return str(e.Src.Space.String()) }),
-		entryField("dst_space", "`\"global\"` or `\"tile\"`; None while open.", func(e *bridge.Entry, _ int) starlark.Value { return optional(str(e.Dst.Space.String()), e.Done) }),
-		entryField("src", "The source address of each lane, None where it was off.", func(e *bridge.Entry, lanes int) starlark.Value { return addresses(&e.Src, lanes) }),
-		entryField("dst", "The destination address of each lane, None where it was off; None while open.", func(e *bridge.Entry, lanes int) starlark.Value {
+		entryField("size", "The bytes that each lane moves.", func(e *machine.BridgeEntry, _ int) starlark.Value { return integer(e.Src.Size) }),
+		entryField("state", "`\"open\"` or `\"done\"`.", func(e *machine.BridgeEntry, _ int) starlark.Value { return str(display.EntryState(e.Done)) }),
+		entryField("load_line", "The line of the load bridge.", func(e *machine.BridgeEntry, _ int) starlark.Value { return integer(e.LoadLine) }),
+		entryField("store_line", "The line of the store bridge; None while open.", func(e *machine.BridgeEntry, _ int) starlark.Value { return optional(integer(e.StoreLine), e.Done) }),
+		entryField("src_space", "`\"global\"` or `\"tile\"`.", func(e *machine.BridgeEntry, _ int) starlark.Value { return str(e.Src.Space.String()) }),
+		entryField("dst_space", "`\"global\"` or `\"tile\"`; None while open.", func(e *machine.BridgeEntry, _ int) starlark.Value { return optional(str(e.Dst.Space.String()), e.Done) }),
+		entryField("src", "The source address of each lane, None where it was off.", func(e *machine.BridgeEntry, lanes int) starlark.Value { return addresses(&e.Src, lanes) }),
+		entryField("dst", "The destination address of each lane, None where it was off; None while open.", func(e *machine.BridgeEntry, lanes int) starlark.Value {
 			return optional(addresses(&e.Dst, lanes), e.Done)
 		}),
 	},
 }
 
-func entryField(name, text string, get func(e *bridge.Entry, lanes int) starlark.Value) bind.Member[entry] {
+func entryField(name, text string, get func(e *machine.BridgeEntry, lanes int) starlark.Value) bind.Member[entry] {
 	return fallible(name, text, func(e entry) (starlark.Value, error) {
 		core, err := e.core()
 		if err != nil {

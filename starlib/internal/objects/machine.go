@@ -11,7 +11,6 @@ import (
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/vector"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
 )
@@ -125,7 +124,7 @@ func unpackConfig(c *bind.Call) (config machine.Config, err error) {
 	if err != nil {
 		return config, c.Errorf("%w", err)
 	}
-	config.Order.Kind = vector.OrderKind(kind)
+	config.Order.Kind = machine.OrderKind(kind)
 	if config.Order.Seed, err = toWord(seed); err != nil {
 		return config, c.Errorf("seed: %w", err)
 	}

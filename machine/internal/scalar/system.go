@@ -1,0 +1,131 @@
+package scalar
+
+import (
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/access"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
+)
+
+// linuxRequest is the operand of acrc that asks for a Linux system call.
+const linuxRequest = 1
+
+// The system calls that a program gets, by their Linux numbers. None reaches a file.
+const (
+	callIoctl     = 29
+	callWrite     = 64
+	callWritev    = 66
+	callExit      = 93
+	callExitGroup = 94
+)
+
+// A failed call returns one of Linux's error numbers, negated.
+const (
+	errorBadDescriptor = -9
+	errorInvalid       = -22
+	errorNoTerminal    = -25
+)
+
+const (
+	// maxPieces is the most buffers that Linux lets one writev have.
+	maxPieces = 1024
+	// outputChunk is the most bytes that are copied out of memory at once.
+	outputChunk = 64 << 10
+)
+
+// piece is one buffer of a write.
+type piece struct{ addr, size uint64 }
+
+func (e *Executor) systemCall(s *step) *fault.Exception {
+	if request := s.in.Imm[0]; request != linuxRequest {
+		return e.at(s, fault.New(fault.SystemCall, "acrc %d asks for a service that lxsh does not give", request).
+			WithHint("only acrc 1, a Linux system call, is modelled"))
+	}
+	args := e.slots[isa.A0:]
+	var result int64
+	var x *fault.Exception
+	switch number := e.slots[isa.X1]; number {
+	case callExit, callExitGroup:
+		e.block.Control.Exited, e.block.Control.Status, e.done = true, args[0], true
+		return nil
+	case callIoctl:
+		result = errorNoTerminal
+	case callWrite:
+		result, x = e.writePieces(args[0], []piece{{args[1], args[2]}})
+	case callWritev:
+		result, x = e.writeVector(args[0], args[1], args[2])
+	default:
+		x = fault.New(fault.SystemCall, "the program asks for system call %d (in x1)", int64(number)).
+			WithHint("a program may use only exit (93, 94), write (64), writev (66) and ioctl (29)")
+	}
+	if x != nil {
+		return e.at(s, x)
+	}
+	e.setGGPR(isa.A0, uint64(result))
+	return nil
+}
+
+func isOutput(descriptor uint64) bool { return descriptor == 1 || descriptor == 2 }
+
+// writeVector is writev. Its list holds an address and a size, 8 bytes each,
+// for every piece.
+func (e *Executor) writeVector(descriptor, list, count uint64) (int64, *fault.Exception) {
+	const entrySize = 16
+	if !isOutput(descriptor) {
+		return errorBadDescriptor, nil
+	}
+	if count > maxPieces {
+		return errorInvalid, nil
+	}
+	if x := e.checkBuffer(piece{list, count * entrySize}); x != nil {
+		return 0, x
+	}
+	entries := make([]byte, count*entrySize)
+	e.block.State.Global.Load(list, entries)
+	pieces := make([]piece, count)
+	for i := range pieces {
+		entry := entries[i*entrySize:]
+		pieces[i] = piece{memory.Get(entry, 8), memory.Get(entry[8:], 8)}
+	}
+	return e.writePieces(descriptor, pieces)
+}
+
+// writePieces writes all the pieces, or none if one cannot be read.
+func (e *Executor) writePieces(descriptor uint64, pieces []piece) (written int64, x *fault.Exception) {
+	if !isOutput(descriptor) {
+		return errorBadDescriptor, nil
+	}
+	for _, p := range pieces {
+		if x := e.checkBuffer(p); x != nil {
+			return 0, x
+		}
+		written += int64(p.size)
+	}
+	if e.steps >= e.outputStep {
+		e.outputStep = e.steps + 1
+		for _, p := range pieces {
+			e.output(int(descriptor), p)
+		}
+	}
+	return written, nil
+}
+
+// checkBuffer raises for a buffer that cannot be read. Linux would return an
+// error, which programs seldom look at.
+func (e *Executor) checkBuffer(p piece) *fault.Exception {
+	for done := uint64(0); done < p.size; done += outputChunk {
+		if x := e.checkAccess(p.addr+done, int(min(p.size-done, outputChunk)), access.Read); x != nil {
+			return x.Add(" (in a buffer of a system call)")
+		}
+	}
+	return nil
+}
+
+func (e *Executor) output(descriptor int, p piece) {
+	buffer := make([]byte, min(p.size, outputChunk))
+	for done := uint64(0); done < p.size; done += outputChunk {
+		chunk := buffer[:min(p.size-done, outputChunk)]
+		e.block.State.Global.Load(p.addr+done, chunk)
+		e.block.Control.Output(descriptor, chunk)
+	}
+}
