@@ -3,6 +3,7 @@ package storage
 import (
 	"fmt"
 	"math"
+	"math/bits"
 
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/floats"
@@ -42,6 +43,22 @@ func NewLayout(order isa.Order, t *isa.ElementType, rows, cols int) Layout {
 	case isa.ZN, isa.NN:
 		l.FractalRows, l.FractalCols = depth, fractalSide
 	}
+	return l
+}
+
+// ImpliedCols returns the Col of a matrix block's tile in this order, when only
+// its valid columns are known. With fractals that is the next power of two, and
+// one fractal at least.
+func (l Layout) ImpliedCols(valid int) int {
+	if !l.Order.Fractal() {
+		return max(valid, 1)
+	}
+	return 1 << bits.Len(uint(max(valid, l.FractalCols)-1))
+}
+
+// Fitted returns l with as many rows of cols elements as size bytes hold.
+func (l Layout) Fitted(cols int, size int64) Layout {
+	l.Cols, l.Rows = cols, int(size)/(cols*l.Type.Size())
 	return l
 }
 

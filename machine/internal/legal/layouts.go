@@ -2,7 +2,6 @@ package legal
 
 import (
 	"fmt"
-	"math/bits"
 
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/internal/storage"
@@ -15,21 +14,6 @@ import (
 type InputTile struct {
 	Size int64
 	Note storage.Note
-}
-
-// fitted returns l with as many rows of cols elements as size bytes hold.
-func fitted(l storage.Layout, cols int, size int64) storage.Layout {
-	l.Cols, l.Rows = cols, int(size)/(cols*l.Type.Size())
-	return l
-}
-
-// impliedCols returns the Col of a matrix block's tile, for which the header
-// gives only the valid columns.
-func impliedCols(l storage.Layout, valid int) int {
-	if !l.Order.Fractal() {
-		return max(valid, 1)
-	}
-	return 1 << bits.Len(uint(max(valid, l.FractalCols)-1))
 }
 
 // readsAs reports whether a tile with this note may be read by the layout l. It

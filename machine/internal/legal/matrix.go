@@ -81,7 +81,7 @@ func (h *Header) PlanMultiply(inputs []InputTile, acc *AccState) (Multiply, *fau
 // the header asks of each.
 func (h *Header) multiplyOperands(a, b *isa.ElementType) Multiply {
 	form := h.Kind.Info()
-	p := Multiply{M: int(h.Bounds[0]), N: int(h.Bounds[1]), K: int(h.Bounds[2]) * a.Count, Type: productType(a, b)}
+	p := Multiply{M: int(h.Bounds[0]), N: int(h.Bounds[1]), K: int(h.Bounds[2]) * a.Count, Type: isa.ProductType(a, b)}
 	orderA, orderScaleA := isa.NZ, isa.ZZ
 	if form.OneRow {
 		orderA, orderScaleA = isa.ND, isa.ND
@@ -161,11 +161,11 @@ func (h *Header) findOperand(o *Operand, tile *InputTile) *fault.Exception {
 		o.Layout.Rows, o.Layout.Cols = 1, o.Cols
 		return checkRow(o.Name, o.Cols, o.Layout.Type, tile.Size)
 	}
-	cols := impliedCols(o.Layout, o.Cols)
+	cols := o.Layout.ImpliedCols(o.Cols)
 	if trusted && tile.Note.Known() {
 		cols = tile.Note.Cols
 	}
-	o.Layout = fitted(o.Layout, cols, tile.Size)
+	o.Layout = o.Layout.Fitted(cols, tile.Size)
 	return checkRoom(o.Name, o.Rows, o.Cols, o.Layout, tile.Size)
 }
 
@@ -222,7 +222,7 @@ func (h *Header) PlanAccConvert(acc *AccState) (AccConvert, *fault.Exception) {
 
 	size := h.Outputs[0].Size
 	c.Layout = resultLayout(data)
-	c.Layout = fitted(c.Layout, impliedCols(c.Layout, c.Cols), size)
+	c.Layout = c.Layout.Fitted(c.Layout.ImpliedCols(c.Cols), size)
 	x := checkRoom("the result", c.Rows, c.Cols, c.Layout, size)
 	c.Maxima = len(h.Outputs) > 1 && !c.Layout.Order.Fractal() && c.Cols > 0
 	if x == nil && c.Maxima {

@@ -62,16 +62,5 @@ func scalable(t *isa.ElementType) bool {
 // hasScale reports whether an operand of an MX form comes with a scale.
 func hasScale(t *isa.ElementType) bool { return t.Format != floats.FP16 && t.Format != floats.BF16 }
 
-// productType returns the type that a multiply leaves in ACC.
-func productType(a, b *isa.ElementType) *isa.ElementType {
-	switch {
-	case a.Format != nil:
-		return typeFP32
-	case a.Signed || b.Signed:
-		return typeS32
-	}
-	return typeU32
-}
-
 // sameAccType reports whether two types of ACC count as one, as S32 and U32 do.
 func sameAccType(a, b *isa.ElementType) bool { return a.Format == b.Format }

@@ -184,7 +184,7 @@ func (s *side) tiling(m *Move, cols int) (Tiling, *fault.Exception) {
 		return bad("the tiles of one matrix must have one size, and these are %s and %s", isa.SizeText(s.size), isa.SizeText(s.otherSize))
 	}
 	total := s.size * int64(s.tiles)
-	t := Tiling{fitted(storage.NewLayout(s.order, s.elementType, 0, 0), cols, total), s.splitsRows()}
+	t := Tiling{storage.NewLayout(s.order, s.elementType, 0, 0).Fitted(cols, total), s.splitsRows()}
 	shared, unit := &t.Layout.Cols, "column"
 	if t.SplitRows {
 		shared, unit = &t.Layout.Rows, "row"

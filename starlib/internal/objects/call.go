@@ -100,13 +100,11 @@ func (m *Machine) readTiles(call *blockCall) (err error) {
 func (m *Machine) input(v starlark.Value) (in machine.Input, elem dtype.Type, err error) {
 	switch v := v.(type) {
 	case tile:
-		tag, _ := v.core.Tag.(layout)
-		return machine.Input{Tile: v.core}, tag.elem, nil
+		return machine.Input{Tile: v.core}, elementsOf(v.core), nil
 	case starlark.String:
 		in.Ref, err = asm.ParseTileRef(string(v))
 		if t := m.core.Tile(in.Ref); t != nil {
-			tag, _ := t.Tag.(layout)
-			elem = tag.elem
+			elem = elementsOf(t)
 		}
 		return in, elem, err
 	case arrays.Holder:

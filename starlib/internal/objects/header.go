@@ -80,7 +80,7 @@ func (h header) inputs() (bound []boundTile) {
 	for i, core := range h.block.Inputs() {
 		t := h.launch.m.tile(core)
 		if core.Tag == nil && i < len(h.launch.inputTypes) {
-			t.Array = layout{elem: h.launch.inputTypes[i]}.over(t.Storage(), core.Length())
+			t.Array = layout{elem: h.launch.inputTypes[i]}.over(tileStorage{core}, core.Length())
 		}
 		bound = append(bound, boundTile{t, memory.SlotName(i, false)})
 	}

@@ -75,7 +75,7 @@ assert.eq(r.out, [0, -3, -6, -9])`,
 		field("paused", "The run that is paused, or None. The machine takes no other block until it ends.", (*Machine).pausedRun),
 		fallible("bridge", "The bridge table of the group that is running, or was the last to run.", (*Machine).bridge),
 		{Call: (*Machine).reset, Doc: bind.Doc{Name: "reset", Params: "()", Text: "Aborts a paused run, frees all memory, empties the tile queues and clears the registers. The options stay."}},
-	}, tileMoveMembers()),
+	}, tileMoveMembers(), matrixMembers()),
 }
 
 var orderNames = []string{machine.Forward: "forward", machine.Reverse: "reverse", machine.Shuffle: "shuffle"}

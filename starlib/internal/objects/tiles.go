@@ -11,6 +11,7 @@ import (
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
@@ -150,28 +151,63 @@ type tile struct {
 
 func (m *Machine) tile(t *memory.Tile) tile {
 	tag, _ := t.Tag.(layout)
+	note := t.Note()
+	switch {
+	case note.Known() && note.Order != isa.ND:
+		return tile{matrixOf(t, elementsOf(t)), m, t}
+	case note.Known() && tag.elem == 0:
+		tag = layout{elementsOf(t), []int{note.ValidRows, note.Cols}}
+		return tile{tag.over(tileStorage{t}, note.ValidRows*note.Cols*tag.elem.Size()), m, t}
+	}
 	return tile{tag.over(tileStorage{t}, t.Length()), m, t}
+}
+
+// elementsOf returns the type of a tile's elements, or 0 if it is bare bytes.
+func elementsOf(t *memory.Tile) dtype.Type {
+	if tag, ok := t.Tag.(layout); ok {
+		return tag.elem
+	}
+	if note := t.Note(); note.Known() {
+		return scriptType(note.Type)
+	}
+	return 0
+}
+
+// stored returns the tile's elements in the order of its bytes.
+func (t tile) stored() *arrays.Array {
+	tag, _ := t.core.Tag.(layout)
+	return tag.over(tileStorage{t.core}, t.core.Length())
 }
 
 func (m *Machine) tileList(tiles []*memory.Tile) *starlark.List {
 	return bind.FrozenList(tiles, func(t *memory.Tile) starlark.Value { return m.tile(t) })
 }
 
-func (tile) ClassName() string                          { return tileClass.Name }
-func (t tile) Attr(name string) (starlark.Value, error) { return arrayAttr(&tileClass, t, name) }
-func (t tile) AttrNames() []string                      { return arrayAttrNames(&tileClass, t) }
+func (tile) ClassName() string     { return tileClass.Name }
+func (t tile) AttrNames() []string { return arrayAttrNames(&tileClass, t) }
+
+func (t tile) Attr(name string) (starlark.Value, error) {
+	// These two are about bytes, so they take them as they lie, whatever the layout.
+	if note := t.core.Note(); note.Known() && (name == "view" || name == "hexdump") {
+		return t.stored().Attr(name)
+	}
+	return arrayAttr(&tileClass, t, name)
+}
 
 var tileClass = bind.Class[tile]{
 	Doc: bind.Doc{
 		Name: "tile",
 		Text: "A tile, as a read-only array of the type and length that it was made with. An element with a byte that nothing wrote reads as None. " +
-			"The script can read a tile for as long as it holds it.",
+			"The script can read a tile for as long as it holds it.\n\n" +
+			"A tile with a `layout` is indexed and printed as its matrix, row by row, whatever the order of its bytes. " +
+			"`raw`, `view` and `hexdump` show the bytes as they lie, and so does a block that takes the tile as an input.",
 	},
 	Members: []bind.Member[tile]{
 		field("name", "Its place, such as `\"T#1\"`, or None if it is in no queue.", func(t tile) starlark.Value { return textOrNone(t.name()) }),
 		field("size", "The size of the whole tile, in bytes.", func(t tile) starlark.Value { return integer(t.core.Size()) }),
 		field("released", "Whether a block has released it, so that no other can read it.", func(t tile) starlark.Value { return starlark.Bool(t.core.Released()) }),
-		field("raw", "All its bytes, as an array of `u8`.", func(t tile) starlark.Value { return layout{}.over(t.Storage(), t.core.Size()) }),
+		field("raw", "All its bytes, as an array of `u8`.", func(t tile) starlark.Value { return layout{}.over(tileStorage{t.core}, t.core.Size()) }),
+		field("layout", "The order in which a tile move or `ACCCVT` laid it out, such as `\"NZ\"` or `\"ND\"`, or None if that is not known.", tile.order),
 	},
 }
 
@@ -180,6 +216,13 @@ func (t tile) name() string {
 		return ref.String()
 	}
 	return ""
+}
+
+func (t tile) order() starlark.Value {
+	if note := t.core.Note(); note.Known() {
+		return str(note.Order.String())
+	}
+	return starlark.None
 }
 
 // CompareSameType makes a tile equal to itself, even where it is unwritten.
@@ -197,6 +240,9 @@ func (t tile) String() string {
 	}
 	if t.core.Released() {
 		text += " (released)"
+	}
+	if note, shape := t.core.Note(), t.Shape(); note.Known() && len(shape) == 2 {
+		return fmt.Sprintf("%s, %s, %d x %d %s:%s>", text, note.Order, shape[0], shape[1], t.DType(), matrixText(t.Array))
 	}
 	return fmt.Sprintf("%s, %s: %s>", text, t.Spec(), t.Elements())
 }
