@@ -94,7 +94,7 @@ func (h *Header) multiplyOperands(a, b *isa.ElementType) Multiply {
 	}
 	// A header may list both scales though one is not needed, and that one is not read.
 	scale := func(name string, order isa.Order, of *isa.ElementType, rows, cols int) Operand {
-		if form.Scaled && hasScale(of) {
+		if form.Scaled && of.NeedsScale() {
 			return operand(name, order, typeE8M0, rows, cols)
 		}
 		if form.Scaled && h.Inputs == form.Inputs.Max {

@@ -59,8 +59,5 @@ func scalable(t *isa.ElementType) bool {
 	return false
 }
 
-// hasScale reports whether an operand of an MX form comes with a scale.
-func hasScale(t *isa.ElementType) bool { return t.Format != floats.FP16 && t.Format != floats.BF16 }
-
 // sameAccType reports whether two types of ACC count as one, as S32 and U32 do.
 func sameAccType(a, b *isa.ElementType) bool { return a.Format == b.Format }

@@ -205,7 +205,7 @@ func (m *Machine) accBlock(call *accCall) (block machine.Block, err error) {
 		Bounds:  []int64{int64(acc.Rows), int64(acc.Cols)},
 		Outputs: []machine.Output{matrixOutput(order, elem, acc.Rows, acc.Cols, 0)},
 		Data: isa.DataAttributes{
-			Layout: isa.Layout{From: isa.NZ, To: order}, Type: moveType(held), Second: moveType(elem), Round: isa.RNE + isa.Rounding(mode), Sat: call.sat,
+			Layout: isa.Layout{From: isa.NZ, To: order}, Type: held.Element(), Second: elem.Element(), Round: isa.RNE + isa.Rounding(mode), Sat: call.sat,
 		},
 	}
 	if order == isa.NZ {

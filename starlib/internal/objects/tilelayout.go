@@ -13,24 +13,11 @@ import (
 	"example.com/lxsh/starlib/internal/arrays"
 )
 
-// moveType returns the name that headers have for an element type.
-func moveType(t dtype.Type) *isa.ElementType {
-	name := t.String()
-	if bits, ok := strings.CutPrefix(name, "i"); ok {
-		name = "s" + bits
-	} else if bits, ok := strings.CutPrefix(name, "f"); ok {
-		name = "fp" + bits
-	}
-	return isa.ParseElementType(name) // every element type has one
-}
-
 // scriptType returns the type as which a script reads a header's type. One that
 // scripts lack is read as f32 if it is laid out like that, and else as its byte.
 func scriptType(t *isa.ElementType) dtype.Type {
-	for _, elem := range dtype.All() {
-		if moveType(elem) == t {
-			return elem
-		}
+	if elem, ok := dtype.Of(t); ok {
+		return elem
 	}
 	if t.Size() == dtype.F32.Size() {
 		return dtype.F32
@@ -46,14 +33,16 @@ func toOrder(name string) (isa.Order, error) {
 // matrixLayout returns the layout with the least room that holds a matrix in an
 // order. A pitch other than 0 is its Col.
 func matrixLayout(order isa.Order, elem dtype.Type, rows, cols, pitch int) memory.Layout {
-	l := storage.NewLayout(order, moveType(elem), 0, 0)
+	l := storage.NewLayout(order, elem.Element(), 0, 0)
 	l.Rows = (max(rows, 1) + l.FractalRows - 1) / l.FractalRows * l.FractalRows
 	l.Cols = cmp.Or(pitch, l.ImpliedCols(cols))
 	return l
 }
 
 // tileSize returns the size of the smallest tile that has the room of a layout.
-func tileSize(l memory.Layout) int64 { return memory.TileSizeFor(int64(l.Rows * l.Cols * l.Type.Size())) }
+func tileSize(l memory.Layout) int64 {
+	return memory.TileSizeFor(int64(l.Rows * l.Cols * l.Type.Size()))
+}
 
 // matrixOutput asks for the smallest tile that holds a matrix in an order.
 func matrixOutput(order isa.Order, elem dtype.Type, rows, cols, pitch int) machine.Output {
