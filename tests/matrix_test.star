@@ -14,7 +14,7 @@ def a_tile_is_its_matrix(layout):
     t = m.tload(m.mem.alloc(a), 5, 19, layout = layout)
     assert.eq((t.layout, t.shape, t.dtype, t[4, 18]), (layout, (5, 19), i16, a[4, 18]))
     assert.eq(t, a)
-    assert.eq(t.view(u8), t.raw[:len(t.view(u8))])
+    assert.eq(t.view(u8)[:190].tolist(), t.raw[:190].tolist())
     out = m.mem.alloc(i16[5 * 19])
     m.tstore(t, out, 5, 19)
     assert.eq(out, a)

@@ -200,7 +200,7 @@ test_indexed = cases(indexed, dtype = [u16, u32, u64])
 def test_offsets_are_unsigned():
     m.reg.a0 = m.mem.alloc(arange(0x4000, u32))
     m.tiles.push("T", array([0xFFFC], u16))
-    m.run("BSTART.TMA MGATHER, U32\nB.IOR a0\nB.IOT T#1, last, ->T<512B>")
+    m.run("BSTART.TMA MGATHER, U32\nC.B.DIMI 1, ->lb0\nB.IOR a0\nB.IOT T#1, last, ->T<512B>")
     assert.eq(raw(u32)[0], 0x3FFF)
 
 def breaks(row):

@@ -113,7 +113,7 @@ def refused(row):
     assert.fails(lambda: asm(text), name)
 
 test_refused = cases(refused, row = rows("""
-    ND2NZ  TLOAD.ND2NZ <LB0:4, FP16>, [a0], ->T<256B>
+    NZ2ND  TLOAD.NZ2ND <LB0:4, FP16>, [a0], ->T<256B>
     Max    TLOAD <LB0:4, E4M3, Max>, [a0], ->T<256B>
     LB0    TLOAD <LB1:4, S32>, [a0], ->T<256B>
 """))

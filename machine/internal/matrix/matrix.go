@@ -63,6 +63,3 @@ const wordSize = 4
 func bytesOf(words []uint32) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), wordSize*len(words))
 }
-
-// Validate refuses a block of this family that no text could say.
-func Validate(h *legal.Header) error { return h.ValidateData() }

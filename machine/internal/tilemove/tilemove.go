@@ -120,6 +120,3 @@ func unwritten(b *exec.Block, k int, hole elements.Hole) *fault.Exception {
 	return fault.New(fault.UninitializedRead, "%s reads byte %d of input tile %d, which nothing wrote (row %d, column %d)",
 		b.Kind, hole.Byte, k+1, hole.Row, hole.Col)
 }
-
-// Validate refuses a block of this family that no text could say.
-func Validate(h *legal.Header) error { return h.ValidateData() }
