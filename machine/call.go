@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -51,8 +52,9 @@ type CallOptions struct {
 
 // call is what sets a call apart from another run of a program.
 type call struct {
-	// ownStack is the stack that the call mapped and has not freed, or nil.
-	ownStack *memory.Region
+	stack *memory.Region
+	// ownsStack says that the call mapped the stack, and has yet to free it.
+	ownsStack bool
 }
 
 // Call runs a function of a program by the calling convention, until it
@@ -99,6 +101,7 @@ func (m *Machine) startCall(p *isa.Program, options CallOptions, pausable bool) 
 	if err != nil {
 		return nil, err
 	}
+	pr.call.stack = stack
 	onStack := options.Args[min(len(options.Args), registerArgs):]
 	if isProcess && len(onStack) == 0 {
 		onStack = make([]uint64, processWords)
@@ -168,7 +171,7 @@ func (p *ProgramRun) chooseStack(options CallOptions) (*memory.Region, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the stack: %w", err)
 	}
-	p.call.ownStack = stack
+	p.call.ownsStack = true
 	return stack, nil
 }
 
@@ -185,13 +188,25 @@ func pushWords(stack *memory.Region, words []uint64) (sp uint64, err error) {
 	return sp, stack.Write(int(sp-stack.Addr()), memory.BytesOf(words))
 }
 
-// freeStack unmaps the stack that a call made for itself, once no block runs.
-func (p *ProgramRun) freeStack() {
-	if p.call == nil || p.call.ownStack == nil {
+// blameStack adds a hint to a fault that comes of sp having left the call's stack.
+func (p *ProgramRun) blameStack(x *fault.Exception) {
+	if p.call == nil || x.Rule != fault.UnmappedLoad && x.Rule != fault.UnmappedStore {
 		return
 	}
-	stack := p.call.ownStack
-	p.call.ownStack = nil
+	// A frame block stores just below sp, before it lowers sp.
+	const reach = 8 * isa.GGPRCount
+	stack, sp := p.call.stack, p.m.state.GGPRs[isa.SP]
+	if x.Address < stack.Addr() && x.Address+reach >= sp {
+		x.WithHint("the stack of %s has overflowed: give the call a larger one, or look for recursion that does not end", plural.Count(stack.Size(), "byte"))
+	}
+}
+
+// freeStack unmaps the stack that a call made for itself, once no block runs.
+func (p *ProgramRun) freeStack() {
+	if p.call == nil || !p.call.ownsStack {
+		return
+	}
+	p.call.ownsStack = false
 	// That fails only if the host has freed it already.
-	_ = p.m.Memory().Free(stack)
+	_ = p.m.Memory().Free(p.call.stack)
 }

@@ -178,6 +178,9 @@ func (r *Run) poll(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return r.end(Aborted, context.Cause(ctx))
 	}
+	if r.unseen && r.Steps() == 0 {
+		return nil // The blocks before this one have left nothing behind.
+	}
 	r.m.polls++
 	if r.m.polls%pollsPerBudget != 0 {
 		return nil

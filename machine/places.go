@@ -98,6 +98,7 @@ func (r *Run) locate(x *fault.Exception) *fault.Exception {
 	}, nil)
 	if r.program != nil {
 		x.Calls = r.program.Calls()
+		r.program.blameStack(x)
 	}
 	return x
 }

@@ -171,7 +171,7 @@ func (e *Exception) writeCalls(b *strings.Builder, name Namer) {
 		case i < shownCalls/2 || i >= len(e.Calls)-shownCalls/2:
 			fmt.Fprintf(b, "  called from %s\n", name.of(call))
 		case i == shownCalls/2:
-			fmt.Fprintf(b, "  ... %d more ...\n", len(e.Calls)-shownCalls)
+			b.WriteString("  ...\n")
 		}
 	}
 }

@@ -1,0 +1,302 @@
+package machine_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
+)
+
+func program(text string) *isa.Program { return must(asm.Assemble("", text)) }
+
+const countdown = `
+count:  BSTART.STD COND, count
+        subi      a0, 1, ->a0
+        c.setc.ne a0, zero
+        BSTART.STD RET
+        c.setc.tgt ra`
+
+// fibonacci calls itself twice. Its base case branches to the place that the
+// second call returns to, which a call stack must not take for a return. If a1
+// is not 0, the base case loads from there.
+const fibonacci = `
+_Z3fibl: FENTRY  [ra ~ s1], sp!, 32
+        BSTART   COND, .leaf
+        c.movi   0, ->s1
+        setc.lti a0, 2
+        BSTART   DIRECT, _Z3fibl
+        setret   .second, ->ra
+        c.movr   a0, ->s0
+        subi     a0, 1, ->a0
+.second: BSTART  CALL, _Z3fibl, ra=.sum
+        c.movr   a0, ->s1
+        subi     s0, 2, ->a0
+.leaf:  BSTART   COND, .sum
+        setc.eq  a1, zero
+        BSTART
+        ldi      [a1, 0], ->t
+.sum:   BSTART
+        add      a0, s1, ->a0
+        FRET.STK [ra ~ s1], sp!, 32`
+
+// mixed loops over a block of each family that has no tiles, and a vector block.
+const mixed = `
+mixed:  FENTRY [ra ~ s0], sp!, 64
+.loop:  MSET   [sp, a0, a1]
+        VPAR   .body, <LB0:64>, ->[a2]
+        B.HINT TRACE.begin
+        BSTART COND, .loop
+        subi   a0, 1, ->a0
+        setc.ne a0, zero
+        FRET.STK [ra ~ s0], sp!, 64
+.body:  v.rdadd lc0.uh, ->a2.d`
+
+func call(t testing.TB, m *machine.Machine, text string, args ...uint64) (*machine.ProgramRun, error) {
+	return m.Call(t.Context(), program(text), machine.CallOptions{Args: args})
+}
+
+func TestEveryKindOfBlockHasAnExecutor(t *testing.T) {
+	for _, kind := range isa.BlockKinds() {
+		_, err := machine.New(machine.Config{}).Start(machine.Block{Kind: kind})
+		if err != nil && strings.Contains(err.Error(), "unknown kind") {
+			t.Errorf("%s: %v", kind, err)
+		}
+	}
+	if _, err := machine.New(machine.Config{}).Start(machine.Block{Kind: isa.BlockKind(len(isa.BlockKinds()))}); err == nil {
+		t.Error("a number that is no kind was run")
+	}
+}
+
+func TestACallGivesTheSameHoweverItIsDriven(t *testing.T) {
+	events := machine.EventFunc(func(*machine.Run, *machine.Event) error { return nil })
+	options := machine.CallOptions{Entry: "fib", Args: []uint64{10}}
+	drivers := map[string]func(*machine.Machine) *machine.ProgramRun{
+		"whole": func(m *machine.Machine) *machine.ProgramRun {
+			return must(m.Call(t.Context(), program(fibonacci), options))
+		},
+		"observed": func(m *machine.Machine) *machine.ProgramRun {
+			options := options
+			options.Observers = []machine.Observer{events}
+			return must(m.Call(t.Context(), program(fibonacci), options))
+		},
+		"forth and back": func(m *machine.Machine) *machine.ProgramRun {
+			c := must(m.StartCall(program(fibonacci), options))
+			for !c.Done() {
+				r := c.Current()
+				step(r, 1)
+				if !r.Done() {
+					must(r.Back(1))
+					step(r, 1)
+				}
+			}
+			return c
+		},
+	}
+	for name, drive := range drivers {
+		m := machine.New(machine.Config{})
+		c := drive(m)
+		// Of the 177 calls, 88 recur and run 6 blocks, and 89 do not and run 5.
+		// Their scalar blocks hold 13 and 7 instructions, with the implied stops.
+		cycles := must(m.SSR(isa.CYCLE))
+		if c.Results()[0] != 55 || c.Blocks() != 88*6+89*5 || cycles != 88*13+89*7 {
+			t.Errorf("%s: %d after %d blocks and %d instructions", name, c.Results()[0], c.Blocks(), cycles)
+		}
+		if len(c.Runs())+len(c.Calls())+len(m.Memory().Regions()) != 0 {
+			t.Errorf("%s: left %d runs, %d calls and the regions %v", name, len(c.Runs()), len(c.Calls()), m.Memory().Regions())
+		}
+	}
+}
+
+func TestAnExceptionInACallHasItsCallStack(t *testing.T) {
+	_, err := call(t, machine.New(machine.Config{}), fibonacci, 4, 8)
+	x := exceptionOf(t, err, fault.UnmappedLoad)
+	var lines []int
+	for _, place := range x.Calls {
+		lines = append(lines, place.Line)
+	}
+	if !slices.Equal(lines, []int{6, 6, 6}) || x.Symbol != "fib" || x.Line != 16 || x.Calls[0].Function() != "fib+0xe" {
+		t.Errorf("%v\n%s", x, x.Details(nil))
+	}
+}
+
+func TestEndlessRecursionOverflowsTheStack(t *testing.T) {
+	p := program("f: FENTRY [ra ~ ra], sp!, 16\nBSTART CALL, f, ra=.back\n.back: FRET.STK [ra ~ ra], sp!, 16")
+	_, err := machine.New(machine.Config{}).Call(t.Context(), p, machine.CallOptions{StackSize: 1 << 20})
+	x := exceptionOf(t, err, fault.UnmappedStore)
+	if report := x.Details(nil); !strings.Contains(x.Hint, "stack") || strings.Count(report, "\n") > 24 || len(x.Calls) > 2048 {
+		t.Errorf("%v\n%s", x, report)
+	}
+}
+
+func TestACallAllocatesNothingForABlock(t *testing.T) {
+	for _, text := range []string{countdown, mixed} {
+		m, p := machine.New(machine.Config{Threads: 1}), program(text)
+		allocations := func(rounds uint64) float64 {
+			return testing.AllocsPerRun(3, func() { must(m.Call(t.Context(), p, machine.CallOptions{Args: []uint64{rounds, 8}})) })
+		}
+		if few, many := allocations(3), allocations(1000); many > few+10 {
+			t.Errorf("%v allocations for 1000 rounds and %v for 3 of%s", many, few, text)
+		}
+	}
+}
+
+func TestArgumentsPastTheEighthGoOnTheStack(t *testing.T) {
+	c := must(call(t, machine.New(machine.Config{}), `
+		BSTART RET
+		ldi  [sp, 16], ->t
+		add  t#1, a7, ->a0
+		andi sp, 15, ->a1
+		setc.tgt ra`, 0, 1, 2, 3, 4, 5, 6, 7, 80, 90, 100))
+	if c.Results() != [2]uint64{107, 0} {
+		t.Errorf("got %v", c.Results())
+	}
+}
+
+const hello = `
+main:   BSTART.SYS
+        addi   zero, 64, ->x1
+        addtpc text, ->a1
+        addi   zero, 3, ->a2
+        acrc   1
+        addi   zero, 93, ->x1
+        acrc   1
+        addi   zero, 99, ->a0
+.rodata
+text:   .ascii "hi\n"`
+
+func TestOutputIsWrittenOnceAndItsFailureEndsTheCall(t *testing.T) {
+	var stdout, stderr strings.Builder
+	m := machine.New(machine.Config{})
+	m.SetOutput(&stdout, io.Discard)
+	c := must(m.StartCall(program(hello), machine.CallOptions{Args: []uint64{2}, Stderr: &stderr}))
+	step(c.Current(), 5)
+	must(c.Current().Back(3))
+	must(c.Continue(t.Context()))
+	if status, exited := c.ExitStatus(); status != 3 || !exited || stdout.String() != "" || stderr.String() != "hi\n" {
+		t.Errorf("status %d (%t), output %q and %q", status, exited, stdout.String(), stderr.String())
+	}
+
+	reader, closed := io.Pipe()
+	reader.Close()
+	if _, err := m.Call(t.Context(), program(hello), machine.CallOptions{Args: []uint64{1}, Stdout: closed}); !errors.Is(err, io.ErrClosedPipe) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestProgramsAtOneAddressEachKeepTheirData(t *testing.T) {
+	const counter = "BSTART\naddtpc n, ->t\nldi [t#1, 0], ->a0\naddi a0, 1, ->t\nsdi t#1, [t#2, 0]\n.data\nn: .quad %d"
+	m, first, second := machine.New(machine.Config{}), program(fmt.Sprintf(counter, 10)), program(fmt.Sprintf(counter, 20))
+	var got []uint64
+	next := func(m *machine.Machine, p *isa.Program) {
+		got = append(got, must(m.Call(t.Context(), p, machine.CallOptions{})).Results()[0])
+	}
+	next(m, first)
+	next(m, second)
+	copied := must(m.Copy())
+	for _, m := range []*machine.Machine{m, copied} {
+		next(m, second)
+		next(m, first)
+	}
+	if !slices.Equal(got, []uint64{10, 20, 21, 11, 21, 11}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestBreakpointsAndWatchesReachEveryBlockOfACall(t *testing.T) {
+	m := machine.New(machine.Config{})
+	stack := must(m.Memory().Alloc(memory.Mapping{Size: 1024}))
+	c := must(m.StartCall(program(mixed), machine.CallOptions{Args: []uint64{2, 8}, Stack: stack}))
+	r := c.Current()
+	err := errors.Join(
+		r.BreakAt(&machine.Breakpoint{Symbol: ".body", Group: machine.AnyGroup}),
+		r.BreakAt(&machine.Breakpoint{Lines: []int{5, 8}, Group: machine.AnyGroup}),
+		r.Watch(&machine.Watch{Spans: []machine.Span{{Region: stack, Offset: 1016, Size: 2}, {Region: stack, Offset: 967, Size: 4}}}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for stop := must(c.Continue(t.Context())); stop != nil; stop = must(c.Continue(t.Context())) {
+		got = append(got, fmt.Sprintf("%s:%d+%d", stop.Run.Block().Kind, stop.Line, stop.Store.Size))
+	}
+	const round = " MSET:3+1 VPAR:10+0 B.HINT:5+0 STD:8+0"
+	if want := "FENTRY:2+2" + round + round; strings.Join(got, " ") != want || m.Reg(a0+2) != 2*2016 {
+		t.Errorf("stopped at %v, want %s; a2 is %d", got, want, m.Reg(a0+2))
+	}
+}
+
+func TestAPausedCallKeepsItsStackAfterAFault(t *testing.T) {
+	m := machine.New(machine.Config{})
+	c := must(m.StartCall(program(fibonacci), machine.CallOptions{Args: []uint64{4, 8}}))
+	_, err := c.Continue(t.Context())
+	r := exceptionOf(t, err, fault.UnmappedLoad).Run
+	must(r.Back(0))
+	if err := r.Current().Write("a1", m.Reg(isa.SP)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.Continue(t.Context()); err != nil || c.Err() != nil || c.Results()[0] != 3 || len(m.Memory().Regions()) != 0 {
+		t.Errorf("got %v, %v, with the regions %v", c.Results(), err, m.Memory().Regions())
+	}
+}
+
+func TestWrongOptionsAreRefused(t *testing.T) {
+	m, p := machine.New(machine.Config{}), program(fibonacci)
+	foreign := must(machine.New(machine.Config{}).Memory().Alloc(memory.Mapping{Size: 64}))
+	errOf := func(_ any, err error) error { return err }
+	calling := func(options machine.CallOptions) error { return errOf(m.Call(t.Context(), p, options)) }
+	with := func(c machine.Config) error {
+		return errOf(machine.New(c).Run(t.Context(), machine.Block{Entry: body("bstop")}))
+	}
+	for want, err := range map[string]error{
+		"the program is nil":             errOf(m.RunProgram(t.Context(), nil)),
+		"did you mean fib?":              calling(machine.CallOptions{Entry: "fibb"}),
+		"another machine":                calling(machine.CallOptions{Stack: foreign}),
+		"too small":                      calling(machine.CallOptions{StackSize: 8, Args: make([]uint64, 10)}),
+		"at least 1 byte":                calling(machine.CallOptions{StackSize: -1}),
+		"an observer is nil":             calling(machine.CallOptions{Observers: []machine.Observer{nil}}),
+		"that is no tile":                errOf(m.PushTile(isa.QueueT, nil)),
+		"unmapped-load cannot be ignore": with(machine.Config{Ignore: fault.SetOf(fault.UnmappedLoad)}),
+		"step-limit is no trap":          with(machine.Config{Traps: fault.SetOf(fault.StepLimit)}),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q in it", err, want)
+		}
+	}
+	if regions := m.Memory().Regions(); len(regions) != 0 {
+		t.Errorf("the refused calls left %v", regions)
+	}
+}
+
+func TestFunctionNamesAreDemangledAndCutShort(t *testing.T) {
+	for symbol, want := range map[string]string{
+		"main": "main", "_ZN4demo3addIfEET_S1_S1_": "demo::add", "_Zbroken": "_Zbroken",
+		strings.Repeat("x", 200): strings.Repeat("x", 77) + "...",
+	} {
+		if got := machine.FunctionName(symbol); got != want {
+			t.Errorf("%s: got %s", symbol, got)
+		}
+	}
+}
+
+// BenchmarkCall measures what a block costs beyond its instructions.
+func BenchmarkCall(b *testing.B) {
+	for _, c := range []struct {
+		name, text string
+		args       []uint64
+	}{{"scalar", countdown, []uint64{100000}}, {"frames", fibonacci, []uint64{20}}, {"mixed", mixed, []uint64{10000, 8}}} {
+		b.Run(c.name, func(b *testing.B) {
+			m, p, blocks := machine.New(machine.Config{}), program(c.text), 0
+			for b.Loop() {
+				blocks += must(m.Call(b.Context(), p, machine.CallOptions{Args: c.args})).Blocks()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(blocks), "ns/block")
+		})
+	}
+}
