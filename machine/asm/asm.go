@@ -32,11 +32,16 @@ const (
 // Assemble assembles a text in UTF-8 or, after a byte-order mark, UTF-16. The
 // name is for messages, and may be empty. Any error is an [ErrorList].
 func Assemble(name, text string) (*isa.Program, error) {
+	return new(assembler).assemble(name, text)
+}
+
+func (a *assembler) assemble(name, text string) (*isa.Program, error) {
 	if len(text) > MaxSource {
+		a.stopped = true
 		message := fmt.Sprintf("the assembly is larger than the limit of %d MB", MaxSource>>20)
 		return nil, ErrorList{{Name: name, Line: 1, Column: 1, Message: message}}
 	}
-	a := &assembler{program: &isa.Program{Name: name, Source: decode(text)}}
+	a.program = &isa.Program{Name: name, Source: decode(text)}
 	for _, pass := range []func(){a.split, a.readHeaders, a.layOut, a.readInstructions, a.readData, a.checkSemicolons, a.checkBlocks} {
 		if !a.stopped {
 			pass()
@@ -57,6 +62,10 @@ type assembler struct {
 	sections   []*section  // the pieces of data, in the order of their first lines
 	named      []*label    // the labels that become the program's symbols
 	symbols
+
+	// rejected is nil unless the text is a disassembly. Then it says, by line,
+	// why a word is to be taken for one that decodes to nothing.
+	rejected map[int]string
 
 	errors  ErrorList
 	stopped bool // there is no use in going on

@@ -41,6 +41,8 @@ func (a *assembler) readDescriptor(d *draft, st *statement) {
 	name, row := strings.ToUpper(st.mnemonic), descriptors[st.mnemonic]
 	switch {
 	case d != nil && d.refused:
+	case st.mnemonic == unknownWord:
+		a.errorAt(st.position, "its word at %#x is no descriptor that lxsh knows", st.addr)
 	case d == nil || !d.split:
 		a.errorAt(st.position, "%s stands outside a header: descriptors come directly after a BSTART", name)
 	case !row.in.Has(d.Kind):

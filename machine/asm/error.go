@@ -111,7 +111,7 @@ func (a *assembler) record(at position, message string, other fault.Place) {
 	line, _, _ := strings.Cut(source[start:], "\n")
 	column := utf8.RuneCountInString(source[start:at.offset]) + 1
 	a.errors = append(a.errors, &Error{a.program.Name, at.line, column, line, message, other})
-	a.stopped = len(a.errors) == maxErrors
+	a.stopped = len(a.errors) == maxErrors && !a.fromMachineCode()
 }
 
 // report records the fault that p found, if any.

@@ -48,6 +48,8 @@ func (a *assembler) readHeaders() {
 		switch {
 		case a.stopped:
 			return
+		case st.role == opener && st.mnemonic == unknownWord:
+			open = a.newBadBlock(st)
 		case st.role == opener:
 			open = a.openHeader(st)
 		case st.role == descriptor:

@@ -3,7 +3,6 @@ package asm
 import (
 	"math"
 	"math/bits"
-	"slices"
 	"strings"
 
 	"example.com/lxsh/machine/isa"
@@ -26,7 +25,7 @@ func (a *assembler) readInstructions() {
 		case st.link:
 			r.link()
 		case st.mnemonic == unknownWord:
-			r.in.Op = isa.UndecodableOp(int(st.size))
+			r.in.Op, r.in.Text = isa.UndecodableOp(int(st.size)), a.unknownText(st)
 		default:
 			r.read(st.mnemonic, st.offset)
 		}
@@ -81,8 +80,10 @@ func (r *instructionReader) read(mnemonic string, at int) {
 	if op.Operation == "setret" && r.sees("<") {
 		r.symbolName()
 	}
-	if r.listed && !r.failed() {
-		r.findScalarStore()
+	// A store of scalars has one encoding, which the disassembler prints as v.,
+	// and the compiler spills scalars with it whatever the mask holds.
+	if r.listed && r.in.StoresScalars() {
+		r.in.Op = isa.Lookup("l." + withoutPrefix(op.Name))
 	}
 	if r.in.Packed() {
 		r.in.Op = op.Packed
@@ -90,21 +91,6 @@ func (r *instructionReader) read(mnemonic string, at int) {
 	r.expectEnd()
 	if r.failed() {
 		r.advise()
-	}
-}
-
-// findScalarStore turns a listing's v. store whose operands are all scalar into
-// its l. twin. The two have one encoding, which the disassembler prints as v.,
-// and the compiler spills scalars with it whatever the mask holds.
-func (r *instructionReader) findScalarStore() {
-	in := r.in
-	if in.Op.Form != isa.Vector || !in.Op.Has(isa.Stores) || in.Op.Dest != isa.NoDest || in.Contiguous {
-		return
-	}
-	perLane := func(o isa.Operand) bool { return o.File.Vector() || o.Reg == laneCounter }
-	twin := isa.Lookup("l." + withoutPrefix(in.Op.Name))
-	if twin != nil && !slices.ContainsFunc(in.AppendSources(nil), perLane) {
-		in.Op = twin
 	}
 }
 
@@ -315,6 +301,12 @@ func (r *instructionReader) systemRegister(arg isa.Arg) int64 {
 }
 
 func (r *instructionReader) branchTarget() {
+	if addr, err := parseNumber(r.peekWord()); err == nil && r.listed && r.lacks(addr) {
+		// No line is at this address, which is no fault until the branch is taken.
+		r.in.LabelAddr, r.in.Target = addr, isa.OutOfBody
+		r.skipRest()
+		return
+	}
 	l := r.target()
 	if l == nil {
 		return

@@ -47,8 +47,7 @@ func (a *assembler) layOut() {
 			l.openBody(name.name)
 			l.placeInstruction(st)
 		case l.body == nil && st.mnemonic == unknownWord:
-			st.role, st.draft = opener, newDraft()
-			st.draft.Kind, st.draft.Line, st.draft.Text, st.draft.at = isa.BadBlock, st.line, unknownWord, st.position
+			st.role, st.draft = opener, a.newBadBlock(st)
 			l.placeOpener(st)
 		case l.body == nil && st.placed && !st.isStop():
 			// The linker keeps bodies that no header names.

@@ -28,9 +28,10 @@ func (s *splitter) listingLine(p *parser) bool {
 		return false
 	}
 	// An address whose encoding has been blanked is told from a label such as
-	// "1:" or "face:" by its length and its first digit.
+	// "1:" or "face:" by its length and its first digit, or by its column.
 	size := p.encoding()
-	blanked := s.inListing && len(word) >= 4 && isDigit(word[0])
+	column := at + len(word) - strings.LastIndexByte(p.text[:at], '\n') - 1
+	blanked := s.inListing && (len(word) >= 4 && isDigit(word[0]) || column == addressColumns)
 	if size == 0 && !blanked {
 		p.scanner = start
 		return false
@@ -43,6 +44,9 @@ func (s *splitter) listingLine(p *parser) bool {
 	}
 	return false
 }
+
+// addressColumns is the width to which a listing pads an address.
+const addressColumns = 8
 
 // addSymbol labels an address of a listing. Local symbols of different files
 // may have one name, and then only their addresses tell them apart.

@@ -143,6 +143,9 @@ func (s *splitter) addStatement(p *parser, mnemonic string, at int) {
 	s.next = statement{}
 	st.position, st.operands, st.end = position{p.line, at}, at+len(mnemonic), len(p.text)
 	st.mnemonic, st.role = mnemonic, roleOf(mnemonic, p.peekWord())
+	if s.fromMachineCode() {
+		s.adaptToMachineCode(&st)
+	}
 	var link []int
 	if st.role == opener {
 		link = linkOperand.FindStringIndex(p.text[st.operands:])

@@ -42,7 +42,7 @@ func (t topic) summary() string {
 
 // sections returns the tree of all topics.
 func (x *Index) sections() []topic {
-	return []topic{x.builtins(), x.types(), library(), blocks(), instructions(), exceptions()}
+	return []topic{x.builtins(), x.types(), library(), blocks(), instructions(), headerEncodings(), exceptions()}
 }
 
 // all returns every topic in the tree.

@@ -33,7 +33,7 @@ func instructions() topic {
 }
 
 func instructionTopic(op *isa.Op) topic {
-	return topic{names: []string{op.Name}, heading: op.Syntax(), text: op.Doc, example: op.Example()}
+	return topic{names: []string{op.Name}, heading: op.Syntax(), text: op.Doc + "\n\n" + encodingText(op.Encoding()), example: op.Example()}
 }
 
 // byMnemonic finds an instruction that is written with the suffixes that it

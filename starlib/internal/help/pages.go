@@ -48,6 +48,11 @@ func instructionsPage() string {
 	headers := blocks()
 	headers.heading = "Kinds of block"
 	writeSection(&b, headers, 2)
+	encodings := headerEncodings()
+	fmt.Fprintf(&b, "\n## Encodings of headers\n\n%s\n\n| Line | Machine code |\n|---|---|\n", encodings.text)
+	for _, line := range encodings.members {
+		fmt.Fprintf(&b, "| `%s` | %s |\n", line.heading, line.text)
+	}
 	return b.String()
 }
 

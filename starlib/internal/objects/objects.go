@@ -25,6 +25,8 @@ func Globals(session *Session) []bind.Global {
 	return []bind.Global{
 		machineGlobal(session),
 		asmGlobal(host),
+		readELFGlobal(host),
+		writeELFGlobal(host),
 		checkGlobal(),
 		tableGlobal("mnemonics", "Lists the mnemonic of every instruction. `help` explains each.", `assert.true("v.add" in mnemonics())`,
 			isa.Ops, func(op *isa.Op) string { return op.Name }),

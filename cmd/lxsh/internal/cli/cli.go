@@ -38,7 +38,7 @@ type command struct {
 type action func(c *console.Console, operands []string) error
 
 func commands() []command {
-	return []command{runCommand(), testCommand(), checkCommand(), diffCommand(), demoCommand(), helpCommand(), versionCommand()}
+	return []command{runCommand(), testCommand(), checkCommand(), asmCommand(), disasmCommand(), diffCommand(), demoCommand(), helpCommand(), versionCommand()}
 }
 
 func findCommand(name string) (command, bool) {

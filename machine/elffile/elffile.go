@@ -1,0 +1,54 @@
+// Package elffile reads and writes LinxISA programs as ELF files: 64-bit,
+// little-endian, statically linked, with the machine number 261.
+//
+// [Read] disassembles the code and assembles that listing. So a program from a
+// file is like any other, and its line numbers count in the listing that
+// [Disassemble] returns. [Write] is the way back.
+package elffile
+
+import (
+	"bufio"
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"os"
+
+	"example.com/lxsh/internal/safefile"
+)
+
+const machineLinx elf.Machine = 261
+
+// MaxSize is the limit on a file, and MaxMemory that on all its segments
+// together, in bytes.
+const (
+	MaxSize   = 1 << 30
+	MaxMemory = 1 << 32
+)
+
+// Is reports whether data starts as an ELF file does, for whatever machine.
+func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
+
+// ReadBytes returns the contents of a file for [Read] or [Disassemble]. It
+// refuses at once what is too large, or is no regular file.
+func ReadBytes(path string) ([]byte, error) {
+	info, err := safefile.Stat(path)
+	if err != nil {
+		return nil, safefile.Cause(err)
+	}
+	if info.Size() > MaxSize {
+		return nil, errTooLarge
+	}
+	data, err := os.ReadFile(path)
+	return data, safefile.Cause(err)
+}
+
+var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MB", MaxSize>>20)
+
+// WriteBytes puts what [Write] returned in a file. If that fails, an old file
+// of that name stays whole.
+func WriteBytes(path string, data []byte) error {
+	return safefile.Cause(safefile.Replace(path, func(w *bufio.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}))
+}
