@@ -107,7 +107,7 @@ def test_gemm_has_the_bits_of_a_fused_loop_beyond_a_tile():
     a = m.mem.alloc(random(height * depth, f32, seed = 1)).reshape(height, depth)
     b = m.mem.alloc(random(depth * width, f32, seed = 2)).reshape(depth, width)
     k = kernel()
-    x, y, out = k.buffer(f32), k.buffer(f32), k.output(f32)
+    x, y, out = k.pointer(f32), k.pointer(f32), k.output(f32)
     step = lambda n, so_far: k.fma(x[k.lc1 * depth + n], y[n * width + k.lc0], so_far)
     out[k.lc1 * width + k.lc0] = k.loop(depth, step, k.const(0, f32))
     want = m.mpar(k, lb = (width, height), args = [a, b], outputs = [f32[height * width]]).out

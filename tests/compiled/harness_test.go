@@ -36,8 +36,6 @@ type setup struct {
 	// stackBytes is enough for the program's arrays.
 	stackBytes int
 	ignore     []fault.Rule
-	// entry is the function to call. If it is empty, that is main.
-	entry string
 }
 
 // filledStack returns the bytes that the stack starts with. They repeat, but
@@ -62,6 +60,7 @@ func (s *setup) filledStack() []byte {
 
 // outcome is what a call did.
 type outcome struct {
+	m       *machine.Machine
 	call    *machine.ProgramRun
 	err     error
 	took    time.Duration
@@ -81,14 +80,11 @@ func (s *setup) run(t *testing.T, p *isa.Program, constants []memory.Mapping) *o
 		_, err := m.Memory().Alloc(mapping)
 		must(t, err)
 	}
-	o := &outcome{stackAddr: 1 << 32, before: s.filledStack(), extents: extents{}}
+	o := &outcome{m: m, stackAddr: 1 << 32, before: s.filledStack(), extents: extents{}}
 	stack, err := m.Memory().Alloc(memory.Mapping{Name: "stack", Data: o.before, Fixed: true, Addr: o.stackAddr})
 	must(t, err)
 
 	options := machine.CallOptions{Entry: "main", Stack: stack, Stdout: &o.printed, Observers: []machine.Observer{moveWatcher{o.extents.record}}}
-	if s.entry != "" {
-		options.Entry = s.entry
-	}
 	start := time.Now()
 	o.call, o.err = m.Call(t.Context(), p, options)
 	o.took, o.after = time.Since(start), stack.Bytes()
@@ -175,7 +171,7 @@ func (o *outcome) array(t *testing.T, stack []byte, move, elemName string, n int
 	elem, fp64 := isa.ParseElementType(elemName), isa.ParseElementType("fp64")
 	at, size := o.extents[move+" "+elem.String()], elem.Size()
 	if at.end-at.start != uint64(n*size) {
-		t.Fatalf("want %s to touch %d %s, and the tile moves touched %x", move, n, elem, o.extents)
+		t.Fatalf("want %s to touch %d %s, and the tile moves touched %v", move, n, elem, o.extents)
 	}
 	data, values := stack[at.start-o.stackAddr:], make([]float64, n)
 	for i := range values {

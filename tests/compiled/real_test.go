@@ -1,7 +1,7 @@
 package compiled
 
 import (
-	"bytes"
+	"encoding/binary"
 	"errors"
 	"io/fs"
 	"math"
@@ -15,6 +15,8 @@ import (
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
 // expectation is how to run one real program, and what must come of it.
@@ -24,6 +26,10 @@ type expectation struct {
 	raises fault.Rule
 	// check looks at a program that ran to its end.
 	check func(*testing.T, *outcome)
+	// lostData stands in for the data of a program whose ELF file is not published.
+	lostData func(*testing.T, *isa.Program) []memory.Mapping
+	// slow leaves the program out of a short test.
+	slow bool
 }
 
 const megabyte = 1 << 20
@@ -34,16 +40,22 @@ var families = map[string]func(parts []string) expectation{
 	`matmul_MASK_MASK_(FP\d+)_`:     realMultiply,
 	`fa_2d_unroll_Sq(\d+)_Skv(\d+)`: realAttention,
 	`gelu_`:                         realGelu,
-	`broadcast_(vec_)?.*IN_SHAPE([\d_]+)_OUT_SHAPE([\d_]+)`:      realBroadcast,
-	`concat_(gather|scatter)_DType(.*)_tM.*IN_SHAPE(\d+)_(\d+)_`: realConcatenation,
-	`reduce(sum|max)_col_DType(.*)_tM.*_GM(\d+)_GN(\d+)`:         realReduction,
-	`gather_gather_`: realGather,
-	`topk`:           realTopK,
+	`gather_gather_`:                realGather,
+	`topk`:                          realTopK,
+
+	`broadcast_broadcast_(vec_)?.*IN_SHAPE([\d_]+)_OUT_SHAPE([\d_]+)`: realBroadcast,
+	`concat_(gather|scatter)_DType(.*)_tM.*IN_SHAPE(\d+)_(\d+)_`:      realConcatenation,
+	`reduce(sum|max)_col_DType(.*)_tM.*_GM(\d+)_GN(\d+)`:              realReduction,
+	`hashtable_lookup_(simd|simt)_.*_debug_(on|off)`:                  realLookup,
+
+	// The kernel adds into a tile that is one of its inputs.
 	`reducesum_row_`: raising(fault.StoreToInputTile),
-	`matmul_A16W4_`:  raising(fault.TileLayout),
-	`matmul_HIF4_`:   raising(fault.MatrixType),
-	`fa_HIF4_`:       raising(fault.TileLayout),
-	`hashtable_`:     raising(fault.TileSize),
+	// B holds 4-bit floats, but the compiler names only A's type in the header.
+	`matmul_A16W4_`: raising(fault.TileLayout),
+	// The manual does not say what the scales of HiF4 look like.
+	`matmul_HIF4_`: raising(fault.MatrixType),
+	// The scales are loaded row-major, and the manual wants them in fractals.
+	`fa_HIF4_`: raising(fault.TileLayout),
 }
 
 // number reads the digits that a pattern has matched.
@@ -99,9 +111,9 @@ func realGelu([]string) expectation {
 }
 
 func realBroadcast(parts []string) expectation {
-	load := "MGATHER NORM"
+	load, ignore := "MGATHER NORM", []fault.Rule{fault.InputGGPRRepeated}
 	if parts[0] != "" {
-		load = "TLOAD NORM"
+		load, ignore = "TLOAD NORM", nil
 	}
 	// One dimension grows from 1, and inner elements lie below it.
 	from, to := strings.Split(parts[1], "_"), strings.Split(parts[2], "_")
@@ -113,7 +125,7 @@ func realBroadcast(parts []string) expectation {
 		}
 	}
 	return expectation{
-		setup: setup{elem: "FP16", value: uniform(1000), stackBytes: 2 * megabyte},
+		setup: setup{elem: "FP16", value: uniform(1000), stackBytes: 2 * megabyte, ignore: ignore},
 		check: func(t *testing.T, o *outcome) {
 			o.expect(t, "TSTORE NORM", "FP16", broadcast(o.input(t, load, "FP16", count), inner, times), 0, 0)
 		},
@@ -123,16 +135,25 @@ func realBroadcast(parts []string) expectation {
 func realConcatenation(parts []string) expectation {
 	const matrices = 1000
 	elem, rows, cols := cppTypes[parts[1]], number(parts[2]), number(parts[3])
-	load, store := "MGATHER NORM", "TSTORE NORM"
-	if parts[0] == "scatter" {
-		load, store = "TLOAD NORM", "MSCATTER NORM"
+	e := expectation{setup: setup{elem: elem, value: uniform(60000), stackBytes: 24 * megabyte}}
+	e.check = func(t *testing.T, o *outcome) {
+		o.expect(t, "TSTORE NORM", elem, concatenation(o.input(t, "MGATHER NORM", elem, matrices*rows*cols), rows, cols), 0, 0)
 	}
-	return expectation{
-		setup: setup{elem: elem, value: uniform(60000), stackBytes: 24 * megabyte},
-		check: func(t *testing.T, o *outcome) {
-			o.expect(t, store, elem, concatenation(o.input(t, load, elem, matrices*rows*cols), rows, cols), 0, 0)
-		},
+	if parts[0] == "gather" {
+		return e
 	}
+	// This kernel has a fault that breaks no rule. It computes byte offsets in
+	// 16 bits, so all its output lands on the first 64 KB, where the last store wins.
+	e.check = func(t *testing.T, o *outcome) {
+		input := o.input(t, "TLOAD NORM", elem, matrices*rows*cols)
+		wrapped := make([]float64, 1<<16/isa.ParseElementType(elem).Size())
+		for n, x := range input {
+			matrix, i, j := n/(rows*cols), n/cols%rows, n%cols
+			wrapped[((i*matrices+matrix)*cols+j)%len(wrapped)] = x
+		}
+		o.expect(t, "MSCATTER NORM", elem, wrapped, 0, 0)
+	}
+	return e
 }
 
 // realReduction sums numbers so small that FP16 adds them exactly in any order.
@@ -141,6 +162,7 @@ func realReduction(parts []string) expectation {
 	value, combine := steps(-3, 3, 1), func(x, y float64) float64 { return x + y }
 	if parts[0] == "max" {
 		value, combine = uniform(1e9), math.Max
+		rows, cols = 256, 256 // The source fixes these, whatever the file's name says.
 	}
 	return expectation{
 		setup: setup{elem: elem, value: value, stackBytes: 4*rows*cols + megabyte},
@@ -150,17 +172,37 @@ func realReduction(parts []string) expectation {
 	}
 }
 
+// realGather fills the stack with row numbers, which serve as the table's bits too.
 func realGather([]string) expectation {
+	const tableRows, rows, cols = 131072, 32, 256
 	return expectation{
-		setup: setup{elem: "U32", value: steps(0, 131071, 1), stackBytes: 130 * megabyte},
-		check: func(t *testing.T, o *outcome) { t.Log(o.printed.String(), o.extents) },
+		setup: setup{elem: "U32", value: steps(0, tableRows-1, 1), stackBytes: 130 * megabyte, ignore: []fault.Rule{fault.TileSize}},
+		check: func(t *testing.T, o *outcome) {
+			// The least row that was chosen shows where the table starts.
+			chosen := o.input(t, "TLOAD NORM", "U32", rows)
+			table := o.before[o.extents["MGATHER NORM FP32"].start-o.stackAddr-4*cols*uint64(slices.Min(chosen)):]
+			o.expect(t, "TSTORE NORM", "FP32", generate(rows*cols, func(n int) float64 {
+				at := 4 * (int(chosen[n/cols])*cols + n%cols)
+				return float64(math.Float32frombits(binary.LittleEndian.Uint32(table[at:])))
+			}), 0, 0)
+			if got := o.printed.String(); got != "j = 0\n" {
+				t.Errorf("the program printed %q", got)
+			}
+		},
 	}
 }
 
+// realTopK brings its own data and answer.
 func realTopK([]string) expectation {
 	return expectation{
 		setup: setup{stackBytes: megabyte, ignore: []fault.Rule{fault.GlobalAccessInVectorBlock}},
-		check: func(t *testing.T, o *outcome) { t.Log(o.printed.String()) },
+		slow:  true,
+		check: func(t *testing.T, o *outcome) {
+			printed := o.printed.String()
+			if o.call.Results()[0] != 0 || !strings.Contains(printed, "Match: 2048/2048 (100.0%)") || !strings.HasSuffix(printed, "PASS\n") {
+				t.Errorf("main returned %d and printed:\n%s", o.call.Results()[0], printed)
+			}
+		},
 	}
 }
 
@@ -196,19 +238,32 @@ func TestRealPrograms(t *testing.T) {
 	for _, listing := range listings(t) {
 		name := strings.TrimSuffix(filepath.Base(listing), ".elf.diss")
 		t.Run(name, func(t *testing.T) {
-			want := expectationOf(t, name)
-			elfPath := strings.TrimSuffix(listing, ".diss")
-			if _, err := os.Stat(elfPath); err != nil {
-				want.hold(t, want.run(t, assemble(t, listing), nil))
-				return
+			want, p, elfPath := expectationOf(t, name), assemble(t, listing), strings.TrimSuffix(listing, ".diss")
+			var constants []memory.Mapping
+			if want.lostData != nil {
+				constants = want.lostData(t, p)
+			} else {
+				constants = constantsOf(t, elfPath)
 			}
-			o := want.run(t, assemble(t, listing), constantsOf(t, elfPath))
+			want.needsEachIgnoredRule(t, p, constants)
+			if want.slow && testing.Short() {
+				t.Skip("the program takes many seconds to end")
+			}
+			o := want.run(t, p, constants)
 			want.hold(t, o)
 		})
 	}
 }
 
-var _, _ = bytes.Equal, slices.Equal[[]int]
+// needsEachIgnoredRule fails unless the program raises each rule that it is
+// allowed to ignore, in the order listed.
+func (e *expectation) needsEachIgnoredRule(t *testing.T, p *isa.Program, constants []memory.Mapping) {
+	for i, rule := range e.ignore {
+		stricter := expectation{setup: e.setup, raises: rule}
+		stricter.ignore = e.ignore[:i]
+		stricter.hold(t, stricter.run(t, p, constants))
+	}
+}
 
 // hold fails unless a call came out as expected.
 func (e *expectation) hold(t *testing.T, o *outcome) {
@@ -216,7 +271,7 @@ func (e *expectation) hold(t *testing.T, o *outcome) {
 	var x *machine.Exception
 	switch {
 	case errors.As(o.err, &x) && x.Rule == e.raises:
-		t.Logf("%v\n%s", x, x.Details(nil))
+		t.Log(x)
 	case x != nil:
 		t.Errorf("%v\n%s%s", x, x.Details(nil), &o.printed)
 	case o.err != nil:
