@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"testing"
+	"time"
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
@@ -23,10 +24,13 @@ func measureHeader(b *testing.B, setup, header string, units int, unit string) {
 		must(m.RunProgram(b.Context(), must(asm.Assemble("", setup))))
 	}
 	p := must(asm.Assemble("", header))
+	best := time.Hour
 	for b.Loop() {
+		start := time.Now()
 		must(m.RunProgram(b.Context(), p))
+		best = min(best, time.Since(start))
 	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/float64(units), unit)
+	b.ReportMetric(float64(best)/float64(units), "best-"+unit)
 }
 
 // BenchmarkTileMove moves 256 x 256 elements. Compare it with the kernels

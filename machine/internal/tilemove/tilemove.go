@@ -22,6 +22,7 @@ type Operation struct {
 	// The rest is storage that is used again from block to block.
 	inputs            []legal.InputTile
 	staged, converted []byte
+	offsets           []uint64
 	converter         elements.Converter
 }
 
