@@ -63,8 +63,8 @@ func (l Layout) Fitted(cols int, size int64) Layout {
 }
 
 // Axis turns a row's or a column's number into its share of a byte offset. The
-// numbers come in runs of Run. Inside a run they lie Step bytes apart, and each
-// run starts Jump bytes after the one before.
+// numbers come in runs of Run, which is a power of two. Inside a run they lie Step
+// bytes apart, and each run starts Jump bytes after the one before.
 type Axis struct{ Run, Step, Jump int }
 
 // EvenAxis returns an axis that is one endless run.
@@ -75,7 +75,7 @@ func (a Axis) Offset(n int) int {
 	if n < a.Run {
 		return n * a.Step
 	}
-	return n/a.Run*a.Jump + n%a.Run*a.Step
+	return n>>bits.TrailingZeros(uint(a.Run))*a.Jump + n&(a.Run-1)*a.Step
 }
 
 // Axes returns the axis of the row numbers and that of the column numbers. An

@@ -159,7 +159,7 @@ func realConcatenation(parts []string) expectation {
 // realReduction sums numbers so small that FP16 adds them exactly in any order.
 func realReduction(parts []string) expectation {
 	elem, rows, cols := cppTypes[parts[1]], number(parts[2]), number(parts[3])
-	value, combine := steps(-3, 3, 1), func(x, y float64) float64 { return x + y }
+	value, combine := steps(-3, 3, 1), add
 	if parts[0] == "max" {
 		value, combine = uniform(1e9), math.Max
 		rows, cols = 256, 256 // The source fixes these, whatever the file's name says.

@@ -61,6 +61,8 @@ func attention(q, k, v []float64, depth int) []float64 {
 	return product(scores, v, keys)
 }
 
+func add(x, y float64) float64 { return x + y }
+
 func gelu(x float64) float64 { return x * (1 + math.Erf(x/math.Sqrt2)) / 2 }
 
 // foldColumns combines the elements of each column, from the top down.
