@@ -13,6 +13,8 @@ package compiled
 import (
 	"bytes"
 	"debug/elf"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -22,6 +24,7 @@ import (
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/elffile"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
@@ -94,6 +97,27 @@ func (s *setup) run(t *testing.T, p *isa.Program, constants []memory.Mapping) *o
 	return o
 }
 
+// ending says how the call ended, in terms that do not depend on a program's text.
+func (o *outcome) ending() string {
+	how := fmt.Sprint(o.err)
+	var x *machine.Exception
+	if errors.As(o.err, &x) {
+		how = fmt.Sprintf("%s at %#x", x.Rule, x.PC)
+	}
+	return fmt.Sprintf("%d blocks, error %s, results %#x, output %q", o.call.Blocks(), how, o.call.Results(), &o.printed)
+}
+
+// expectSame fails unless a call of another form of the program did the same.
+func (o *outcome) expectSame(t *testing.T, other *outcome) {
+	t.Helper()
+	if got, want := other.ending(), o.ending(); got != want {
+		t.Errorf("the other form ends with %s\nwant %s", got, want)
+	}
+	if !bytes.Equal(other.after, o.after) {
+		t.Error("the other form leaves other bytes on the stack")
+	}
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -106,6 +130,13 @@ func assemble(t *testing.T, path string) *isa.Program {
 	text, err := os.ReadFile(path)
 	must(t, err)
 	p, err := asm.Assemble(path, string(text))
+	must(t, err)
+	return p
+}
+
+func decode(t *testing.T, elfFile []byte) *isa.Program {
+	t.Helper()
+	p, err := elffile.Read("", elfFile)
 	must(t, err)
 	return p
 }

@@ -1,8 +1,11 @@
 package compiled
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
+
+	"example.com/lxsh/machine/elffile"
 )
 
 // ownPrograms are in testdata. They are written in the compiler's style, so that
@@ -29,11 +32,26 @@ var ownPrograms = map[string]expectation{
 	},
 }
 
+// TestOwnPrograms runs each program from its source, from an ELF file, and from
+// that file's listing.
 func TestOwnPrograms(t *testing.T) {
 	for name, want := range ownPrograms {
 		t.Run(name, func(t *testing.T) {
-			p := assemble(t, filepath.Join("testdata", name+".s"))
-			want.hold(t, want.run(t, p, nil))
+			source := assemble(t, filepath.Join("testdata", name+".s"))
+			want.hold(t, want.run(t, source, nil))
+
+			data, err := elffile.Write(source)
+			must(t, err)
+			fromELF := want.run(t, decode(t, data), nil)
+			want.hold(t, fromELF)
+
+			folder := t.TempDir()
+			elfPath, listingPath := filepath.Join(folder, "k.elf"), filepath.Join(folder, "k.elf.diss")
+			listing, err := elffile.Disassemble(elfPath, data)
+			must(t, err)
+			must(t, os.WriteFile(elfPath, data, 0o666))
+			must(t, os.WriteFile(listingPath, []byte(listing), 0o666))
+			fromELF.expectSame(t, want.run(t, assemble(t, listingPath), constantsOf(t, elfPath)))
 		})
 	}
 }

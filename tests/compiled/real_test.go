@@ -234,6 +234,8 @@ func listings(t *testing.T) (paths []string) {
 	return paths
 }
 
+// TestRealPrograms runs each program from its listing, with its constants mapped
+// by hand, and then from its ELF file, which must make no difference.
 func TestRealPrograms(t *testing.T) {
 	for _, listing := range listings(t) {
 		name := strings.TrimSuffix(filepath.Base(listing), ".elf.diss")
@@ -251,6 +253,11 @@ func TestRealPrograms(t *testing.T) {
 			}
 			o := want.run(t, p, constants)
 			want.hold(t, o)
+			if want.lostData == nil {
+				data, err := os.ReadFile(elfPath)
+				must(t, err)
+				o.expectSame(t, want.run(t, decode(t, data), nil))
+			}
 		})
 	}
 }
