@@ -36,7 +36,7 @@ func wrongLayout(kind isa.BlockKind, operand string, l storage.Layout, note *sto
 	case note.Order != l.Order:
 		return x.WithHint("reorder it with TMOV %s2%s", note.Order, l.Order)
 	case note.Type.Size() != l.Type.Size():
-		return x.WithHint("the shape of a fractal depends on the element's size, so the two headers must name types of one size; "+
+		return x.WithHint("the shape of a fractal depends on the element's size, so the two headers must name types of one size; " +
 			"a multiply takes B's type from B.DATR or as its second type, and otherwise gives B the type of A")
 	case note.FractalRows == l.FractalRows && note.FractalCols == l.FractalCols:
 		return x.WithHint("give LB2 as %d, as the block that made the tile did", note.Cols)

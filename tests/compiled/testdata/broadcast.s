@@ -1,6 +1,14 @@
 # Repeats each of 200 FP16 values 5 times, by gathering tiles of 256, written as
 # the compiler would. The last tile is ragged, and the 5 is a constant in memory.
 
+_start:
+	C.BSTART.STD	DIRECT, main
+	c.setret	_end, ->ra
+_end:
+	BSTART.SYS
+	addi	zero, 94, ->x1
+	acrc	1
+
 main:
 	FENTRY	[s0 ~ s1], sp!, 2416
 	C.BSTART.STD

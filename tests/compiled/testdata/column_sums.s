@@ -1,6 +1,14 @@
 # The sums of the columns of 72 x 100 S32, taken 8 rows at a time, written as
 # the compiler would. main keeps the matrix and the sums on its stack.
 
+_start:
+	C.BSTART.STD	DIRECT, main
+	c.setret	_end, ->ra
+_end:
+	BSTART.SYS
+	addi	zero, 94, ->x1
+	acrc	1
+
 main:
 	FENTRY	[s0 ~ s0], sp!, 29216
 	C.BSTART.STD
