@@ -88,14 +88,24 @@ func (r *Run) text() *isa.Program {
 // locate completes the places of an exception, and adds the call stack.
 func (r *Run) locate(x *fault.Exception) *fault.Exception {
 	inCall := r.program != nil && r.program.call != nil
+	elsewhere := func(place fault.Place) bool { return place.Program != nil && place.Program != any(r.text()) }
+	name := func(place fault.Place) string {
+		if elsewhere(place) {
+			return place.Name() + " of an earlier program"
+		}
+		return place.Name()
+	}
 	x = x.Locate(func(place fault.Place) fault.Place {
+		if elsewhere(place) {
+			return place
+		}
 		place = r.completeInBody(place)
 		// Outside a call a label is seldom a function, and the line says enough.
 		if inCall && place.PC != 0 {
 			return withFunction(r.text(), place)
 		}
 		return place
-	}, nil)
+	}, name)
 	if r.program != nil {
 		x.Calls = r.program.Calls()
 		r.program.blameStack(x)

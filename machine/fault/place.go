@@ -16,6 +16,11 @@ type Place struct {
 	Symbol string // the function that holds PC, named for people
 	Offset uint64 // of PC from the start of Symbol
 	Script ScriptLine
+
+	// Program is the *isa.Program of a header's place. A tile or ACC remembers
+	// where it was made, and that may be in another program than the one that
+	// raises. It is nil for an instruction, which is always in the running body.
+	Program any
 }
 
 // ScriptLine is the line of a script that wrote or built an instruction.

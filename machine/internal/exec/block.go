@@ -41,7 +41,7 @@ func (b *Block) Place() fault.Place {
 	if b.Source == nil {
 		return fault.Place{}
 	}
-	return fault.Place{Line: b.Source.Line, PC: b.Source.Addr}
+	return fault.Place{Line: b.Source.Line, PC: b.Source.Addr, Program: b.Control.Program}
 }
 
 // Observed reports whether the Note methods keep what they are told. An
