@@ -30,7 +30,7 @@ func Encode(p *isa.Program) ([]Word, *Refusal) {
 }
 
 func encodeAll(p *isa.Program) *encoder {
-	e := &encoder{sourceLines: strings.Split(p.Source, "\n")}
+	e := &encoder{sourceLines: strings.Split(p.Source, "\n"), fromListing: p.Compiled}
 	runBy := map[*isa.Body][]*isa.Header{}
 	for _, h := range p.Headers {
 		e.header(h)
@@ -54,6 +54,7 @@ func writesMask(b *isa.Body) bool {
 // encoder gathers the words of a program.
 type encoder struct {
 	sourceLines []string
+	fromListing bool
 	words       []lineWord
 	// refusal is that of the earliest line so far.
 	refusal *Refusal
@@ -92,8 +93,9 @@ func (e *encoder) header(h *isa.Header) {
 func (e *encoder) instructions(list []isa.Instruction, c *bodyContext, afterHeader bool) {
 	for i := range list {
 		in := &list[i]
-		if in.Implied && c.inScalarBlock {
-			continue // The next header ends a scalar block.
+		// The next header ends a scalar block, and a listing has no room for more words.
+		if in.Implied && (c.inScalarBlock || e.fromListing) {
+			continue
 		}
 		w := lineWord{line: in.Line, text: in.Text, continues: i > 0 || afterHeader}
 		var err error
