@@ -62,6 +62,7 @@ type assembler struct {
 	sections   []*section  // the pieces of data, in the order of their first lines
 	named      []*label    // the labels that become the program's symbols
 	symbols
+	headerLine headerLine
 
 	// rejected is nil unless the text is a disassembly. Then it says, by line,
 	// why a word is to be taken for one that decodes to nothing.

@@ -57,12 +57,12 @@ func (s *splitter) adaptToMachineCode(st *statement) {
 	if remark := strings.Index(s.code[st.operands:st.end], " <"); remark >= 0 {
 		st.end = st.operands + remark
 	}
-	var previous statement
+	var inHeader, inBadHeader bool
 	if n := len(s.statements); n > 0 {
-		previous = s.statements[n-1]
+		previous := &s.statements[n-1]
+		inBadHeader = previous.role == opener && previous.mnemonic == unknownWord
+		inHeader = !inBadHeader && (previous.role == opener || previous.role == descriptor)
 	}
-	inBadHeader := previous.role == opener && previous.mnemonic == unknownWord
-	inHeader := !inBadHeader && (previous.role == opener || previous.role == descriptor)
 	switch {
 	case st.role == descriptor && inBadHeader:
 		st.mnemonic, st.role = unknownWord, opener
@@ -95,4 +95,37 @@ func (a *assembler) newBadBlock(st *statement) *draft {
 	d := newDraft()
 	d.Kind, d.Line, d.Text, d.at = isa.BadBlock, st.line, a.unknownText(st), st.position
 	return d
+}
+
+// repeatedWords holds the instructions of a disassembly that have been read.
+// Machine code repeats most of its words, and without labels and constants one
+// text always means the same, so each is read once.
+type repeatedWords map[wordText]*isa.Instruction
+
+type wordText struct {
+	text          string
+	inScalarBlock bool
+}
+
+func (a *assembler) wordText(st *statement) wordText {
+	return wordText{a.code[st.offset:st.end], st.draft != nil}
+}
+
+func (words repeatedWords) remember(a *assembler, st *statement, in *isa.Instruction) {
+	// A branch's target depends on its body, and an unknown word has its own size.
+	if in.Op.Class != isa.Branch && in.Op.Class != isa.Undecodable {
+		words[a.wordText(st)] = in
+	}
+}
+
+// fillIn makes a statement's instruction a copy of an earlier one, if any has its text.
+func (words repeatedWords) fillIn(a *assembler, st *statement) bool {
+	earlier := words[a.wordText(st)]
+	if earlier == nil || st.body == nil || st.mnemonic == unknownWord {
+		return false
+	}
+	in := &st.body.Instructions[st.index]
+	*in = *earlier
+	in.Addr, in.Line = st.addr, st.line
+	return true
 }

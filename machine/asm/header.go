@@ -52,11 +52,30 @@ func (a *assembler) readHeaders() {
 			open = a.newBadBlock(st)
 		case st.role == opener:
 			open = a.openHeader(st)
+			if open.split {
+				open.Parts = slices.Grow(open.Parts, a.descriptorsAfter(i))
+			}
 		case st.role == descriptor:
 			a.readDescriptor(open, st)
 		}
 		st.draft = open
 	}
+}
+
+// descriptorsAfter counts the descriptors that directly follow a statement.
+func (a *assembler) descriptorsAfter(i int) int {
+	n := 0
+	for a.statements[i+1+n].role == descriptor {
+		n++
+	}
+	return n
+}
+
+// headerLine holds what a headerReader points to.
+type headerLine struct {
+	reader headerReader
+	parser parser
+	part   isa.Part
 }
 
 // headerReader adds one line to a header.
@@ -71,15 +90,18 @@ type headerReader struct {
 // readHeaderLine runs read on one line of a header.
 func (a *assembler) readHeaderLine(d *draft, st *statement, kind isa.PartKind, read func(*headerReader)) {
 	written := a.code[st.offset:st.operands]
-	part := &isa.Part{Kind: kind, Mnemonic: strings.ToUpper(written), Line: st.line, Text: a.text(st)}
-	r := &headerReader{a.parser(st), d, part, clip(written), st.offset}
+	// One reader serves for all lines, since a listing has tens of thousands.
+	r := &a.headerLine.reader
+	a.headerLine.parser = *a.parser(st)
+	a.headerLine.part = isa.Part{Kind: kind, Mnemonic: strings.ToUpper(written), Line: st.line, Text: a.text(st)}
+	*r = headerReader{&a.headerLine.parser, d, &a.headerLine.part, clip(written), st.offset}
 	read(r)
 	r.expectEnd()
 	d.faulty = d.faulty || r.failed()
 	a.report(r.parser)
 	if d.split {
 		st.index = len(d.Parts)
-		d.Parts = append(d.Parts, *part)
+		d.Parts = append(d.Parts, *r.part)
 	}
 }
 

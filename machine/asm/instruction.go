@@ -9,9 +9,13 @@ import (
 )
 
 func (a *assembler) readInstructions() {
+	repeats := repeatedWords{}
 	for i := range a.statements {
 		st := &a.statements[i]
 		if st.role != instruction || a.stopped {
+			continue
+		}
+		if repeats.fillIn(a, st) {
 			continue
 		}
 		r := instructionReader{parser: a.parser(st), body: st.body, inScalarBlock: st.draft != nil, listed: st.listed}
@@ -30,6 +34,9 @@ func (a *assembler) readInstructions() {
 			r.read(st.mnemonic, st.offset)
 		}
 		a.report(r.parser)
+		if a.fromMachineCode() && !r.failed() {
+			repeats.remember(a, st, r.in)
+		}
 		if st.body == nil && st.isStop() {
 			a.program.Stops = append(a.program.Stops, *r.in)
 		}

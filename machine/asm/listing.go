@@ -66,7 +66,13 @@ func isBanner(line string) bool {
 }
 
 func hexadecimal(word string) (uint64, bool) {
-	if word == "" || strings.Trim(word, "0123456789abcdefABCDEF") != "" {
+	// Most words are no numbers, and ParseUint allocates an error for each.
+	for _, c := range []byte(word) {
+		if !isDigit(c) && (c|0x20 < 'a' || c|0x20 > 'f') {
+			return 0, false
+		}
+	}
+	if word == "" {
 		return 0, false
 	}
 	n, err := strconv.ParseUint(word, 16, 64)

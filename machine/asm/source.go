@@ -12,8 +12,10 @@ import (
 
 // decode returns the text in UTF-8, with LF line ends and no byte-order mark.
 func decode(text string) string {
-	// These decoders replace what they cannot read, and never fail.
-	text, _, _ = transform.String(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), text)
+	if !utf8.ValidString(text) || strings.HasPrefix(text, "\uFEFF") {
+		// These decoders replace what they cannot read, and never fail.
+		text, _, _ = transform.String(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), text)
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
@@ -21,6 +23,9 @@ func decode(text string) string {
 // and of every other kind of white space. Offsets and lines stay as they were.
 func (a *assembler) blankComments() string {
 	source := a.program.Source
+	if a.fromMachineCode() {
+		return strings.ReplaceAll(source, "\t", " ") // A disassembly has no comments.
+	}
 	code := []byte(source)
 	for i := 0; i < len(source); {
 		n, blank := 1, false

@@ -59,7 +59,11 @@ func (a *assembler) text(st *statement) string {
 	if st.link {
 		return "c.setret " + strings.TrimSpace(a.code[st.operands:st.end]) + ", ->ra"
 	}
-	return strings.Join(strings.Fields(a.code[st.offset:st.end]), " ")
+	written := strings.TrimRight(a.code[st.offset:st.end], " ")
+	if !strings.Contains(written, "  ") {
+		return written
+	}
+	return strings.Join(strings.Fields(written), " ")
 }
 
 // splitter cuts the code into statements.
@@ -83,6 +87,9 @@ type splitter struct {
 func (a *assembler) split() {
 	a.code = a.blankComments()
 	a.statements = make([]statement, 0, min(strings.Count(a.code, "\n"), len(a.code)/16, MaxInstructions)+2)
+	if a.fromMachineCode() {
+		a.marked = make(map[uint64]int, cap(a.statements))
+	}
 	s, at := splitter{assembler: a, sectionName: textSection}, position{}
 	for line := range strings.SplitSeq(a.code, "\n") {
 		at.line++

@@ -217,7 +217,7 @@ func (f *file) useCodeSections(opened *elf.File) {
 
 func (f *file) readSymbols(opened *elf.File, data []byte) error {
 	table := opened.SectionByType(elf.SHT_SYMTAB)
-	if table == nil || table.Size == 0 {
+	if table == nil || table.FileSize == 0 {
 		return nil
 	}
 	if err := checkSymbolTable(opened, table, data); err != nil {

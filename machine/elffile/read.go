@@ -45,7 +45,7 @@ func disassemble(name string, data []byte) (*file, string, error) {
 	if err != nil {
 		return nil, "", named(name, err)
 	}
-	l := lister{labels: f.labels(), code: f.code}
+	l := lister{labels: f.labels(), texts: map[encoding.Word]string{}}
 	// The toolchain has no name for its own file format.
 	l.text = fmt.Appendf(nil, "\n%s:\tfile format elf64-unknown\n", bannerName.Replace(name))
 	for _, section := range f.code {
@@ -96,8 +96,9 @@ func (f *file) labels() []isa.Symbol {
 // lister writes a listing.
 type lister struct {
 	labels []isa.Symbol
-	code   []codeSection
-	text   []byte
+	// texts holds the text of each word so far that reads the same at any address.
+	texts map[encoding.Word]string
+	text  []byte
 }
 
 // firstAbove returns the place of the first label above an address.
@@ -120,6 +121,8 @@ func (l *lister) nameOf(addr uint64) string {
 
 func (l *lister) section(s codeSection) error {
 	l.text = fmt.Appendf(l.text, "\nDisassembly of section %s:\n", s.name)
+	const textPerByte = 12 // This is usual, and saves growing the text step by step.
+	l.text = slices.Grow(l.text, min(textPerByte*len(s.bytes), asm.MaxSource))
 	labels := l.labels[l.firstAbove(s.addr)-1:]
 	for addr := s.addr; addr < s.end(); {
 		// A label that lies inside a word has no line to stand on.
@@ -130,8 +133,8 @@ func (l *lister) section(s codeSection) error {
 		}
 		code := s.bytes[addr-s.addr:]
 		w := encoding.WordAt(addr, code)
-		text, known := encoding.Decode(w, l.nameOf)
-		if known == nil && len(labels) > 0 && labels[0].Addr-addr < uint64(w.Size) {
+		text := l.textOf(w)
+		if text == encoding.Unknown && len(labels) > 0 && labels[0].Addr-addr < uint64(w.Size) {
 			// Whatever this is, it must not swallow the start of the next function.
 			w = encoding.WordAt(addr, code[:labels[0].Addr-addr])
 		}
@@ -142,6 +145,18 @@ func (l *lister) section(s codeSection) error {
 		addr += uint64(w.Size)
 	}
 	return nil
+}
+
+func (l *lister) textOf(w encoding.Word) string {
+	anywhere := encoding.Word{Size: w.Size, Bits: w.Bits}
+	if text, ok := l.texts[anywhere]; ok {
+		return text
+	}
+	text, e := encoding.Decode(w, l.nameOf)
+	if e == nil || !slices.ContainsFunc(e.Fields, func(f isa.Field) bool { return f.Role == isa.DistanceField }) {
+		l.texts[anywhere] = text
+	}
+	return text
 }
 
 // line writes a word in the toolchain's columns.
