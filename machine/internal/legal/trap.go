@@ -1,7 +1,6 @@
 package legal
 
 import (
-	"strconv"
 	"strings"
 
 	"example.com/lxsh/machine/fault"
@@ -48,7 +47,7 @@ func FloatTrap(in *isa.Instruction, flags floats.Flags, operands [3]uint64) *fau
 func operandsText(in *isa.Instruction, operands [3]uint64) string {
 	if in.Op.Class == isa.Reduce {
 		t := in.Src[0].Type.Element()
-		return valueText(t, operands[0]) + " so far and " + in.Src[0].Reg.String() + " = " + valueText(t, operands[1])
+		return t.Text(operands[0]) + " so far and " + in.Src[0].Reg.String() + " = " + t.Text(operands[1])
 	}
 	var texts []string
 	for i, source := range in.Src {
@@ -56,27 +55,7 @@ func operandsText(in *isa.Instruction, operands [3]uint64) string {
 		if in.From != nil {
 			t = in.From
 		}
-		texts = append(texts, source.Reg.String()+" = "+valueText(t, operands[i]))
+		texts = append(texts, source.Reg.String()+" = "+t.Text(operands[i]))
 	}
 	return strings.Join(texts, ", ")
-}
-
-// valueText spells a value of a type, with the parts of a packed one in brackets.
-func valueText(t *isa.ElementType, bits uint64) string {
-	texts := make([]string, t.Count)
-	for i := range texts {
-		part := bits >> (i * t.Bits) & (1<<t.Bits - 1)
-		switch {
-		case t.Format != nil:
-			texts[i] = strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(t.Format.Float64(part), 'g', -1, max(t.Bits, 32)), "+"))
-		case t.Signed:
-			texts[i] = strconv.FormatInt(int64(isa.SignExtend(part, t.Bits)), 10)
-		default:
-			texts[i] = strconv.FormatUint(part, 10)
-		}
-	}
-	if t.Count == 1 {
-		return texts[0]
-	}
-	return "[" + strings.Join(texts, ", ") + "]"
 }
