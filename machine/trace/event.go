@@ -13,6 +13,7 @@ import (
 // Event is a [machine.Event] as it is kept. Its values are apart: see
 // [Record.Values].
 type Event struct {
+	Step        uint64 // how many instructions the block had run before it
 	Group       int
 	Lanes       int // that exist in the group
 	Instruction *isa.Instruction

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
+	"strings"
 )
 
 // line builds one JSON object, key by key. A step has up to 256 numbers, which
@@ -49,9 +50,15 @@ func (l *line) words(name string, n int, mask uint64, at func(int) uint64) {
 // value writes a string, a bool, or a list of small numbers.
 func (l *line) value(name string, v any) {
 	l.key(name)
+	if text, ok := v.(string); ok && !strings.ContainsFunc(text, needsEscape) {
+		*l = append(append(append(*l, '"'), text...), '"')
+		return
+	}
 	b := bytes.NewBuffer(*l)
 	encoder := json.NewEncoder(b)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(v) // cannot fail for these types
 	*l = bytes.TrimSuffix(b.Bytes(), []byte("\n"))
 }
+
+func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }

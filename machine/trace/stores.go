@@ -62,6 +62,12 @@ func (r *Record) indexStores() {
 	if x.stores == nil {
 		x.stores = map[chunk][]chunkStore{}
 	}
+	if r.whole != nil && x.events == 0 {
+		for _, t := range r.whole.Writes {
+			eachChunk(t.Space, t.Address, t.Size, func(c chunk, bytes uint64) { x.enter(0, c, bytes) })
+		}
+		x.events = 1
+	}
 	for e := range r.from(x.events) {
 		if a := &e.Access; e.Writes {
 			for lane := range memory.Lanes(a.Mask) {
@@ -74,7 +80,8 @@ func (r *Record) indexStores() {
 
 // LastWriter finds the last event that wrote any of size bytes at an address.
 // It returns the event's index and the lane: the highest, which wins, or
-// [fault.None] for the scalar lane.
+// [fault.None] for the scalar lane. For a block without a body, only ok has a
+// meaning.
 func (r *Record) LastWriter(space memory.Space, addr uint64, size int) (index, lane int, ok bool) {
 	r.indexStores()
 	eachChunk(space, addr, size, func(c chunk, bytes uint64) {
@@ -84,8 +91,8 @@ func (r *Record) LastWriter(space memory.Space, addr uint64, size int) (index, l
 			}
 		}
 	})
-	if !ok {
-		return 0, fault.None, false
+	if !ok || r.whole != nil {
+		return 0, fault.None, ok
 	}
 	e := r.Event(index)
 	for l := range memory.Lanes(e.Access.Mask) {

@@ -4,13 +4,13 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"maps"
 	"slices"
 	"sync"
 	"weak"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -41,9 +41,10 @@ type Writer struct {
 }
 
 type openBlock struct {
-	number  int
-	step    int // within the running group
-	binding *memory.Binding
+	number   int
+	step     int // within the running group
+	binding  *memory.Binding
+	checksum uint32 // of a block without a body
 }
 
 // NewWriter starts a trace on w. It is whole only after [Writer.Close].
@@ -100,14 +101,16 @@ func sizes(tiles []*memory.Tile) []int {
 	return list
 }
 
-// Instruction writes a step.
+// Instruction writes a step. A block without a body has none, and its end line
+// has a checksum of its data instead.
 func (w *Writer) Instruction(r *machine.Run, ev *machine.Event) error {
-	if !r.Block().Kind.HasBody() {
-		return nil
-	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	b, in := w.open[r], ev.Instruction
+	if ev.Whole {
+		b.checksum = checksum(r, ev)
+		return nil
+	}
 	l := w.start("step", b.number)
 	l.number("group", ev.Group)
 	l.number("step", b.step)
@@ -122,14 +125,16 @@ func (w *Writer) Instruction(r *machine.Run, ev *machine.Event) error {
 	} else if len(ev.Values) > 0 {
 		l.word("values", ev.Values[0])
 	}
-	if w.event.set(r, ev); w.event.Reads || w.event.Writes {
+	w.event.set(r, ev)
+	if w.event.Reads || w.event.Writes {
 		w.addAccess(r.Machine().Memory(), b.binding)
 	}
 	l.number("line", in.Line)
 	if !in.Implied {
 		l.value("text", in.Text)
 	}
-	if b.step++; in.Op.Class == isa.Stop {
+	b.step++
+	if in.Op.Class == isa.Stop {
 		b.step = 0
 	}
 	return w.emit(false)
@@ -157,22 +162,22 @@ func (w *Writer) addAccess(global *memory.Global, tiles *memory.Binding) {
 	add("writes", a.Address)
 	add("data", func(lane int) uint64 {
 		if a.Space == memory.GlobalSpace {
-			return peek(global, a.Address(lane), a.Size)
+			var word [8]byte
+			readGlobal(global, a.Address(lane), word[:a.Size])
+			return memory.Get(word[:], a.Size)
 		}
 		slot, off, _ := memory.Locate(a.Address(lane))
-		return memory.Get(tiles.Tiles[slot].Bytes()[off:], a.Size)
+		return memory.Get((*storage.Tile)(tiles.Tiles[slot]).Data()[off:], a.Size)
 	})
 }
 
-// peek reads mapped bytes, which may lie in several regions that touch.
-func peek(global *memory.Global, addr uint64, size int) uint64 {
-	var b [8]byte
-	for n := 0; n < size; {
-		at := addr + uint64(n)
-		region := global.At(at)
-		n += copy(b[n:size], region.Bytes()[at-region.Addr():])
+// readGlobal reads mapped bytes, which may lie in several regions that touch.
+func readGlobal(global *memory.Global, addr uint64, dst []byte) {
+	for len(dst) > 0 {
+		region := global.At(addr)
+		n := region.Read(int(addr-region.Addr()), dst)
+		addr, dst = addr+uint64(n), dst[n:]
 	}
-	return memory.Get(b[:], size)
 }
 
 // Rewind writes how many of the block's steps still stand.
@@ -202,33 +207,24 @@ func (w *Writer) End(r *machine.Run) error {
 }
 
 func (w *Writer) end(r *machine.Run) error {
-	number := w.open[r].number
+	b := w.open[r]
 	delete(w.open, r)
-	l := w.start("end", number)
+	l := w.start("end", b.number)
 	l.value("status", r.Status().String())
 	if r.Status() == machine.Committed {
 		results := r.Results()
 		l.words("results", len(results), ^uint64(0), func(i int) uint64 { return results[i] })
-		if r.Block().Kind.MovesTiles() {
-			l.word("crc32", checksum(r))
+		if !r.Block().Kind.HasBody() {
+			l.word("crc32", uint64(b.checksum))
 		}
 	} else if x, ok := errors.AsType[*fault.Exception](r.Err()); ok && r.Status() == machine.Faulted {
 		l.exception(x)
-		w.keepFaulted(r, number)
+		w.keepFaulted(r, b.number)
 	}
-	return w.emit(true)
-}
-
-// checksum stands for the data of a tile move, which has no steps to show it.
-func checksum(r *machine.Run) uint64 {
-	tiles, sum := r.Outputs(), uint32(0)
-	if r.Block().Kind == isa.TSTORE {
-		tiles = r.Inputs()
-	}
-	for _, t := range tiles {
-		sum = crc32.Update(sum, crc32.IEEETable, t.Bytes())
-	}
-	return uint64(sum)
+	// A call runs millions of short blocks, and a write for each would take
+	// longer than the blocks do.
+	inCall := r.Program() != nil && len(r.Program().Runs()) == 0
+	return w.emit(!inCall || r.Status() != machine.Committed)
 }
 
 func (l *line) exception(x *fault.Exception) {

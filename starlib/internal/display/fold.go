@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/lxsh/internal/plural"
@@ -136,4 +137,28 @@ func Mask(p uint64, lanes int) string {
 		text += which
 	}
 	return text
+}
+
+// Ranges sums up what a block without a body touched, in a line for what it read
+// and one for what it wrote in each space.
+func Ranges(r *machine.Run, ev *machine.Event) []string {
+	var lines []string
+	for _, side := range []struct {
+		verb    string
+		touches []machine.Touch
+	}{{"reads ", ev.Reads}, {"writes", ev.Writes}} {
+		for _, space := range []memory.Space{memory.GlobalSpace, memory.TileSpace} {
+			ranges := slices.DeleteFunc(slices.Clone(side.touches), func(t machine.Touch) bool { return t.Space != space })
+			if len(ranges) == 0 {
+				continue
+			}
+			bytes := 0
+			for _, t := range ranges {
+				bytes += t.Size
+			}
+			lines = append(lines, fmt.Sprintf("  %s  %s in %s, from %s",
+				side.verb, plural.Count(bytes, "byte"), plural.Count(len(ranges), "range"), r.Binding().Name(space, ranges[0].Address)))
+		}
+	}
+	return lines
 }

@@ -8,12 +8,6 @@ import (
 	"example.com/lxsh/starlib/dtype"
 )
 
-var elementTypes = [...]dtype.Type{
-	isa.UB: dtype.U8, isa.UH: dtype.U16, isa.UW: dtype.U32, isa.UD: dtype.U64,
-	isa.SB: dtype.I8, isa.SH: dtype.I16, isa.SW: dtype.I32, isa.SD: dtype.I64,
-	isa.FH: dtype.F16, isa.BF: dtype.BF16, isa.FS: dtype.F32, isa.FD: dtype.F64, isa.FB: dtype.E4M3, isa.FLB: dtype.E5M2,
-}
-
 // Register is what a group's register holds, and the type to read it as.
 type Register struct {
 	Operand isa.Operand
@@ -32,7 +26,7 @@ func ReadRegister(g *machine.Group, name string) (r Register, err error) {
 		return r, fmt.Errorf("%s: name only the register and its type", name)
 	}
 	regs, _ := g.Registers() // Operand has seen that there are some
-	r.Elem, r.PerLane = elementTypes[r.Operand.Type], regs.PerLane(r.Operand.Reg)
+	r.Elem, r.PerLane = elementType(r.Operand.Type), regs.PerLane(r.Operand.Reg)
 	r.Values, err = regs.Read(r.Operand)
 	return r, err
 }
@@ -57,21 +51,21 @@ func (r Register) Text(bits uint64) string {
 }
 
 // Written spells the bits that an instruction wrote, in a group of so many
-// lanes. It reads them as the type of the instruction's sources, if the
-// instruction keeps that type, and then names the type.
-func Written(in *isa.Instruction, values []uint64, lanes int) string {
+// lanes. If the body suggests a type other than unsigned, it reads them as that
+// type and names it.
+func Written(body *isa.Body, in *isa.Instruction, values []uint64, lanes int) string {
 	if in.Dest.File == isa.P {
 		return Mask(values[0], lanes)
 	}
-	t, as := isa.Unsigned(in.Dest.Size), ""
-	for _, hint := range writtenAs([]isa.Instruction{*in}, isa.Reg{File: in.Dest.File, Index: 1}) {
-		if hint.Size() == in.Dest.Size && hint != t {
-			t, as = hint, fmt.Sprintf(" (as %s)", hint)
-		}
+	newest := isa.Reg{File: in.Dest.File, Index: 1}
+	t := likelyType(newest, in.Dest.Size, resultType(in), readAs(body.Instructions[body.At(in.Addr)+1:], newest))
+	r := Register{Elem: elementType(t), Values: values}
+	text := r.Text(values[0])
+	if in.Dest.File.Vector() {
+		text = r.fold()
 	}
-	r := Register{Elem: elementTypes[t], Values: values}
-	if !in.Dest.File.Vector() {
-		return r.Text(values[0]) + as
+	if t != isa.Unsigned(in.Dest.Size) {
+		text += fmt.Sprintf(" (as %s)", t)
 	}
-	return r.fold() + as
+	return text
 }

@@ -3,9 +3,11 @@ package display
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/positions"
 )
@@ -21,6 +23,10 @@ func GroupState(source *positions.Source, g *machine.Group) string {
 		}
 	}
 	rows = append(rows, ggprRows(g)...)
+	// Almost any float code is inexact, so that flag alone is not worth a row.
+	if flags := regs.Flags(); flags&^floats.Inexact != 0 {
+		rows = append(rows, []string{"flags", strings.Join(FlagNames(flags), ", ")})
+	}
 	for _, e := range regs.Bridge() {
 		if !e.Done {
 			opened := fmt.Sprintf("open since line %d, %s a lane, from\n", e.LoadLine, plural.Count(e.Src.Size, "byte"))
@@ -45,8 +51,8 @@ func ggprRows(g *machine.Group) (rows [][]string) {
 		if in.Dest.File != isa.Global || slices.ContainsFunc(rows, func(row []string) bool { return row[0] == name }) {
 			continue
 		}
-		if values, err := g.Read(name); err == nil && r.Block().Kind == isa.STD {
-			rows = append(rows, []string{name, Word(values[0])})
+		if values, err := g.Read(name); err == nil && r.Block().Kind.Family() == isa.ScalarFamily {
+			rows = append(rows, []string{name, ggprText(values[0], resultType(&in))})
 		}
 	}
 	return rows
@@ -84,62 +90,11 @@ func LiveVectors(g *machine.Group) (live []Register) {
 	return live
 }
 
-// displayed reads a register that has been written, as the type that the code
-// around it suggests. Registers have none of their own, so the type is printed too.
-func displayed(g *machine.Group, regs *machine.Registers, reg isa.Reg) Register {
-	code := g.Run().Block().Entry.Body.Instructions
-	pc := slices.IndexFunc(code, func(in isa.Instruction) bool { return in.Addr == regs.Next().Addr })
-	size := regs.Slot(reg).Size
-	t := isa.Unsigned(size)
-	for _, hint := range slices.Concat(writtenAs(code[:pc], reg), readAs(code[pc:], reg)) {
-		if fits := hint.Size() == size || reg.File.Scalar() && hint.Format() != nil; fits && t.Format() == nil {
-			t = hint
-		}
-	}
-	r, _ := ReadRegister(g, isa.Operand{Reg: reg, Type: t}.String())
-	return r
-}
-
-// writtenAs returns the type of the sources of the instruction that pushed a
-// register, if the code ran straight on and that instruction keeps its type.
-func writtenAs(before []isa.Instruction, reg isa.Reg) []isa.Type {
-	for _, in := range slices.Backward(before) {
-		if in.Dest.File != reg.File {
-			continue
-		}
-		if reg.Index--; reg.Index > 0 {
-			continue
-		}
-		if in.Op.Class == isa.Compute && in.Op.Conversion == nil && len(in.Src) > 0 {
-			return []isa.Type{in.Src[0].Type}
-		}
-		break
-	}
-	return nil
-}
-
-// readAs returns the type as which a register is next read, if the code runs straight on.
-func readAs(after []isa.Instruction, reg isa.Reg) []isa.Type {
-	for _, in := range after {
-		for _, o := range in.AppendSources(nil) {
-			if o.Reg == reg {
-				return []isa.Type{o.Type}
-			}
-		}
-		if in.Dest.File == reg.File {
-			if reg.Index++; reg.Index > isa.QueueDepth {
-				break
-			}
-		}
-	}
-	return nil
-}
-
 // Standing says in a few words where a block stands.
 func Standing(r *machine.Run) string {
 	kind, g := r.Block().Kind, r.Current()
 	switch {
-	case r.Status() == machine.Committed && kind.MovesTiles():
+	case r.Status() == machine.Committed && !kind.HasBody():
 		return fmt.Sprintf("%s committed", kind)
 	case r.Status() == machine.Committed:
 		return fmt.Sprintf("%s committed: %s, %s", kind, plural.Count(r.Groups(), "group"), plural.Count(int(r.Steps()), "instruction"))
@@ -155,4 +110,29 @@ func EntryState(done bool) string {
 		return "done"
 	}
 	return "open"
+}
+
+// ggprText spells a GGPR, with its value as a float if it is written as one.
+func ggprText(bits uint64, written isa.Type) string {
+	if written.Format() == nil {
+		return Word(bits)
+	}
+	return fmt.Sprintf("%s (%s as %s)", Word(bits), Register{Elem: elementType(written)}.Text(bits), written)
+}
+
+// FlagNames returns the names of float flags, as a machine's traps have them.
+func FlagNames(flags floats.Flags) []string {
+	var names []string
+	for _, flag := range []struct {
+		bit  floats.Flags
+		name string
+	}{
+		{floats.Invalid, "invalid"}, {floats.DivideByZero, "divide_by_zero"},
+		{floats.Overflow, "overflow"}, {floats.Underflow, "underflow"}, {floats.Inexact, "inexact"},
+	} {
+		if flags&flag.bit != 0 {
+			names = append(names, flag.name)
+		}
+	}
+	return names
 }

@@ -20,7 +20,7 @@ func (l *list) Unpack(v starlark.Value) error {
 		return nil
 	}
 	seq, ok := v.(starlark.Indexable)
-	if !ok || v.Type() != "list" && v.Type() != "tuple" && v.Type() != "range" {
+	if !ok || !isList(v) {
 		return fmt.Errorf("got %s, want a list: put even a single one in [brackets]", v.Type())
 	}
 	const longest = 1 << 16
@@ -30,6 +30,28 @@ func (l *list) Unpack(v starlark.Value) error {
 	*l = make(list, seq.Len())
 	for i := range *l {
 		(*l)[i] = seq.Index(i)
+	}
+	return nil
+}
+
+func isList(v starlark.Value) bool {
+	return v.Type() == "list" || v.Type() == "tuple" || v.Type() == "range"
+}
+
+// names is an argument that is a list of strings.
+type names []string
+
+func (n *names) Unpack(v starlark.Value) error {
+	var items list
+	if err := items.Unpack(v); err != nil {
+		return err
+	}
+	for _, item := range items {
+		name, ok := item.(starlark.String)
+		if !ok {
+			return fmt.Errorf("got %s in the list, want a name in quotes", item.Type())
+		}
+		*n = append(*n, string(name))
 	}
 	return nil
 }

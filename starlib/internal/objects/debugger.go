@@ -12,13 +12,13 @@ import (
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
+	"example.com/lxsh/starlib/internal/positions"
 )
 
 // debugger is what a launch knows of its stops beyond what the machine keeps.
 type debugger struct {
 	thread  *starlark.Thread // that is driving the run, on which conditions are called
 	stop    *machine.Stop    // why the last move ended early
-	stopped *machine.Run     // the block that it ended in
 	watched map[*machine.Watch]string
 }
 
@@ -26,7 +26,7 @@ func debuggerMembers() []bind.Member[Run] {
 	return []bind.Member[Run]{
 		{Call: Run.step, Doc: bind.Doc{
 			Name: "step", Params: "(n=1)",
-			Text: "Runs `n` instructions, or to the end, past any breakpoint or watch, and returns the run. Groups step one after another; a tile move is one step.",
+			Text: "Runs `n` instructions, or to the end, past any breakpoint or watch, and returns the run. Groups step one after another; a block without a body is one step.",
 			Example: `r = m.vpar("v.addi lc0.uh, 5, ->vt.w\nbstop", lb=3, pause=True)
 assert.eq(r.step().group.reg("vt#1.sw"), [5, 6, 7])`,
 		}},
@@ -38,9 +38,11 @@ assert.eq(r.step().group.reg("vt#1.sw"), [5, 6, 7])`,
 		}},
 		{Call: Run.abort, Doc: bind.Doc{Name: "abort", Params: "()", Text: "Ends the run as a fault would: it commits nothing, and the global stores made so far stay."}},
 		{Call: Run.breakAt, Doc: bind.Doc{
-			Name: "break_at", Params: "(line=None, group=None, when=None)",
+			Name: "break_at", Params: "(line=None, group=None, when=None, source=None, symbol=None, address=None)",
 			Text: "Makes `cont` stop before each instruction that passes all the filters, and returns the breakpoint. " +
-				"`line` counts from 1 in the assembly text, as in the listing; in a program it may be a header's. `when` is called with the group.",
+				"`line` counts from 1 in the assembly text, as in the listing; in a program it may be a header's. `when` is called with the group.\n\n" +
+				"`source` is a line of the script such as `\"flash.star:24\"`, or a function and offset such as `\"main+0x1c\"`. `symbol` is a label or a function, which for C++ needs no parameters. " +
+				"Either may also come first, as in `break_at(\"main\")`.",
 			Example: `r = m.vpar("v.addi lc0.uh, 5, ->vt.w\nbstop", lb=130, pause=True)
 r.break_at(line=2, when=lambda g: len(g.lanes) < 64)
 assert.eq(r.cont().group.id, 2)`,
@@ -97,9 +99,10 @@ func (r Run) cont(c *bind.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	return r.move(c, func() (err error) {
-		for r.stop == nil && err == nil && !r.core().Done() {
-			r.stopped = r.core()
-			r.stop, err = r.stopped.Continue(c.Context())
+		if r.program != nil {
+			r.stop, err = r.program.Continue(c.Context())
+		} else {
+			r.stop, err = r.single.Continue(c.Context())
 		}
 		if c.Context().Err() != nil && !r.core().Done() { // inside a condition
 			return cmp.Or(r.core().Abort(), err)
@@ -131,14 +134,33 @@ func (r Run) abort(c *bind.Call) (starlark.Value, error) {
 }
 
 func (r Run) breakAt(c *bind.Call) (starlark.Value, error) {
-	var line positive
+	var line, address starlark.Value
 	var when starlark.Callable
-	group := count(machine.AnyGroup)
-	if err := cmp.Or(c.Unpack("line??", &line, "group??", &group, "when??", &when), r.checkPaused(c)); err != nil {
+	var label string
+	b := &machine.Breakpoint{Group: machine.AnyGroup}
+	err := c.Unpack("line??", &line, "group??", (*count)(&b.Group), "when??", &when, "source??", &label, "symbol??", &b.Symbol, "address??", &address)
+	if err := cmp.Or(err, r.checkPaused(c)); err != nil {
 		return nil, err
 	}
-	b := &machine.Breakpoint{Line: int(line), Group: int(group)}
-	if r.thread = c.Thread; when != nil {
+	switch name, isName := line.(starlark.String); {
+	case isName && positions.IsLabel(string(name)):
+		label = string(name)
+	case isName:
+		b.Symbol = string(name)
+	case line != nil:
+		err = (*positive)(&b.Line).Unpack(line)
+	}
+	if err == nil && label != "" {
+		b.Lines, err = r.source.Lines(label)
+	}
+	if err == nil && address != nil {
+		err = r.setAddress(b, address)
+	}
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	r.thread = c.Thread
+	if when != nil {
 		b.When = func(g *machine.Group) (bool, error) {
 			v, err := starlark.Call(r.thread, when, starlark.Tuple{r.group(g)}, nil)
 			return err == nil && bool(v.Truth()), err
@@ -150,6 +172,16 @@ func (r Run) breakAt(c *bind.Call) (starlark.Value, error) {
 	return r.breakpoint(b), nil
 }
 
+// setAddress gives a breakpoint an address. The machine takes the address 0
+// for any, so the line that stands there takes its place.
+func (r Run) setAddress(b *machine.Breakpoint, address starlark.Value) (err error) {
+	b.Address, err = toAddress(address)
+	if err == nil && b.Address == 0 {
+		b.Line, err = r.source.LineAt(0)
+	}
+	return err
+}
+
 // numberingHint helps someone who gave a line of the script for one of the assembly.
 func (r Run) numberingHint(b *machine.Breakpoint) string {
 	first := r.source.Position(1, 0)
@@ -157,7 +189,7 @@ func (r Run) numberingHint(b *machine.Breakpoint) string {
 	if b.Line == 0 || first.Line <= 1 || !r.source.Verbatim(line) {
 		return ""
 	}
-	return fmt.Sprintf("; lines count in the assembly text, where %s is line %d", r.source.Position(line, 0), line)
+	return fmt.Sprintf("; lines count in the assembly text, where %s is line %d, and source=\"%[1]s\" names that too", r.source.Position(line, 0), line)
 }
 
 func (r Run) watch(c *bind.Call) (starlark.Value, error) {

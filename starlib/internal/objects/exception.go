@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -41,16 +42,20 @@ assert.eq((e.rule, e.group, e.lane, e.line), ("local-load-out-of-range", 1, 0, 1
 			return optional(starlark.Tuple{integer(trap.Class), integer(trap.Cause)}, ok)
 		}),
 		field("address", "Where the faulting access starts.", func(e exception) starlark.Value { return optional(unsigned(e.core.Address), e.core.HasAddress) }),
-		field("other", "Of a race, the site of the byte's last writer, else of its first reader.", func(e exception) starlark.Value {
+		field("other", "Of a race, the site of the byte's last writer, else of its first reader. Of an overlap, the other lane.", func(e exception) starlark.Value {
 			if e.core.Other == nil {
 				return starlark.None
 			}
-			return site{Site: *e.core.Other}
+			return site{launch: e.launch, Site: *e.core.Other}
 		}),
 		field("state", "The group as it stood at the fault.", func(e exception) starlark.Value { return e.launch.group(e.core.State) }),
+		field("calls", callsText, func(e exception) starlark.Value { return e.launch.callStack(e.core.Calls) }),
 		reportMember(exception.report),
+		field("call", "The call that it ended, or None.", func(e exception) starlark.Value {
+			return optional(e.launch.follow(e.core.Run).value(), e.launch.isCall)
+		}),
 		field("run", "The run of the block that raised it.", func(e exception) starlark.Value { return e.launch.run(e.core.Run) }),
-	}, siteMembers(func(e exception) fault.Site { return e.core.Site })...),
+	}, siteMembers(func(e exception) site { return site{launch: e.launch, Site: e.core.Site} })...),
 }
 
 func (e exception) String() string {
@@ -62,12 +67,21 @@ func (e exception) String() string {
 }
 
 func (e exception) explain() bind.Explanation {
-	source, x := e.launch.source, *e.core.Exception
-	x.Message, x.Hint = source.Reword(x.Message), source.Reword(x.Hint)
-	if x.Line != 0 && !source.Verbatim(x.Line) {
-		x.Block += " at " + source.Where(x.Line)
+	source := e.launch.source
+	x := e.core.Locate(nil, source.Name)
+	at := source.Position(x.Line, 0)
+	if x.Script.Line != 0 {
+		at = syntax.MakePosition(&x.Script.File, int32(x.Script.Line), 0)
 	}
-	return bind.Explanation{Pos: source.Position(x.Line, 0), Message: x.Summary(), Details: x.Details(func(p fault.Place) string { return source.Where(p.Line) }), Value: e}
+	// The report starts with the position, and this adds what that leaves out.
+	switch {
+	case x.Line == 0:
+	case !source.Verbatim(x.Line):
+		x.Block += fmt.Sprintf(" at line %d of the assembly", x.Line)
+	case source.Program.Compiled:
+		x.Block += " at " + source.Label(x.Line)
+	}
+	return bind.Explanation{Pos: at, Message: x.Summary(), Details: x.Details(source.Name), Value: e}
 }
 
 // raised is an exception on its way up. It implements [bind.Explainer].
@@ -94,29 +108,37 @@ func Caught(err error) starlark.Value {
 // site is a lane at an instruction.
 type site struct {
 	bind.Object
+	launch *launch
 	fault.Site
 }
 
-func (s site) String() string                           { return fmt.Sprintf("<%s: %s>", siteText(s.Site), s.Instruction) }
+func (s site) String() string {
+	return fmt.Sprintf("<%s: %s>", s.launch.siteText(s.Site), s.Instruction)
+}
 func (site) Type() string                               { return siteClass.Name }
 func (s site) Attr(name string) (starlark.Value, error) { return siteClass.Attr(s, name) }
 func (site) AttrNames() []string                        { return siteClass.AttrNames() }
 
-var siteClass = bind.Class[site]{
-	Doc:     bind.Doc{Name: "site", Text: "Who made an access, such as the other side of a race."},
-	Members: siteMembers(func(s site) fault.Site { return s.Site }),
+func (s site) CompareSameType(op syntax.Token, y starlark.Value, _ int) (bool, error) {
+	return equalFields(&siteClass, op, s, y)
 }
 
-func siteMembers[T any](of func(T) fault.Site) []bind.Member[T] {
+var siteClass = bind.Class[site]{
+	Doc:     bind.Doc{Name: "site", Text: "Who made an access, such as the other side of a race."},
+	Members: siteMembers(func(s site) site { return s }),
+}
+
+func siteMembers[T any](of func(T) site) []bind.Member[T] {
 	return []bind.Member[T]{
 		field("group", "The id of the group.", func(v T) starlark.Value { return indexOrNone(of(v).Group) }),
 		field("lane", "The lane; None for the scalar lane.", func(v T) starlark.Value { return indexOrNone(of(v).Lane) }),
 		field("line", "The line, from 1 in the assembly text.", func(v T) starlark.Value { return lineOrNone(of(v).Line) }),
+		sourceField("the instruction or header", func(v T) string { return of(v).launch.source.LabelOf(of(v).Place) }),
 		field("instruction", "The instruction or header, as written.", func(v T) starlark.Value { return textOrNone(of(v).Instruction) }),
 	}
 }
 
-func siteText(s fault.Site) string {
+func (l *launch) siteText(s fault.Site) string {
 	var parts []string
 	if s.Group != fault.None {
 		parts = append(parts, fmt.Sprintf("group %d", s.Group))
@@ -125,7 +147,7 @@ func siteText(s fault.Site) string {
 		parts = append(parts, fmt.Sprintf("lane %d", s.Lane))
 	}
 	if s.Line != 0 {
-		parts = append(parts, fmt.Sprintf("line %d", s.Line))
+		parts = append(parts, fmt.Sprintf("line %d", s.Line)+l.source.Aside(s.Line))
 	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), l.source.Label(0))
 }

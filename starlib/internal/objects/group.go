@@ -71,6 +71,8 @@ var groupClass = bind.Class[group]{
 		{Get: group.p, Set: group.setP, Doc: bind.Doc{Name: "p", Text: "The mask, with bit 0 for lane 0. It can be assigned while the run is paused."}},
 		nextField("tpc", "The address of the next instruction; None once the group is done.", func(in *isa.Instruction) starlark.Value { return unsigned(in.Addr) }),
 		nextField("line", "The line of the next instruction, from 1 in the assembly text.", func(in *isa.Instruction) starlark.Value { return lineOrNone(in.Line) }),
+		sourceField("the next instruction", group.label),
+		fallible("flags", "The float flags that are set, as the group sees them, by the names that `machine(trap=...)` takes.", group.flags),
 		nextField("instruction", "The next instruction, as written.", func(in *isa.Instruction) starlark.Value { return str(in.Text) }),
 		field("lanes", "The lanes that exist.", func(g group) starlark.Value { return newSequence(lanes{g}, g.view.Lanes()) }),
 		fallible("bridge", "The open bridge entries and the last 16 done, oldest first.", func(g group) (starlark.Value, error) { return bridgeTable(g.view) }),
@@ -96,6 +98,21 @@ func nextField(name, text string, get func(*isa.Instruction) starlark.Value) bin
 		}
 		return starlark.None
 	})
+}
+
+func (g group) label() string {
+	if in := g.view.Next(); in != nil {
+		return g.launch.source.Label(in.Line)
+	}
+	return ""
+}
+
+func (g group) flags() (starlark.Value, error) {
+	regs, err := g.view.Registers()
+	if err != nil {
+		return nil, err
+	}
+	return bind.FrozenList(display.FlagNames(regs.Flags()), str), nil
 }
 
 func (g group) p() (starlark.Value, error) {

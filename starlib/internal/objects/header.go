@@ -49,7 +49,15 @@ var headerClass = bind.Class[header]{
 			}
 			return starlark.None
 		}),
+		sourceField("it", header.label),
 	},
+}
+
+func (h header) label() string {
+	if written := h.block.Block().Header; written != nil {
+		return h.launch.source.Label(written.Line)
+	}
+	return h.launch.source.Label(0)
 }
 
 func (h header) vs() int {

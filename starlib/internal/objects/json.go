@@ -22,11 +22,14 @@ func (l lane) MarshalJSON() ([]byte, error) { return encodeFields(l, "group") }
 func (s stats) MarshalJSON() ([]byte, error) { return encodeFields(s) }
 
 // MarshalJSON implements [encoding/json.Marshaler].
-func (e exception) MarshalJSON() ([]byte, error) { return encodeFields(e, "run") }
+func (e exception) MarshalJSON() ([]byte, error) { return encodeFields(e, "run", "call") }
 
 // MarshalJSON implements [encoding/json.Marshaler]. It leaves out the groups
 // and the trace, of which there may be millions.
 func (r Run) MarshalJSON() ([]byte, error) { return encodeFields(r, "groups", "trace") }
+
+// MarshalJSON implements [encoding/json.Marshaler].
+func (f functionCall) MarshalJSON() ([]byte, error) { return encodeFields(f, "groups", "trace") }
 
 // encodeFields encodes a value's fields, but for those named, as one object. A
 // field that cannot be read now, such as the mask of a group that has ended, is

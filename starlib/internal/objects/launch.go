@@ -2,7 +2,6 @@ package objects
 
 import (
 	"fmt"
-	"slices"
 
 	"go.starlark.net/starlark"
 
@@ -17,40 +16,48 @@ import (
 
 // launch is what the blocks share that one call starts.
 type launch struct {
-	m           *Machine
-	source      *positions.Source
-	observers   []machine.Observer // may be added to until the first block starts
-	inputTypes  []dtype.Type       // of a single block, whose copies of arrays have none
-	recorder    *trace.Recorder    // nil without trace=True
-	traps       map[int]string     // See [KernelCode].
-	resultTypes []dtype.Type       // See [KernelCode].
+	m      *Machine
+	source *positions.Source
+	// isCall says that the blocks are those of m.call.
+	isCall bool
+
+	// recorder is nil unless the script asked for a trace.
+	recorder *trace.Recorder
+	// callTrace is the trace of a call that has committed, once it is asked for.
+	callTrace starlark.Value
+	// counted says that the script asked for statistics.
+	counted bool
+
+	// inputTypes belongs to a single block, whose copies of arrays have no type.
+	inputTypes []dtype.Type
+	// These two belong to a built kernel. See [KernelCode].
+	traps       map[int]string
+	resultTypes []dtype.Type
+
 	debugger
 }
 
-func (m *Machine) newLaunch(source *positions.Source) *launch {
-	l := &launch{m: m, source: source, observers: slices.Clip(m.host.Observers)}
-	if m.host.Cover != nil {
-		l.observers = append(l.observers, m.coverObserver(source))
-	}
-	return l
-}
+func (m *Machine) newLaunch(source *positions.Source) *launch { return &launch{m: m, source: source} }
 
 // blockMethod returns m.vpar or one of its kin.
 func blockMethod(kind isa.BlockKind) func(*Machine, *bind.Call) (starlark.Value, error) {
 	return func(m *Machine, c *bind.Call) (starlark.Value, error) {
 		call := blockCall{block: machine.Block{Kind: kind}, vs: 16}
-		var pause, traced bool
-		if err := c.Unpack("body", &call.body, "lb?", &call.lb, "inputs?", &call.inputs, "outputs?", &call.outputs,
-			"args?", &call.args, "results?", &call.results, "dr?", &call.block.DR, "vs?", &call.vs, "pause?", &pause, "trace?", &traced); err != nil {
+		var look lookOptions
+		if err := c.Unpack(look.after("body", &call.body, "lb?", &call.lb, "inputs?", &call.inputs, "outputs?", &call.outputs,
+			"args?", &call.args, "results?", &call.results, "dr?", &call.block.DR, "vs?", &call.vs)...); err != nil {
 			return nil, err
 		}
 		source, err := m.readCall(c, &call)
 		if err != nil {
 			return nil, err
 		}
-		l := m.newLaunch(source).traceIf(traced)
+		if err := look.trace.checkAgainst(&call.block); err != nil {
+			return nil, c.Errorf("%w", err)
+		}
+		l := m.newLaunch(source).looking(look)
 		l.inputTypes, l.resultTypes, l.traps = call.inputTypes, call.resultTypes, call.traps
-		r, err := l.block(c, call.block, pause)
+		r, err := l.block(c, call.block, look.pause)
 		if err != nil {
 			call.blameStack(err)
 			return nil, err
@@ -61,7 +68,7 @@ func blockMethod(kind isa.BlockKind) func(*Machine, *bind.Call) (starlark.Value,
 
 // block runs one block, or starts it and pauses.
 func (l *launch) block(c *bind.Call, b machine.Block, pause bool) (Run, error) {
-	b.Observers, b.Tag = l.observers, l.source
+	b.Observers, b.Tag = l.audience(c), l.source
 	var started *machine.Run
 	err := l.drive(c, func() (err error) {
 		if pause {
@@ -80,21 +87,21 @@ func (l *launch) block(c *bind.Call, b machine.Block, pause bool) (Run, error) {
 
 func (m *Machine) runProgram(c *bind.Call) (starlark.Value, error) {
 	var text starlark.Value
-	var pause, traced bool
-	if err := c.Unpack("program", &text, "pause?", &pause, "trace?", &traced); err != nil {
+	var look lookOptions
+	if err := c.Unpack(look.after("program", &text)...); err != nil {
 		return nil, err
 	}
 	source, err := toSource(c, text, &m.assembled)
 	if err != nil {
 		return nil, err
 	}
-	l := m.newLaunch(source).traceIf(traced)
-	if pause {
+	l := m.newLaunch(source).looking(look)
+	if look.pause {
 		return l.startProgram(c)
 	}
 	var blocks []*machine.Run
 	err = l.drive(c, func() (err error) {
-		blocks, err = m.core.RunProgram(c.Context(), source.Program, l.observers...)
+		blocks, err = m.core.RunProgram(c.Context(), source.Program, l.audience(c)...)
 		return err
 	})
 	return l.runList(blocks), err
@@ -103,7 +110,7 @@ func (m *Machine) runProgram(c *bind.Call) (starlark.Value, error) {
 func (l *launch) startProgram(c *bind.Call) (starlark.Value, error) {
 	var started *machine.ProgramRun
 	if err := l.drive(c, func() (err error) {
-		started, err = l.m.core.StartProgram(l.source.Program, l.observers...)
+		started, err = l.m.core.StartProgram(l.source.Program, l.audience(c)...)
 		return err
 	}); err != nil {
 		return nil, err

@@ -9,7 +9,6 @@ import (
 
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
-	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
@@ -37,7 +36,7 @@ func (*Machine) Type() string                               { return machineClas
 func (m *Machine) Attr(name string) (starlark.Value, error) { return machineClass.Attr(m, name) }
 func (*Machine) AttrNames() []string                        { return machineClass.AttrNames() }
 
-const blockParams = "(body, lb=1, inputs=[], outputs=[], args=[], results=[], dr=False, vs=16, pause=False, trace=False)"
+const blockParams = "(body, lb=1, inputs=[], outputs=[], args=[], results=[], dr=False, vs=16, pause=False, trace=False, stats=False)"
 
 var machineClass = bind.Class[*Machine]{
 	Doc: bind.Doc{Name: "machine", Text: "A LinxISA machine: global memory, GGPRs, system registers and tile queues, and the methods that run blocks on them."},
@@ -50,7 +49,9 @@ var machineClass = bind.Class[*Machine]{
 				"`outputs` become `to`, `to1` and so on. Each is such as `f32[256]` (pushed on T), `\"U<1KB>\"` (read back as `u8`) or `\"S<256B>\"` (a stack).\n\n" +
 				"`args` become `ri0`, `ri1` and so on: integers, regions (their address) and names of GGPRs. `results` names the GGPRs that become `ro0`, `ro1` and so on. " +
 				"Either may be a dict from GGPRs to values, which are set only if the block commits.\n\n" +
-				"`dr` lays all iterations end to end before they are cut into groups. `vs=8` leaves only the queues `vt` and `vu`. `pause` stops before the first instruction. `trace` records what the block does.",
+				"`dr` lays all iterations end to end before they are cut into groups. `vs=8` leaves only the queues `vt` and `vu`.\n\n" +
+				"`pause` stops before the first instruction. `trace=True` records what the block does, and `trace=[763]` what those groups do, while the others run at full speed. " +
+				"`stats` counts what it does, with no trace.",
 			Example: `r = m.vpar("""
     v.lw   [ta, lc0<<2], ->vt.w
     v.mul  vt#1.sw, ri0.sw, ->vt.w
@@ -62,11 +63,12 @@ assert.eq(r.out, [0, -3, -6, -9])`,
 		{Call: blockMethod(isa.MPAR), Doc: bind.Doc{Name: "mpar", Params: blockParams, Text: "Runs a memory block, which may reach global memory, with its groups in any order. The arguments are those of `vpar`."}},
 		{Call: blockMethod(isa.MSEQ), Doc: bind.Doc{Name: "mseq", Params: blockParams, Text: "Runs a memory block whose groups run one after another. The arguments are those of `vpar`."}},
 		{Call: (*Machine).runProgram, Doc: bind.Doc{
-			Name: "run", Params: "(program, pause=False, trace=False)",
+			Name: "run", Params: "(program, pause=False, trace=False, stats=False)",
 			Text: "Runs every header of a program or a text in order, and returns a run for each block. " +
 				"With `pause` it returns one run, which stands before the first instruction and follows the program from block to block.",
 			Example: "runs = m.run(\"\"\"\n    VPAR .sum, <LB0:10>, ->[a0]\n.sum: v.rdadd lc0.uh, ->a0.d\n\"\"\")\nassert.eq(runs[0].results, [45])",
 		}},
+		callMember(),
 		field("mem", "Global memory.", func(m *Machine) starlark.Value { return globalMemory{m: m} }),
 		field("reg", "The GGPRs, as in `m.reg.a0`.", func(m *Machine) starlark.Value { return registers[ggprs]{m: m} }),
 		field("ssr", "The system registers, as in `m.ssr[\"tp\"]`.", func(m *Machine) starlark.Value { return registers[ssrs]{m: m} }),
@@ -74,61 +76,13 @@ assert.eq(r.out, [0, -3, -6, -9])`,
 		{Call: (*Machine).newFIFO, Doc: bind.Doc{Name: "fifo", Params: "(slots)", Text: "Sets up an empty FIFO for `v.qpush` and `v.qpop`, with room for 1 to 128 words."}},
 		field("paused", "The run that is paused, or None. The machine takes no other block until it ends.", (*Machine).pausedRun),
 		fallible("bridge", "The bridge table of the group that is running, or was the last to run.", (*Machine).bridge),
+		{Call: (*Machine).clone, Doc: bind.Doc{
+			Name: "copy", Params: "()",
+			Text:    "Returns an independent machine with the same options, memory, registers, tiles and accumulator. No block may be paused. Its regions have the same addresses.",
+			Example: "buf = m.mem.alloc(arange(4, i32))\nother = m.copy()\nbuf[0] = 7\nassert.eq(other.mem.view(buf.addr, i32[4]), [0, 1, 2, 3])",
+		}},
 		{Call: (*Machine).reset, Doc: bind.Doc{Name: "reset", Params: "()", Text: "Aborts a paused run, frees all memory, empties the tile queues and clears the registers. The options stay."}},
 	}, tileMoveMembers(), matrixMembers()),
-}
-
-var orderNames = []string{machine.Forward: "forward", machine.Reverse: "reverse", machine.Shuffle: "shuffle"}
-
-func machineGlobal(session *Session) bind.Global {
-	doc := bind.Doc{
-		Name: "machine", Params: `(ignore=[], max_steps=100000000, max_groups=16777216, max_blocks=10000, threads=0, order="forward", seed=0)`,
-		Text: "Returns a new machine, which shares nothing with any other.\n\n" +
-			"`ignore` lists the kinds `race` and `undefined`, or their rules, to run past as hardware would. " +
-			"`max_steps` bounds the instructions of one group, `max_groups` the groups of a block and `max_blocks` the blocks of a program. " +
-			"`threads` is the most that a long VPAR block may use, 0 for all cores; results never depend on it. " +
-			"`order` is that of the groups in VPAR and MPAR: `\"forward\"`, `\"reverse\"`, or `\"shuffle\"` by `seed`.",
-		Example: `assert.raises(lambda: machine(max_steps=100).vpar(".spin: j .spin"), "limit")`,
-	}
-	return bind.Global{Doc: doc, Call: func(c *bind.Call) (starlark.Value, error) {
-		config, err := unpackConfig(c)
-		if err != nil {
-			return nil, err
-		}
-		return NewMachine(machine.New(session.Config(config)), session), nil
-	}}
-}
-
-func unpackConfig(c *bind.Call) (config machine.Config, err error) {
-	var ignore list
-	var steps, groups, blocks positive
-	var threads count
-	order, seed := orderNames[machine.Forward], starlark.MakeInt(0)
-	if err := c.Unpack("ignore?", &ignore, "max_steps??", &steps, "max_groups??", &groups, "max_blocks??", &blocks,
-		"threads??", &threads, "order??", &order, "seed??", &seed); err != nil {
-		return config, err
-	}
-	config = machine.Config{MaxSteps: uint64(steps), MaxGroups: int(groups), MaxBlocks: int(blocks), Threads: int(threads)}
-	for _, v := range ignore {
-		name, ok := v.(starlark.String)
-		if !ok {
-			return config, c.Errorf("ignore: got %s, want the name of a kind or a rule", v.Type())
-		}
-		rules, err := fault.ParseIgnore(string(name))
-		if err != nil {
-			return config, c.Errorf("ignore: %w", err)
-		}
-		config.Ignore = config.Ignore.Union(rules)
-	}
-	kind, err := choose("order", order, orderNames...)
-	if err != nil {
-		return config, c.Errorf("%w", err)
-	}
-	config.Order.Kind = machine.OrderKind(kind)
-	if config.Order.Seed, err = toWord(seed); err != nil {
-		return config, c.Errorf("seed: %w", err)
-	}
-	return config, nil
 }
 
 func (m *Machine) pausedRun() starlark.Value {
@@ -147,6 +101,17 @@ func (m *Machine) bridge() (starlark.Value, error) {
 		return bridgeTable(*r.Current())
 	}
 	return bind.FrozenList(nil, unsigned), nil
+}
+
+func (m *Machine) clone(c *bind.Call) (starlark.Value, error) {
+	if err := c.Unpack(); err != nil {
+		return nil, err
+	}
+	core, err := m.core.Copy()
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	return NewMachine(core, m.host), nil
 }
 
 func (m *Machine) reset(c *bind.Call) (starlark.Value, error) {
@@ -174,7 +139,7 @@ func (m *Machine) String() string {
 	}
 	regions, size := m.core.Memory().Regions(), 0
 	for _, r := range regions {
-		size += len(r.Bytes())
+		size += r.Size()
 	}
 	var held []string
 	for q := range isa.QueueS {
@@ -191,26 +156,4 @@ func (m *Machine) String() string {
 		rows = append(rows, []string{"  paused", display.Standing(r)})
 	}
 	return "machine(" + strings.Join(optionTexts(m.core.Config()), ", ") + ")\n" + display.Table(rows)
-}
-
-// optionTexts spells the options that change what a block does, and are not at their defaults.
-func optionTexts(c machine.Config) (texts []string) {
-	add := func(differs bool, format string, v any) {
-		if differs {
-			texts = append(texts, fmt.Sprintf(format, v))
-		}
-	}
-	var ignored []fault.Rule
-	for _, r := range fault.Rules() {
-		if c.Ignore.Has(r) {
-			ignored = append(ignored, r)
-		}
-	}
-	add(!c.Ignore.Empty(), "ignore=%s", bind.FrozenList(ignored, func(r fault.Rule) starlark.Value { return str(r.String()) }))
-	add(c.MaxSteps != machine.DefaultMaxSteps, "max_steps=%d", c.MaxSteps)
-	add(c.MaxGroups != machine.DefaultMaxGroups, "max_groups=%d", c.MaxGroups)
-	add(c.MaxBlocks != machine.DefaultMaxBlocks, "max_blocks=%d", c.MaxBlocks)
-	add(c.Order.Kind != machine.Forward, "order=%q", orderNames[c.Order.Kind])
-	add(c.Order.Kind == machine.Shuffle, "seed=%d", c.Order.Seed)
-	return texts
 }

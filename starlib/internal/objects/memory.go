@@ -27,15 +27,21 @@ var memoryClass = bind.Class[globalMemory]{
 	Doc: bind.Doc{Name: "memory", Text: "A machine's global memory, `m.mem`. Only the regions that have been allocated can be touched."},
 	Members: []bind.Member[globalMemory]{
 		{Call: globalMemory.alloc, Doc: bind.Doc{
-			Name: "alloc", Params: "(contents, addr=None, readonly=False, name=None)",
+			Name: "alloc", Params: "(contents, addr=None, readonly=False, name=None, written=True)",
 			Text: "Maps a new region and returns it. `contents` is an array to copy, zeros such as `f32[64]`, or a number of bytes. " +
-				"Without `addr`, unmapped gaps surround it. `readonly` binds blocks, not the script. `name` shows in messages.",
+				"Without `addr`, unmapped gaps surround it. `readonly` binds blocks, not the script. `name` shows in messages.\n\n" +
+				"With `written=False` an element reads as None until a store or the script writes it, and a block that loads it before then raises `uninitialized-read`.",
 			Example: "buf = m.mem.alloc(arange(4, u32), addr=0x8000)\nassert.eq(buf[1:].addr, 0x8004)",
 		}},
 		{Call: globalMemory.view, Doc: bind.Doc{
 			Name: "view", Params: "(addr, elements)",
 			Text:    "Returns a live array over memory that one region maps. `elements` is such as `u16[8]`, or a number of bytes.",
 			Example: "buf = m.mem.alloc(u32[2])\nm.mem.view(buf.addr + 4, u8[1])[0] = 7\nassert.eq(buf, [0, 7])",
+		}},
+		{Call: globalMemory.mapProgram, Doc: bind.Doc{
+			Name: "map", Params: "(program)",
+			Text:    "Maps a program's data sections now, so that the script can fill them before the program runs. Running it maps them otherwise.",
+			Example: "p = asm(\"main: BSTART.STD\\n.data\\ncount: .long 7\")\nm.mem.map(p)\nassert.eq(m.mem.view(p.symbols[\"count\"], u32[1]), [7])",
 		}},
 		{Call: globalMemory.free, Doc: bind.Doc{Name: "free", Params: "(region)", Text: "Unmaps a region. Any later use of it is an error, and a block that touches its addresses faults."}},
 		field("regions", "The regions, by address.", func(g globalMemory) starlark.Value {
@@ -66,21 +72,27 @@ func (e *elements) Unpack(v starlark.Value) error {
 func (g globalMemory) alloc(c *bind.Call) (starlark.Value, error) {
 	var contents, addr starlark.Value
 	var mapping memory.Mapping
-	if err := c.Unpack("contents", &contents, "addr??", &addr, "readonly?", &mapping.ReadOnly, "name??", &mapping.Name); err != nil {
+	written := true
+	if err := c.Unpack("contents", &contents, "addr??", &addr, "readonly?", &mapping.ReadOnly, "name??", &mapping.Name, "written?", &written); err != nil {
 		return nil, err
 	}
+	mapping.Unwritten, mapping.Fixed = !written, addr != nil
 	var tag layout
 	var err error
 	if a, ok := arrays.From(contents); ok {
+		if !written {
+			return nil, c.Errorf("an array would write the region: with written=False, give a type and a length such as %s", a.Spec())
+		}
 		tag = layoutOf(a)
 		mapping.Data, err = a.Packed()
 	} else {
 		var zeros elements
-		if err = zeros.Unpack(contents); err == nil {
+		err = zeros.Unpack(contents)
+		if err == nil {
 			tag.elem, mapping.Size = zeros.Elem, arrays.Spec(zeros).Size()
 		}
 	}
-	if mapping.Fixed = addr != nil; mapping.Fixed && err == nil {
+	if mapping.Fixed && err == nil {
 		mapping.Addr, err = toAddress(addr)
 	}
 	if err != nil {
@@ -120,11 +132,23 @@ func (g globalMemory) view(c *bind.Call) (starlark.Value, error) {
 		return nil, c.Errorf("the address is not mapped: %s", mem.Describe(addr))
 	}
 	offset := int(addr - r.Addr())
-	if spec := arrays.Spec(want); spec.Size() > len(r.Bytes())-offset {
+	if spec := arrays.Spec(want); spec.Size() > r.Size()-offset {
 		return nil, c.Errorf("%s at %#x runs past the end of %s", spec, addr, r)
 	}
 	s := regionStorage{r, g.m.host.Running}
 	return s.Wrap(arrays.New(s, want.Elem, offset, want.Len)), nil
+}
+
+func (g globalMemory) mapProgram(c *bind.Call) (starlark.Value, error) {
+	var v starlark.Value
+	if err := c.Unpack("program", &v); err != nil {
+		return nil, err
+	}
+	p, ok := ProgramOf(v)
+	if !ok {
+		return nil, c.Errorf("got %s, want a program from asm or read_elf", v.Type())
+	}
+	return nothing(c, g.m.core.Load(p))
 }
 
 func (g globalMemory) free(c *bind.Call) (starlark.Value, error) {
@@ -132,7 +156,7 @@ func (g globalMemory) free(c *bind.Call) (starlark.Value, error) {
 	if err := c.Unpack("region", &r); err != nil {
 		return nil, err
 	}
-	if !r.core.Freed() && r.Spec().Size() != len(r.core.Bytes()) {
+	if !r.core.Freed() && r.Spec().Size() != r.core.Size() {
 		return nil, c.Errorf("this is only a part of %s, which can only be freed whole", r.core)
 	}
 	return nothing(c, g.m.core.Memory().Free(r.core))
@@ -149,7 +173,7 @@ func (g globalMemory) String() string {
 		if r.ReadOnly() {
 			access = "read"
 		}
-		rows = append(rows, []string{fmt.Sprintf("%#x", r.Addr()), fmt.Sprint(len(r.Bytes())), g.m.region(r).Spec().String(), r.Name(), access})
+		rows = append(rows, []string{fmt.Sprintf("%#x", r.Addr()), fmt.Sprint(r.Size()), g.m.region(r).Spec().String(), r.Name(), access})
 	}
 	return display.Table(rows)
 }

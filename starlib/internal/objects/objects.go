@@ -12,7 +12,10 @@
 package objects
 
 import (
+	"strings"
+
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -51,7 +54,7 @@ func Types() []bind.TypeDoc {
 		machineClass.Describe(), memoryClass.Describe(), regionClass.Describe(), fifoClass.Describe(),
 		{Doc: ggprsDoc}, {Doc: ssrsDoc}, tilesClass.Describe(), tileClass.Describe(),
 		programClass.Describe(), bodyClass.Describe(), findingClass.Describe(),
-		runClass.Describe(), headerClass.Describe(), {Doc: groupsDoc}, groupClass.Describe(), {Doc: lanesDoc}, laneClass.Describe(), entryClass.Describe(),
+		runClass.Describe(), callClass.Describe(), headerClass.Describe(), {Doc: groupsDoc}, groupClass.Describe(), {Doc: lanesDoc}, laneClass.Describe(), entryClass.Describe(),
 		breakpointClass.Describe(), watchClass.Describe(), stopClass.Describe(),
 		{Doc: traceDoc}, eventClass.Describe(), touchClass.Describe(), statsClass.Describe(),
 		exceptionClass.Describe(), siteClass.Describe(),
@@ -66,6 +69,26 @@ func field[T any](name, text string, get func(T) starlark.Value) bind.Member[T] 
 // fallible returns the record of an attribute that is not always there to read.
 func fallible[T any](name, text string, get func(T) (starlark.Value, error)) bind.Member[T] {
 	return bind.Member[T]{Doc: bind.Doc{Name: name, Text: text}, Get: get}
+}
+
+// sourceText documents the attribute source, which many objects have.
+const sourceText = "in its author's terms: the script's line such as `\"flash.star:24\"`, or in compiled code the function and offset such as `\"main+0x1c\"`."
+
+// sourceField returns the attribute source of something that stands at a place.
+func sourceField[T any](subject string, label func(T) string) bind.Member[T] {
+	return field("source", "Where "+subject+" stands, "+sourceText, func(v T) starlark.Value { return textOrNone(label(v)) })
+}
+
+// equalFields compares two values by all their fields but those that name
+// sources, so that what two calls did can be equal wherever the calls stand.
+func equalFields[T starlark.Value](class *bind.Class[T], op syntax.Token, x T, y starlark.Value) (bool, error) {
+	compared := bind.Class[T]{Doc: class.Doc}
+	for _, member := range class.Members {
+		if !strings.HasSuffix(member.Name, "source") {
+			compared.Members = append(compared.Members, member)
+		}
+	}
+	return compared.Compare(op, x, y)
 }
 
 func unsigned(n uint64) starlark.Value { return starlark.MakeUint64(n) }

@@ -7,6 +7,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
@@ -49,7 +50,7 @@ var errNotRegion = errors.New("got an array that is not in global memory, so has
 
 func (m *Machine) region(r *memory.Region) region {
 	tag, _ := r.Tag.(layout)
-	return region{tag.over(regionStorage{r, m.host.Running}, len(r.Bytes())), r}
+	return region{tag.over(regionStorage{r, m.host.Running}, r.Size()), r}
 }
 
 func (region) ClassName() string { return regionClass.Name }
@@ -163,7 +164,8 @@ type regionStorage struct {
 	running *bind.Running // may be nil
 }
 
-func (regionStorage) Unwritten(int, int) bool               { return false }
+func (s regionStorage) Bytes() []byte                       { return (*storage.Region)(s.Region).Data() }
+func (s regionStorage) Unwritten(off, n int) bool           { return s.FirstUnwritten(off, n) >= 0 }
 func (s regionStorage) Wrap(a *arrays.Array) starlark.Value { return region{a, s.Region} }
 
 func (s regionStorage) Readable() error {

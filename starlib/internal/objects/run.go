@@ -20,16 +20,17 @@ import (
 type Run struct {
 	bind.Object
 	*launch
-	first   *machine.Run
-	follows bool
+	// Exactly one of these is set.
+	single  *machine.Run
+	program *machine.ProgramRun
 }
 
-func (l *launch) run(block *machine.Run) Run { return Run{launch: l, first: block} }
+func (l *launch) run(block *machine.Run) Run { return Run{launch: l, single: block} }
 
 // follow returns the run that stands for a block's whole program, if it has one.
 func (l *launch) follow(block *machine.Run) Run {
 	if p := block.Program(); p != nil {
-		return Run{launch: l, first: p.Runs()[0], follows: true}
+		return Run{launch: l, program: p}
 	}
 	return l.run(block)
 }
@@ -40,34 +41,29 @@ func (l *launch) runList(blocks []*machine.Run) *starlark.List {
 
 // core returns the block that r shows now.
 func (r Run) core() *machine.Run {
-	if r.follows {
-		return r.first.Program().Current()
+	if r.program != nil {
+		return r.program.Current()
 	}
-	return r.first
-}
-
-// blocks returns all the blocks that r stands for.
-func (r Run) blocks() []*machine.Run {
-	if r.follows {
-		return r.first.Program().Runs()
-	}
-	return []*machine.Run{r.first}
+	return r.single
 }
 
 // value returns r as scripts get it.
 func (r Run) value() starlark.Value {
-	if r.follows {
-		return programRun{r}
+	switch {
+	case r.program == nil:
+		return r
+	case r.isCall:
+		return functionCall{r}
 	}
-	return r
+	return programRun{r}
 }
 
 // programRun is also the sequence that m.run returns without a pause.
 type programRun struct{ Run }
 
-func (p programRun) Len() int                   { return len(p.blocks()) }
-func (p programRun) Index(i int) starlark.Value { return p.run(p.blocks()[i]) }
-func (p programRun) Iterate() starlark.Iterator { return p.runList(p.blocks()).Iterate() }
+func (p programRun) Len() int                   { return len(p.program.Runs()) }
+func (p programRun) Index(i int) starlark.Value { return p.run(p.program.Runs()[i]) }
+func (p programRun) Iterate() starlark.Iterator { return p.runList(p.program.Runs()).Iterate() }
 
 func (Run) Type() string                               { return runClass.Name }
 func (r Run) Attr(name string) (starlark.Value, error) { return runClass.Attr(r, name) }
@@ -86,6 +82,7 @@ var runClass = bind.Class[Run]{
 		field("header", "The block's kind, bounds and bindings.", func(r Run) starlark.Value { return header{launch: r.launch, block: r.core()} }),
 		field("groups", "All its groups, by id.", func(r Run) starlark.Value { return r.groups(r.core()) }),
 		field("group", "The group that is running, or was the last to run; None if there are none.", func(r Run) starlark.Value { return r.group(r.core().Current()) }),
+		sourceField("its next instruction, or else its header,", Run.label),
 		field("done", "Whether it has ended, in any way.", func(r Run) starlark.Value { return starlark.Bool(r.core().Done()) }),
 		field("state", "`\"paused\"`, `\"committed\"`, `\"faulted\"` or `\"aborted\"`.", func(r Run) starlark.Value { return str(r.core().Status().String()) }),
 		field("steps", "The number of instructions that the block has run, in all its groups.", func(r Run) starlark.Value { return unsigned(r.core().Steps()) }),
@@ -94,6 +91,17 @@ var runClass = bind.Class[Run]{
 			return optional(exception{launch: r.launch, core: x}, ok)
 		}),
 	}, slices.Concat(debuggerMembers(), traceMembers())...),
+}
+
+func (r Run) label() string {
+	block := r.core()
+	if g := block.Current(); g != nil && g.Next() != nil {
+		return r.source.Label(g.Next().Line)
+	}
+	if h := block.Block().Header; h != nil {
+		return r.source.Label(h.Line)
+	}
+	return r.source.Label(0)
 }
 
 func (r Run) out() starlark.Value {
@@ -106,14 +114,14 @@ func (r Run) out() starlark.Value {
 func (r Run) String() string {
 	block := r.core()
 	lines := []string{display.Standing(block)}
-	if r.follows {
-		lines[0] = fmt.Sprintf("block %d of the program: %s", len(r.blocks())-1, lines[0])
+	if r.program != nil {
+		lines[0] = fmt.Sprintf("block %d of the program: %s", r.program.Blocks()-1, lines[0])
 	}
 	if s, ok := r.lastStop().(stop); ok {
 		lines = append(lines, s.String())
 	}
 	if x, ok := errors.AsType[*fault.Exception](block.Err()); ok {
-		lines = append(lines, wrap.Fill("", x.Summary(), 80))
+		lines = append(lines, wrap.Fill("", x.Locate(nil, r.source.Name).Summary(), 80))
 	}
 	switch g, h := block.Current(), block.Block().Header; {
 	case block.Status() == machine.Committed:
@@ -121,7 +129,10 @@ func (r Run) String() string {
 	case g != nil:
 		lines = append(lines, display.GroupState(r.source, g))
 	case h != nil:
-		lines = append(lines, fmt.Sprintf("=> %2d  %s", h.Line, h.Text))
+		lines = append(lines, display.Header(r.source, h))
+	}
+	if r.program != nil && block.Status() != machine.Committed {
+		lines = append(lines, display.Calls(r.source, r.program.Calls())...)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -30,8 +30,10 @@ func (s *Session) Config(c machine.Config) machine.Config {
 	return c
 }
 
-// NewMachine returns a machine as scripts see it.
+// NewMachine returns a machine as scripts see it. From now on, what its programs
+// and kernels print goes where the session's output does.
 func NewMachine(core *machine.Machine, session *Session) *Machine {
+	core.SetOutput(session.Stdout, session.Stderr)
 	return &Machine{core: core, host: session}
 }
 
@@ -50,6 +52,7 @@ func (m *Machine) Adopt(block *machine.Run) starlark.Value {
 	if block.Done() {
 		return l.run(block)
 	}
+	l.isCall = block.Program() != nil && len(block.Program().Runs()) == 0
 	m.paused = l.follow(block)
 	return m.paused.value()
 }

@@ -14,10 +14,13 @@ import (
 // breakpoint is what break_at returns.
 type breakpoint struct {
 	bind.Object
-	core *machine.Breakpoint
+	launch *launch
+	core   *machine.Breakpoint
 }
 
-func (*launch) breakpoint(b *machine.Breakpoint) starlark.Value { return breakpoint{core: b} }
+func (l *launch) breakpoint(b *machine.Breakpoint) starlark.Value {
+	return breakpoint{launch: l, core: b}
+}
 
 func (breakpoint) Type() string                               { return breakpointClass.Name }
 func (b breakpoint) Attr(name string) (starlark.Value, error) { return breakpointClass.Attr(b, name) }
@@ -27,17 +30,38 @@ func (b breakpoint) String() string                           { return "<" + b.d
 var breakpointClass = bind.Class[breakpoint]{
 	Doc: bind.Doc{Name: "breakpoint", Text: "A place where `cont` stops. `r.clear(b)` removes it."},
 	Members: []bind.Member[breakpoint]{
-		field("line", "Its line, or None for any.", func(b breakpoint) starlark.Value { return lineOrNone(b.core.Line) }),
+		field("line", "Its line in the assembly, or the first of them if it was set by `source`; else None.", func(b breakpoint) starlark.Value { return lineOrNone(b.line()) }),
+		sourceField("it", breakpoint.label),
 		field("group", "Its group, or None for any.", func(b breakpoint) starlark.Value {
 			return optional(integer(b.core.Group), b.core.Group != machine.AnyGroup)
 		}),
 	},
 }
 
+func (b breakpoint) line() int {
+	if len(b.core.Lines) > 0 {
+		return b.core.Lines[0]
+	}
+	return b.core.Line
+}
+
+func (b breakpoint) label() string {
+	line := b.line()
+	if b.core.Address != 0 {
+		line, _ = b.launch.source.LineAt(b.core.Address) // The machine has seen that there is one.
+	}
+	if line == 0 {
+		return b.core.Symbol
+	}
+	return b.launch.source.Label(line)
+}
+
 func (b breakpoint) describe() string {
 	text := "breakpoint on every line"
 	if b.core.Line != 0 {
-		text = fmt.Sprintf("breakpoint on line %d", b.core.Line)
+		text = fmt.Sprintf("breakpoint on line %d", b.core.Line) + b.launch.source.Aside(b.core.Line)
+	} else if b.label() != "" {
+		text = "breakpoint at " + b.label()
 	}
 	if b.core.Group != machine.AnyGroup {
 		text += fmt.Sprintf(" in group %d", b.core.Group)
@@ -81,12 +105,11 @@ var watchClass = bind.Class[watch]{
 type stop struct {
 	bind.Object
 	launch *launch
-	block  *machine.Run
 	core   *machine.Stop
 }
 
 func (r Run) lastStop() starlark.Value {
-	return optional(stop{launch: r.launch, block: r.stopped, core: r.stop}, r.stop != nil && (r.follows || r.stopped == r.first))
+	return optional(stop{launch: r.launch, core: r.stop}, r.stop != nil && (r.program != nil || r.stop.Run == r.single))
 }
 
 func (stop) Type() string                               { return stopClass.Name }
@@ -102,6 +125,7 @@ var stopClass = bind.Class[stop]{
 		field("watch", "The watch that stopped it, or None.", func(s stop) starlark.Value { return optional(s.launch.watchOf(s.core.Watch), s.core.Watch != nil) }),
 		field("group", "The group that stands at the breakpoint, or made the store.", func(s stop) starlark.Value { return indexOrNone(s.core.Group) }),
 		field("line", "The line of the breakpoint or the store.", func(s stop) starlark.Value { return lineOrNone(s.core.Line) }),
+		sourceField("that line", func(s stop) string { return s.launch.source.Label(s.core.Line) }),
 		field("lane", "The lowest lane that stored to the watched bytes, or None.", func(s stop) starlark.Value {
 			return optional(indexOrNone(s.core.Store.Lane), s.core.Watch != nil)
 		}),
@@ -111,9 +135,9 @@ var stopClass = bind.Class[stop]{
 
 func (s stop) String() string {
 	if b := s.core.Breakpoint; b != nil {
-		return "stopped at the " + breakpoint{core: b}.describe()
+		return "stopped at the " + breakpoint{launch: s.launch, core: b}.describe()
 	}
 	store := s.core.Store
-	return fmt.Sprintf("stopped by a store to %s: %s", s.block.Binding().Name(store.Space, store.Address),
-		siteText(fault.Site{Group: s.core.Group, Lane: store.Lane, Place: fault.Place{Line: s.core.Line}}))
+	return fmt.Sprintf("stopped by a store to %s: %s", s.core.Run.Binding().Name(store.Space, store.Address),
+		s.launch.siteText(fault.Site{Group: s.core.Group, Lane: store.Lane, Place: fault.Place{Line: s.core.Line}}))
 }

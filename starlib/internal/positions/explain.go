@@ -40,7 +40,7 @@ func (e *assemblyError) Explain(call syntax.Position) bind.Explanation {
 }
 
 func (e *assemblyError) explain(fault *asm.Error, call syntax.Position) bind.Explanation {
-	x := bind.Explanation{Pos: e.source.Position(fault.Line, fault.Column), Message: e.source.Reword(fault.Message)}
+	x := bind.Explanation{Pos: e.source.Position(fault.Line, fault.Column), Message: fault.Worded(e.source.Name)}
 	for line := range strings.Lines(fault.Excerpt()) {
 		x.Details += "  " + strings.TrimSuffix(line, "\n") + "\n"
 	}

@@ -67,7 +67,7 @@ func confined(file *syntax.File, l *syntax.Literal, calls []syntax.Position) (fo
 	walk(file, func(call *syntax.CallExpr) {
 		method, ok := call.Fn.(*syntax.DotExpr)
 		if ok && len(call.Args) > 0 && call.Args[0] == l {
-			found = found || slices.Contains([]string{"vpar", "vseq", "mpar", "mseq", "run"}, method.Name.Name)
+			found = found || slices.Contains([]string{"vpar", "vseq", "mpar", "mseq", "run", "call"}, method.Name.Name)
 		}
 	})
 	walk(file, func(def *syntax.DefStmt) {

@@ -4,10 +4,6 @@
 package positions
 
 import (
-	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
 	"sync"
 
 	"go.starlark.net/starlark"
@@ -39,6 +35,11 @@ type Source struct {
 
 	searchOnce sync.Once
 	literal    *literal
+
+	listOnce sync.Once
+	listed   []statement
+	// functions holds the names for people of the symbols that have been met.
+	functions map[string]string
 }
 
 // OfCall returns a source that knows only the call that the thread is making.
@@ -119,26 +120,6 @@ func (s *Source) Position(line, column int) syntax.Position {
 // Verbatim reports whether a person who goes to a line's position finds that
 // line of assembly there.
 func (s *Source) Verbatim(line int) bool { return s.builtAt == nil && s.Position(line, 0).IsValid() }
-
-// Where names a line of the assembly, and says in which text the number counts.
-func (s *Source) Where(line int) string {
-	if s.Verbatim(line) {
-		at := s.Position(line, 0)
-		return fmt.Sprintf("line %d of %s", at.Line, at.Filename())
-	}
-	return fmt.Sprintf("line %d of the assembly", line)
-}
-
-var lineMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bon line \d+`) })
-
-// Reword makes each line number in a message say what it counts in, since the
-// report's own position is the script's.
-func (s *Source) Reword(message string) string {
-	return lineMention().ReplaceAllStringFunc(message, func(mention string) string {
-		line, _ := strconv.Atoi(strings.TrimPrefix(mention, "on line "))
-		return "on " + s.Where(line)
-	})
-}
 
 // WrittenAt names the place in a file that a line of the assembly comes from,
 // or is empty.

@@ -37,10 +37,9 @@ func checkFiles(c *console.Console, files []string, kind isa.BlockKind) (failure
 		return usagef("check needs a file")
 	}
 	for _, name := range files {
-		p, err := assembleFile(c, name)
+		p, err := loadProgram(c, name)
 		if err != nil {
-			c.Report(err)
-			failure = errReported
+			failure = err
 			continue
 		}
 		for _, f := range check.ProgramAs(p, kind) {

@@ -94,6 +94,9 @@ func Main(args []string) (status int) {
 	if err == nil {
 		return 0
 	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
 	report(c, err)
 	if errors.As(err, new(usageError)) || errors.As(err, new(unreadableError)) {
 		return 2

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -13,14 +14,19 @@ import (
 	"example.com/lxsh/cmd/lxsh/internal/repl"
 	"example.com/lxsh/cmd/lxsh/internal/testrun"
 	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib"
 )
 
 func runCommand() command {
 	return command{
 		name: "run", operands: "FILE [ARG...]", passesArgs: true,
-		summary: "Run a script. lxsh FILE.star does the same.",
-		text:    "Flags go before the file; what follows it is the script's argv.\nThe file - is standard input.",
+		summary: "Run a script or a program. lxsh FILE does the same.",
+		text: "Flags go before the file; what follows it is the script's argv.\nThe file - is standard input.\n\n" +
+			"A program is an ELF file, a listing or assembly. It runs from its entry, _start\n" +
+			"or main, and its output and exit status are lxsh's. With -i it is then p, and\n" +
+			"its call is c.",
 		setup: func(flags *flag.FlagSet) action {
 			r := &runFlags{}
 			flags.Func("c", "run `CODE` in place of a file", func(code string) error {
@@ -32,46 +38,66 @@ func runCommand() command {
 			})
 			flags.BoolVar(&r.inspect, "i", false, "open the REPL afterwards, or at the failure")
 			flags.Func("trace", "write what every block does to `FILE`, as JSON Lines", r.setTrace)
+			ignoreFlag(flags, &r.ignore, "run past these `RULES`, or kinds of rule, with commas between")
 			return r.run
 		},
 	}
 }
 
 type runFlags struct {
-	name    string
-	source  []byte // nil if name is a file to read
+	name string
+	// source is the script, if it is in no file. program is set if the file is no script.
+	source  []byte
+	program *isa.Program
+
 	inspect bool
 	trace   string
+	ignore  fault.Set
 }
 
-func (r *runFlags) run(c *console.Console, args []string) (err error) {
+func (r *runFlags) run(c *console.Console, args []string) error {
 	if r.name == "" {
 		if len(args) == 0 {
 			return usagef("run needs a file")
 		}
 		r.name, args = args[0], args[1:]
-		if isAssembly(r.name) {
-			return usagef("%s is assembly: lxsh check checks it, and a script runs it with m.run(asm(file=%[1]q))", r.name)
-		}
-	}
-	if r.name == "-" { // read now: waiting for input is not a slow run
-		r.name = "<stdin>"
-		if r.source, err = io.ReadAll(io.LimitReader(c.In, starlib.MaxSource+1)); err != nil {
+		if err := r.read(c, args); err != nil {
 			return err
 		}
 	}
 	return r.withTrace(c, func(observers []machine.Observer) error {
-		return r.runIn(c, starlib.New(starlib.Options{Output: c.Out, Args: args, Observers: observers}))
+		return r.runIn(c, starlib.New(starlib.Options{Output: c.Out, ErrOutput: c.Err, Args: args, Ignore: r.ignore, Observers: observers}))
 	})
+}
+
+// read reads a program, or a script from standard input. That happens before
+// the run, since waiting for input is no slow run to show progress for.
+func (r *runFlags) read(c *console.Console, args []string) (err error) {
+	switch {
+	case r.name == "-":
+		r.name = "<stdin>"
+		r.source, err = io.ReadAll(io.LimitReader(c.In, starlib.MaxSource+1))
+	case isProgram(r.name) && len(args) > 0:
+		err = usagef("a program takes no arguments, and got %q: flags go before the file", args[0])
+	case isProgram(r.name):
+		r.program, err = loadProgram(c, r.name)
+	}
+	return err
 }
 
 func (r *runFlags) runIn(c *console.Console, in *starlib.Interpreter) error {
 	err := c.Watch(in.Progress, func(ctx context.Context) error {
-		if r.source == nil {
-			return in.RunFile(ctx, r.name)
+		switch {
+		case r.program != nil:
+			return callProgram(ctx, in, r.program)
+		case r.source != nil:
+			return in.RunSource(ctx, r.name, bytes.NewReader(r.source))
 		}
-		return in.RunSource(ctx, r.name, bytes.NewReader(r.source))
+		return in.RunFile(ctx, r.name)
 	})
+	if status, exited := errors.AsType[exitStatus](err); exited && r.inspect {
+		return cmp.Or(repl.Run(c, in, nil), error(status))
+	}
 	failure, ran := errors.AsType[*starlib.Error](err)
 	if ran && failure.Skipped {
 		fmt.Fprintln(c.Err, "skipped:", failure.Message)

@@ -47,7 +47,7 @@ func (r *runFlags) withTrace(c *console.Console, work func([]machine.Observer) e
 }
 
 func (r *runFlags) setTrace(path string) error {
-	if path == "" || path == "-" || isSource(path) {
+	if path == "" || path == "-" || isSource(path) || isProgram(path) {
 		return errors.New("want the file to write, such as trace.jsonl, and then the script")
 	}
 	r.trace = path

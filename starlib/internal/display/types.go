@@ -1,0 +1,99 @@
+package display
+
+import (
+	"slices"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/starlib/dtype"
+)
+
+// A register holds only bits. This file guesses from the code around it which
+// type a person would want to see them as.
+
+var elementTypes = map[isa.Type]dtype.Type{
+	isa.UB: dtype.U8, isa.UH: dtype.U16, isa.UW: dtype.U32, isa.UD: dtype.U64,
+	isa.SB: dtype.I8, isa.SH: dtype.I16, isa.SW: dtype.I32, isa.SD: dtype.I64,
+	isa.FH: dtype.F16, isa.BF: dtype.BF16, isa.FS: dtype.F32, isa.FD: dtype.F64, isa.FB: dtype.E4M3, isa.FLB: dtype.E5M2,
+}
+
+// elementType returns the type of the numbers that a script gets for a register
+// read as t. A packed pair is one unsigned number.
+func elementType(t isa.Type) dtype.Type {
+	if t.Count() > 1 {
+		t = isa.Unsigned(t.Size())
+	}
+	return elementTypes[t]
+}
+
+// unknownType is the guess that says nothing.
+const unknownType = isa.UD
+
+// displayed reads a register that has been written, as its likely type.
+func displayed(g *machine.Group, regs *machine.Registers, reg isa.Reg) Register {
+	body := g.Run().Block().Entry.Body
+	code, next := body.Instructions, body.At(regs.Next().Addr)
+	t := likelyType(reg, regs.Slot(reg).Size, writtenAs(code[:next], reg), readAs(code[next:], reg))
+	r, _ := ReadRegister(g, isa.Operand{Reg: reg, Type: t}.String()) // The type fits the register.
+	return r
+}
+
+// likelyType chooses between the types as which a register of some size was
+// written and will be read. A float is the better guess, since loads and copies
+// name integers whatever they move. A scalar register holds a float of any size.
+func likelyType(reg isa.Reg, size int, written, read isa.Type) isa.Type {
+	t := isa.Unsigned(size)
+	for _, guess := range []isa.Type{written, read} {
+		fits := guess.Size() == size || !reg.File.Vector() && guess.Format() != nil
+		if fits && guess != unknownType && guess.Count() == 1 && t.Format() == nil {
+			t = guess
+		}
+	}
+	return t
+}
+
+// resultType returns the type of what an instruction writes, if it says.
+func resultType(in *isa.Instruction) isa.Type {
+	switch class := in.Op.Class; {
+	case in.To != nil:
+		return in.To.SourceType()
+	case len(in.Src) == 0 || in.Op.Operation == "fclass":
+		return unknownType
+	case class == isa.MaskSelect || in.Op.Operation == "csel":
+		return in.Src[len(in.Src)-1].Type
+	case class == isa.Compute || class == isa.Move || class == isa.Reduce || class == isa.Shuffle:
+		return in.Src[0].Type
+	}
+	return unknownType
+}
+
+// writtenAs returns the type of the instruction that pushed a register, if the
+// code ran straight on.
+func writtenAs(before []isa.Instruction, reg isa.Reg) isa.Type {
+	depth := reg.Index
+	for i := range slices.Backward(before) {
+		if before[i].Dest.File != reg.File {
+			continue
+		}
+		depth--
+		if depth == 0 {
+			return resultType(&before[i])
+		}
+	}
+	return unknownType
+}
+
+// readAs returns the type as which a register is next read, if the code runs straight on.
+func readAs(after []isa.Instruction, reg isa.Reg) isa.Type {
+	for i := 0; i < len(after) && reg.Index <= isa.QueueDepth; i++ {
+		for _, o := range after[i].AppendSources(nil) {
+			if o.Reg == reg {
+				return o.Type
+			}
+		}
+		if after[i].Dest.File == reg.File {
+			reg.Index++
+		}
+	}
+	return unknownType
+}
