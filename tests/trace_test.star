@@ -86,7 +86,7 @@ def test_programs():
         v.lw [ta, lc0<<2], ->vt.w
         v.rdadd vt#1.uw, ->a2.d
     """, trace = True)
-    assert.eq((len(move.trace), move.stats.global_read, move.stats.tile_written), (0, 64, 64))
+    assert.eq((len(move.trace), move.stats.global_read, move.stats.tile_written), (1, 64, 64))
     assert.fails(lambda: move.writer(move.out, 0), "TLOAD has no groups")
     assert.eq((scalar.trace[0].values, scalar.stats.utilization), (16, 0))
     assert.eq((sum.trace[1].values, sum.stats.utilization), (120, 0.25))

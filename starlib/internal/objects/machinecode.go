@@ -13,6 +13,7 @@ import (
 
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/elffile"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/dtype"
@@ -123,7 +124,7 @@ func explainRefusal(refusal *elffile.EncodeError, source *positions.Source) stri
 	case at != "":
 		return at + ": " + message
 	}
-	return source.Where(refusal.Line) + ": " + message
+	return source.Name(fault.Place{Line: refusal.Line}) + ": " + message
 }
 
 // headerArguments are the arguments of write_elf that describe a header.

@@ -11,13 +11,14 @@ import (
 	"example.com/lxsh/internal/safefile"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/check"
+	"example.com/lxsh/machine/elffile"
 	"example.com/lxsh/machine/isa"
 )
 
 func checkCommand() command {
 	return command{
 		name: "check", operands: "FILE...",
-		summary: "Find faults in assembly files without running them.",
+		summary: "Find faults in assembly, listings or ELF files without running them.",
 		text: "Prints each as file:line: kind [rule]: message, and exits 1 if there is any.\n" +
 			"The file - is standard input.",
 		setup: func(flags *flag.FlagSet) action {
@@ -50,13 +51,23 @@ func checkFiles(c *console.Console, files []string, kind isa.BlockKind) (failure
 	return failure
 }
 
+// assembleFile returns the program of assembly, a listing or an ELF file.
 func assembleFile(c *console.Console, name string) (*isa.Program, error) {
 	text, err := readAssembly(c, name)
 	if err != nil {
 		return nil, fmt.Errorf("lxsh: %s: %w", name, safefile.Cause(err))
 	}
+	if elffile.Is(text) && len(text) > asm.MaxSource && name != "-" { // An ELF file has a higher limit.
+		text, err = elffile.ReadBytes(name)
+		if err != nil {
+			return nil, fmt.Errorf("lxsh: %s: %w", name, err)
+		}
+	}
 	if name == "-" {
 		name = "<stdin>"
+	}
+	if elffile.Is(text) {
+		return elffile.Read(name, text)
 	}
 	return asm.Assemble(name, string(text))
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"debug/elf"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
+	"example.com/lxsh/machine/elffile"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib"
 )
@@ -37,7 +37,7 @@ func isProgram(path string) bool {
 	}
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, 1024)) // Running it as a script reports any error.
-	return bytes.HasPrefix(head, []byte(elf.ELFMAG)) || bytes.Contains(head, []byte("file format elf64"))
+	return elffile.Is(head) || bytes.Contains(head, []byte("file format elf64"))
 }
 
 // loadProgram reads a program. It reports a failure itself, since the

@@ -19,11 +19,10 @@ func (r *runFlags) withTrace(c *console.Console, work func([]machine.Observer) e
 		return work(nil)
 	}
 	if r.source == nil {
-		script, err := os.Stat(r.name)
-		if err != nil {
+		if _, err := os.Stat(r.name); err != nil {
 			return work(nil) // which says so, and leaves an old trace alone
 		}
-		if old, err := os.Stat(r.trace); err == nil && os.SameFile(script, old) {
+		if sameFile(r.name, r.trace) {
 			return usagef("-trace would overwrite the script")
 		}
 	}
