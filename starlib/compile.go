@@ -41,6 +41,9 @@ func (c *Cache) compile(name, text string, defined func(string) bool) (*compiled
 			}
 		}
 	}
+	if err := reserveToCompile(name, text); err != nil {
+		return nil, err
+	}
 	file, err := parse(name, text)
 	if err != nil {
 		return nil, err
@@ -80,7 +83,8 @@ func parse(name string, src any) (*syntax.File, error) {
 			case *syntax.Comprehension:
 				at, clauses = node.Lbrack, len(node.Clauses)
 			}
-			if depth++; depth+clauses > MaxNesting && err == nil {
+			depth++
+			if depth+clauses > MaxNesting && err == nil {
 				err = syntax.Error{Pos: at, Msg: fmt.Sprintf("nested deeper than the limit of %d levels", MaxNesting)}
 			}
 			return err == nil

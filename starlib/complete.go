@@ -14,11 +14,8 @@ import (
 
 const keywords = "and break continue def elif else for if in lambda load not or pass return while"
 
-// Complete returns the word that ends a partly typed REPL entry, and the sorted
-// words that start with it: variables, attributes, names of arguments, or inside
-// a string the help topics, library modules or mnemonics. It calls no function
-// of the script's.
-func (in *Interpreter) Complete(entry string) (word string, candidates []string) {
+// Complete implements [tooling.Session].
+func (in commandSession) Complete(entry string) (word string, candidates []string) {
 	if start, open := openString(entry); open {
 		word, candidates = completeString(strings.TrimRight(entry[:start], `"' `), entry[start:])
 	} else {
@@ -101,23 +98,42 @@ func completeString(code, text string) (word string, candidates []string) {
 // openString reports whether entry ends inside a string, and where the text of
 // that string starts.
 func openString(entry string) (start int, open bool) {
-	closer := "" // what ends the string or comment that i is in
-	for i := 0; i < len(entry); i++ {
-		switch c := entry[i]; {
-		case closer != "" && strings.HasPrefix(entry[i:], closer):
-			i, closer = i+len(closer)-1, ""
-		case closer != "" && closer != "\n" && c == '\\':
-			i++
-		case closer != "":
-		case c == '#':
-			closer = "\n"
-		case c == '"' || c == '\'':
-			if closer = strings.Repeat(string(c), 3); !strings.HasPrefix(entry[i:], closer) {
-				closer = string(c)
-			}
-			start = i + len(closer)
-			i = start - 1
+	for i := 0; i < len(entry); {
+		end, closed := skipStringOrComment(entry, i)
+		if !closed {
+			return i + len(openingQuote(entry[i:])), true
 		}
+		i = max(end, i+1)
 	}
-	return start, closer != "" && closer != "\n"
+	return 0, false
+}
+
+// skipStringOrComment returns the end of the string or comment that starts at
+// i, or i if none does. Closed is false only if the text ends inside a string.
+func skipStringOrComment(text string, i int) (end int, closed bool) {
+	switch text[i] {
+	case '#':
+		comment, _, _ := strings.Cut(text[i:], "\n")
+		return i + len(comment), true
+	case '"', '\'':
+		quote := openingQuote(text[i:])
+		for end = i + len(quote); end < len(text); end++ {
+			if strings.HasPrefix(text[end:], quote) {
+				return end + len(quote), true
+			}
+			if text[end] == '\\' {
+				end++
+			}
+		}
+		return len(text), false
+	}
+	return i, true
+}
+
+// openingQuote returns the one or three quotes that text starts with.
+func openingQuote(text string) string {
+	if len(text) >= 3 && text[1] == text[0] && text[2] == text[0] {
+		return text[:3]
+	}
+	return text[:1]
 }

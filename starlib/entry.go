@@ -8,14 +8,12 @@ import (
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"example.com/lxsh/internal/tooling"
 )
 
-// Eval runs one entry of a REPL. It passes show the value of each top-level
-// expression that is not None, and keeps the last as the variable _.
-//
-// A function may use a name that a later entry defines, and a load runs its
-// module again if a module's file has been edited.
-func (in *Interpreter) Eval(ctx context.Context, entry string, show func(starlark.Value)) error {
+// Eval implements [tooling.Session].
+func (in commandSession) Eval(ctx context.Context, entry string, show func(starlark.Value)) error {
 	in.entries++
 	name := fmt.Sprintf("<input %d>", in.entries)
 	in.loader.sources[name] = entry
@@ -47,10 +45,8 @@ func (in *Interpreter) Eval(ctx context.Context, entry string, show func(starlar
 	return err
 }
 
-// Offer puts the exception of a failure, if it has one, in the variable e, or
-// in e_ if the user has an e of their own. It returns the error with a last
-// line that says which.
-func (in *Interpreter) Offer(err error) error {
+// Offer implements [tooling.Session].
+func (in commandSession) Offer(err error) error {
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || failure.Value == nil {
 		return err
@@ -110,20 +106,7 @@ func showValues(file *syntax.File) {
 	}
 }
 
-// EntryState says whether the lines typed so far make a REPL entry.
-type EntryState int
-
-const (
-	// EntryWhole is ready to run, or has a fault that no more text can mend.
-	EntryWhole EntryState = iota
-	// EntryInBlock could run, but ends in a block that may have more lines.
-	EntryInBlock
-	// EntryOpen stops inside brackets or a string, or before a block's body.
-	EntryOpen
-)
-
-// ScanEntry looks at whole lines, each ending in a newline.
-func ScanEntry(entry string) EntryState {
+func scanEntry(entry string) tooling.EntryState {
 	file, err := parseEntry("", entry)
 	if err != nil {
 		// If the parser gets as far as a stray character after the text,
@@ -131,20 +114,20 @@ func ScanEntry(entry string) EntryState {
 		_, err := parseEntry("", entry+strings.Repeat("\t", 100)+"?")
 		e, _ := errors.AsType[syntax.Error](err)
 		if e.Msg == "unexpected EOF in string" || strings.Contains(e.Msg, "'?'") && int(e.Pos.Line) > strings.Count(entry, "\n") {
-			return EntryOpen
+			return tooling.EntryOpen
 		}
-		return EntryWhole
+		return tooling.EntryWhole
 	}
 	if len(file.Stmts) == 0 {
-		return EntryWhole
+		return tooling.EntryWhole
 	}
 	switch last := file.Stmts[len(file.Stmts)-1].(type) {
 	case *syntax.IfStmt:
-		return EntryInBlock
+		return tooling.EntryInBlock
 	case *syntax.DefStmt, *syntax.ForStmt, *syntax.WhileStmt:
 		if start, end := last.Span(); end.Line > start.Line {
-			return EntryInBlock
+			return tooling.EntryInBlock
 		}
 	}
-	return EntryWhole
+	return tooling.EntryWhole
 }

@@ -9,12 +9,14 @@ import (
 	"testing"
 
 	"go.starlark.net/starlark"
+
+	"example.com/lxsh/internal/tooling"
 )
 
 // eval returns what a REPL would show for the entry.
 func eval(t *testing.T, in *Interpreter, entry string) string {
 	var shown []string
-	if err := in.Eval(t.Context(), entry+"\n", func(v starlark.Value) { shown = append(shown, v.String()) }); err != nil {
+	if err := tooling.Of(in).Eval(t.Context(), entry+"\n", func(v starlark.Value) { shown = append(shown, v.String()) }); err != nil {
 		shown = append(shown, err.Error())
 	}
 	return strings.Join(shown, "\n")
@@ -45,7 +47,7 @@ func TestEntriesShareGlobals(t *testing.T) {
 func TestOfferKeepsTheUsersVariable(t *testing.T) {
 	in := New(goBuiltin(func(*starlark.Thread) error { return placed(0) }))
 	for _, step := range [][2]string{{"host()", "e"}, {"host()", "e"}, {"e = 5; host()", "e_"}, {"host()", "e_"}} {
-		err := in.Offer(in.Eval(t.Context(), step[0], nil))
+		err := tooling.Of(in).Offer(tooling.Of(in).Eval(t.Context(), step[0], nil))
 		want := "error: kind [rule]: broken\n  in VPAR\n  (the exception is in " + step[1] + ")"
 		if err.Error() != want || in.Global(step[1]) != starlark.True {
 			t.Errorf("%s: got %q, want %q", step[0], err, want)
@@ -72,13 +74,13 @@ func TestLoadingAgainSeesAnEdit(t *testing.T) {
 }
 
 func TestScanEntry(t *testing.T) {
-	for want, entries := range map[EntryState][]string{
-		EntryWhole:   {"", "# note", "x = 1", "x =", "if x", "x = 'a", "x = )", "x = ?", "def f(): pass", "def f():\n  pass\nf()", "f(1,\n\n2)", "def f():\nx"},
-		EntryInBlock: {"def f():\n  pass", "if x: pass", "for x in y:\n\tpass\n", "  while x:\n    pass"},
-		EntryOpen:    {"def f():", "f(1,", "x = '''a\n", "x = 1 + \\", "def f():\n  x = [1,\n", "def f():\n  if x:", "if x:\n  pass\nelse:"},
+	for want, entries := range map[tooling.EntryState][]string{
+		tooling.EntryWhole:   {"", "# note", "x = 1", "x =", "if x", "x = 'a", "x = )", "x = ?", "def f(): pass", "def f():\n  pass\nf()", "f(1,\n\n2)", "def f():\nx"},
+		tooling.EntryInBlock: {"def f():\n  pass", "if x: pass", "for x in y:\n\tpass\n", "  while x:\n    pass"},
+		tooling.EntryOpen:    {"def f():", "f(1,", "x = '''a\n", "x = 1 + \\", "def f():\n  x = [1,\n", "def f():\n  if x:", "if x:\n  pass\nelse:"},
 	} {
 		for _, entry := range entries {
-			if got := ScanEntry(entry + "\n"); got != want {
+			if got := scanEntry(entry + "\n"); got != want {
 				t.Errorf("ScanEntry(%q) = %d, want %d", entry, got, want)
 			}
 		}
@@ -106,12 +108,12 @@ func TestComplete(t *testing.T) {
 		"random(4, f32,\n  see":       "see [seed=]",
 		`help("write-w`:               "write-w [write-write-race]",
 	} {
-		word, candidates := in.Complete(entry)
+		word, candidates := tooling.Of(in).Complete(entry)
 		if got := fmt.Sprint(word, " ", candidates); got != want {
 			t.Errorf("Complete(%q) = %s, want %s", entry, got, want)
 		}
 	}
-	if _, all := in.Complete(""); slices.ContainsFunc(all, func(s string) bool { return strings.Contains(s, slotPrefix) }) {
+	if _, all := tooling.Of(in).Complete(""); slices.ContainsFunc(all, func(s string) bool { return strings.Contains(s, slotPrefix) }) {
 		t.Errorf("the namespace shows through: %v", all)
 	}
 }

@@ -219,7 +219,8 @@ func frames(stack starlark.CallStack) []Frame {
 
 func (in *Interpreter) sourceLine(file string, number int) string {
 	for line := range strings.Lines(in.loader.sources[file]) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return strings.TrimRight(line, " \t\r\n")
 		}
 	}

@@ -12,9 +12,8 @@ import (
 	"example.com/lxsh/starlib/internal/help"
 )
 
-// Help returns the text that help(topic) prints. The error for an unknown
-// topic names the nearest one, of lxsh's own and the host's others.
-func Help(topic string, others ...string) (string, error) {
+// helpTopic implements [tooling.Help].
+func helpTopic(topic string, others ...string) (string, error) {
 	return newIndex(&Options{}).Topic(topic, others...)
 }
 

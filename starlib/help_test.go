@@ -135,7 +135,7 @@ func TestUnknownTopicNamesTheNearest(t *testing.T) {
 	for topic, near := range map[string]string{
 		"v.fmad": "v.fmadd", "zeroes": "zeros", "write-write-rac": "write-write-race", "assert.eqq": "assert.eq", "v.add.local": "",
 	} {
-		if _, err := Help(topic); err == nil || near != "" && !strings.Contains(err.Error(), "did you mean "+near+"?") {
+		if _, err := helpTopic(topic); err == nil || near != "" && !strings.Contains(err.Error(), "did you mean "+near+"?") {
 			t.Errorf("Help(%q): %v; want an error that suggests %q", topic, err, near)
 		}
 	}

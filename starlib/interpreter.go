@@ -9,6 +9,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/budget"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/starlib/internal/bind"
 )
@@ -105,7 +106,7 @@ func (in *Interpreter) run(ctx context.Context, body func(*starlark.Thread) erro
 	thread.SetLocal(caseSetsKey, &in.caseSets)
 	in.progress.Watch(thread)
 	in.running.Enter(thread)
-	limitCallDepth(ctx, thread)
+	enforceLimits(ctx, thread)
 	stop := func() { thread.Cancel(context.Cause(ctx).Error()) }
 	defer context.AfterFunc(ctx, stop)()
 	if ctx.Err() != nil {
@@ -118,30 +119,37 @@ func (in *Interpreter) run(ctx context.Context, body func(*starlark.Thread) erro
 		}
 	}()
 	err = body(thread)
-	if err = cmp.Or(in.running.TakeMistake(), err, writeErr); err != nil {
+	err = cmp.Or(in.running.TakeMistake(), err, writeErr)
+	if err != nil {
 		return in.explain(err, context.Cause(ctx))
 	}
 	return nil
 }
 
-// limitCallDepth ends runaway recursion long before Starlark's own limit,
-// which takes hundreds of megabytes of stack to reach. The step counter is
-// the only hook there is, and every call takes a step, so it looks again
-// after as many steps as could reach the limit.
-func limitCallDepth(ctx context.Context, thread *starlark.Thread) {
+// enforceLimits ends runaway recursion long before Starlark's own limit, which
+// takes hundreds of megabytes of stack to reach, and a loop that fills memory
+// with Starlark's own values. The step counter is the only hook there is. Every
+// call takes a step, so it looks again after as many as could reach the limit.
+func enforceLimits(ctx context.Context, thread *starlark.Thread) {
 	const framesPerStep = 4 // a function, and the builtins that it was called through
-	tooDeep := false
-	thread.SetMaxExecutionSteps(1)
+	var passed error
+	thread.SetMaxExecutionSteps(MaxCallDepth / framesPerStep)
 	thread.OnMaxSteps = func(thread *starlark.Thread) {
-		if tooDeep { // assert.fails caught the error, and the script goes on
+		if passed != nil { // assert.fails caught the error, and the script goes on.
 			thread.Uncancel()
 			if ctx.Err() != nil {
 				thread.Cancel(context.Cause(ctx).Error())
 			}
 		}
 		room := MaxCallDepth - thread.CallStackDepth()
-		if tooDeep = room < 0; tooDeep {
-			thread.Cancel(fmt.Sprintf("recursion is deeper than the limit of %d calls", MaxCallDepth))
+		if room < 0 {
+			passed = fmt.Errorf("recursion is deeper than the limit of %d calls", MaxCallDepth)
+		} else {
+			passed = budget.Check()
+		}
+		if passed != nil {
+			thread.Cancel(passed.Error())
+			room = 0
 		}
 		thread.SetMaxExecutionSteps(thread.Steps + uint64(max(room/framesPerStep, 1)))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/tooling"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -208,16 +209,17 @@ func TestTests(t *testing.T) {
 		"def test_x(): pass\ndef test_x(): pass":                         "main.star:3: two tests are named test_x\n      def test_x(): pass\n  the first is at main.star:2",
 		"for i in range(2):\n  def test_x(): pass":                       "two tests are named test_x",
 		`test_x = cases(f, a=[1, "1"])`:                                  "two cases are named 1",
-		"test_x = cases(f)":                                              "no cases",
-		"test_x = cases(f, a=[1], b=[])":                                 "b has no values",
-		`test_x = cases(f, a="lw")`:                                      "want a list or a dict",
-		"test_x = cases(f, a=range(1000), b=range(1 << 40))":             "limit of 100000 cases",
+		`test_x = cases(f, a=["x", "x/y"], b=["y/z", "z"])`:              "two cases are named x/y/z",
+		"test_x = cases(f)":                                  "no cases",
+		"test_x = cases(f, a=[1], b=[])":                     "b has no values",
+		`test_x = cases(f, a="lw")`:                          "want a list or a dict",
+		"test_x = cases(f, a=range(1000), b=range(1 << 40))": "limit of 100000 cases",
 	} {
-		in := New(Options{})
-		var tests []Test
-		err := in.RunSource(t.Context(), "main.star", strings.NewReader(prelude+script))
+		in := New(Options{Load: func(string) ([]byte, error) { return []byte(prelude + script), nil }})
+		var tests []tooling.Test
+		suite, err := tooling.Of(in).LoadTests(t.Context(), "main.star")
 		if err == nil {
-			tests, err = in.Tests()
+			tests, err = suite.Tests()
 		}
 		var names []string
 		for _, test := range tests {

@@ -38,7 +38,7 @@ func newNamespace(predeclared starlark.StringDict) *namespace {
 	n := &namespace{slots: make(starlark.StringDict, len(starlark.Universe)+len(predeclared))}
 	n.slots[selfSlot] = n
 	compare.Declare(n.slots)
-	for _, dict := range []starlark.StringDict{starlark.Universe, predeclared} {
+	for _, dict := range []starlark.StringDict{universe, predeclared} {
 		for name, value := range dict {
 			n.set(name, value)
 		}

@@ -7,7 +7,8 @@
 //
 // Nothing is shared between interpreters but an optional [Cache] of compiled
 // code, so any number can run at once. Scripts are trusted code: a host can
-// withhold files and set a deadline, but cannot bound Starlark's own memory.
+// withhold files and set a deadline, but one step of Starlark, such as repeating
+// a list, can still take any amount of memory.
 package starlib
 
 import (
@@ -120,11 +121,7 @@ func Builtins(options Options) starlark.StringDict {
 // and not a condition.
 func ExecFile(thread *starlark.Thread, name, text string, predeclared starlark.StringDict) (starlark.StringDict, error) {
 	globals := newNamespace(predeclared)
-	file, err := parse(name, text)
-	if err != nil {
-		return nil, err
-	}
-	code, err := compile(file, globals.has)
+	code, err := new(Cache).compile(name, text, globals.has)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/tooling"
 	"example.com/lxsh/starlib"
 )
 
@@ -121,8 +122,8 @@ func (p *page) replay(b block, prompt, more string, do func(input string) string
 }
 
 func awaitsMore(entry string) bool {
-	state := starlib.ScanEntry(entry)
-	return state == starlib.EntryOpen || state == starlib.EntryInBlock && !strings.HasSuffix(entry, "\n\n")
+	state := tooling.ScanEntry(entry)
+	return state == tooling.EntryOpen || state == tooling.EntryInBlock && !strings.HasSuffix(entry, "\n\n")
 }
 
 // enter returns what the REPL prints for an entry, on a terminal so large that
@@ -130,8 +131,8 @@ func awaitsMore(entry string) bool {
 func (p *page) enter(entry string) string {
 	p.output.Reset()
 	show := func(v starlark.Value) { fmt.Fprintln(&p.output, strings.TrimSuffix(v.String(), "\n")) }
-	if err := p.interpreter.Eval(p.t.Context(), entry, show); err != nil {
-		fmt.Fprintln(&p.output, p.interpreter.Offer(err))
+	if err := tooling.Of(p.interpreter).Eval(p.t.Context(), entry, show); err != nil {
+		fmt.Fprintln(&p.output, tooling.Of(p.interpreter).Offer(err))
 	}
 	return p.output.String()
 }

@@ -19,9 +19,8 @@ var layers = []string{
 
 // confined says which packages alone may import a library.
 var confined = map[string][]string{
-	"go.starlark.net":            {"cmd/", "starlib", "starlib/internal/"},
-	"github.com/chzyer/readline": {"cmd/"},
-	"github.com/fatih/color":     {"cmd/"},
+	"go.starlark.net":        {"cmd/", "starlib", "starlib/internal/", "internal/tooling"},
+	"github.com/fatih/color": {"cmd/"},
 }
 
 func layerOf(pkg string, among []string) int {

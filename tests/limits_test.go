@@ -1,6 +1,9 @@
 package tests
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestRunningOutOfMemoryIsAnError(t *testing.T) {
 	s := newShell(t, nil)
@@ -12,6 +15,22 @@ func TestRunningOutOfMemoryIsAnError(t *testing.T) {
 	} {
 		s.lxsh("-c", "kept = ["+hoard+" for _ in range(1000)]").want(1, "", "would pass the limit of 64 MiB")
 		s.lxsh("-c", "for _ in range(300):\n    dropped = "+hoard+"\n    m.reset()").want(0, "", "")
+	}
+}
+
+func TestWhatWouldNotFitIsRefused(t *testing.T) {
+	s := newShell(t, map[string]string{"long.star": strings.Repeat("x = 1\n", 1<<20), "long.csv": strings.Repeat("1\n", 8<<20)})
+	s.env = append(s.env, "GOMEMLIMIT=64MiB")
+	for _, code := range []string{
+		"kept = [zeros(60000, u8) for _ in range(2000)]",
+		"zeros(4 << 20, u8).tolist()",
+		"list(zeros(4 << 20, u8))",
+		"sorted(range(1 << 60))",
+		`kept = ["x" * 1000 + str(i) for i in range(1 << 20)]`,
+		`read_array("long.csv", f64)`,
+		`load("long.star", "x")`,
+	} {
+		s.lxsh("-c", code).want(1, "", "would pass the limit of 64 MiB")
 	}
 }
 

@@ -55,7 +55,7 @@ func newShell(t *testing.T, files map[string]string) *shell {
 	home := t.TempDir()
 	s := &shell{t: t, dir: t.TempDir(), env: []string{
 		"HOME=" + home, "AppData=" + home, "XDG_CONFIG_HOME=", "TERM=xterm", "NO_COLOR=",
-		"TEST_TOTAL_SHARDS=", "TEST_SHARD_INDEX=", "TEST_SHARD_STATUS_FILE=", "XML_OUTPUT_FILE=",
+		"TEST_TOTAL_SHARDS=", "TEST_SHARD_INDEX=", "TEST_SHARD_STATUS_FILE=", "XML_OUTPUT_FILE=", "TESTBRIDGE_TEST_ONLY=",
 	}}
 	for name, text := range files {
 		s.write(name, text)

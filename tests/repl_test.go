@@ -235,3 +235,19 @@ func TestColourIsDecidedForEachStream(t *testing.T) {
 		}
 	}
 }
+
+func TestREPLSurvivesEditingKeys(t *testing.T) {
+	term := newShell(t, nil).prompt().enter("kept = 42")
+	term.press("\x1b[3~").press("ept\x1b[1~k\x1b[4~").enter(" + 1", "43\r\n")
+}
+
+func TestADumbTerminalGetsNoEscapeCodes(t *testing.T) {
+	s := newShell(t, nil)
+	s.env = append(s.env, "TERM=dumb")
+	term := s.terminal(binary)
+	got := term.until(">>> ") + term.press("if True:\n").until("... ") + term.press("  fail(6 * 7)\n\n").until("42") + term.until(">>> ")
+	if strings.Contains(got, "\x1b") {
+		t.Errorf("it printed %q", got)
+	}
+	term.press(ctrlD).exits(0)
+}

@@ -182,6 +182,7 @@ func junit(t *testing.T, text string) string {
 			Class   string   `xml:"classname,attr"`
 			Name    string   `xml:"name,attr"`
 			Failure []reason `xml:"failure"`
+			Error   []reason `xml:"error"`
 			Skipped []reason `xml:"skipped"`
 			Output  string   `xml:"system-out"`
 		} `xml:"testsuite>testcase"`
@@ -191,7 +192,7 @@ func junit(t *testing.T, text string) string {
 	}
 	out := fmt.Sprintln(report.Tests, report.Failures)
 	for _, c := range report.Cases {
-		out += fmt.Sprintln(c.Class, c.Name, c.Failure, c.Skipped, strings.TrimSpace(c.Output))
+		out += fmt.Sprintln(c.Class, c.Name, append(c.Failure, c.Error...), c.Skipped, strings.TrimSpace(c.Output))
 	}
 	return out
 }
@@ -200,11 +201,11 @@ func TestJUnit(t *testing.T) {
 	s := mixedSuite(t)
 	s.lxsh("test", "-junit", "reports/junit.xml").want(1, "...", "")
 	want := `5 1
-a_test.star test_passes [] [] quiet
-a_test.star test_fails [{fail: "why"}] [] <&` + "\ufffd" + `>
-a_test.star test_skips [] [{later}]
-b_test.star test_sizes/1 [] []
-b_test.star test_sizes/64 [] []`
+a_test test_passes [] [] quiet
+a_test test_fails [{fail: "why"}] [] <&` + "\ufffd" + `>
+a_test test_skips [] [{later}]
+b_test test_sizes/1 [] []
+b_test test_sizes/64 [] []`
 	if got := junit(t, s.read("reports/junit.xml")); !matches(got, want) {
 		t.Errorf("got:\n%swant:\n%s", got, want)
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // Replace writes a new file beside path and renames it into place, so that a
@@ -20,17 +21,31 @@ func Replace(path string, write func(*bufio.Writer) error) error {
 		return err
 	}
 	temp := filepath.Join(filepath.Dir(path), ".lxsh-"+rand.Text()+".tmp")
+	unfinished.Store(temp, nil)
+	defer unfinished.Delete(temp)
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	if err = cmp.Or(fill(f, old, write), f.Close()); err == nil {
+	err = cmp.Or(fill(f, old, write), f.Close())
+	if err == nil {
 		err = os.Rename(temp, path)
 	}
 	if err != nil {
 		os.Remove(temp)
 	}
 	return err
+}
+
+// unfinished holds the names of the temporary files that are being written.
+var unfinished sync.Map
+
+// Abandon removes the temporary files of the writes under way, for a process
+// that is about to end without waiting for them.
+func Abandon() {
+	for temp := range unfinished.Range {
+		os.Remove(temp.(string))
+	}
 }
 
 // Stat refuses all but a regular file, before opening a pipe can block.
@@ -50,10 +65,11 @@ func Stat(path string) (fs.FileInfo, error) {
 // writeTarget returns the file that a write to path replaces, and what is there
 // now, if anything.
 func writeTarget(path string) (string, fs.FileInfo, error) {
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		return path, nil, nil
-	}
 	old, err := Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		path, err = followDangling(path)
+		return path, nil, err
+	}
 	if err != nil {
 		return "", nil, err
 	}
@@ -65,6 +81,29 @@ func writeTarget(path string) (string, fs.FileInfo, error) {
 	f.Close()
 	path, err = filepath.EvalSymlinks(path)
 	return path, old, err
+}
+
+// followDangling returns the missing file that path leads to through any links.
+// They cannot form a loop, or the file would not count as missing.
+func followDangling(path string) (string, error) {
+	for {
+		// The folder is resolved first, so that ".." in a link means what it does
+		// to the system.
+		folder, name := filepath.Split(path)
+		folder, err := filepath.EvalSymlinks(cmp.Or(folder, "."))
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(folder, name)
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil
+		}
+		path = target
+		if !filepath.IsAbs(target) {
+			path = folder + string(filepath.Separator) + target
+		}
+	}
 }
 
 func fill(f *os.File, old fs.FileInfo, write func(*bufio.Writer) error) error {

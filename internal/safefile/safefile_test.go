@@ -102,3 +102,31 @@ func TestALinkIsFollowedAndPermissionsStay(t *testing.T) {
 		t.Errorf("the mode is %v", info.Mode())
 	}
 }
+
+func TestALinkToAMissingFileMakesIt(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix links")
+	}
+	links, data := t.TempDir(), t.TempDir()
+	must(t, os.Symlink(filepath.Join("..", filepath.Base(data), "file"), filepath.Join(links, "second")))
+	must(t, os.Symlink("second", filepath.Join(links, "first")))
+	must(t, Replace(filepath.Join(links, "first"), writeNew))
+	expectAlone(t, filepath.Join(data, "file"), "new")
+
+	must(t, os.Symlink("loop", filepath.Join(links, "loop")))
+	if err := Replace(filepath.Join(links, "loop"), writeNew); err == nil {
+		t.Error("a loop of links was written")
+	}
+}
+
+func TestAnAbandonedWriteLeavesNothing(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be removed there")
+	}
+	path := oldFile(t)
+	_ = Replace(path, func(*bufio.Writer) error {
+		Abandon()
+		expectAlone(t, path, "old")
+		return nil
+	})
+}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/lxsh/internal/tooling"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/check"
 	"example.com/lxsh/machine/internal/legal"
@@ -93,19 +94,17 @@ func TestCheckIsSilentOnCorrectKernels(t *testing.T) {
 			t.Parallel()
 			a := &auditor{t, &checked, strings.HasSuffix(file, "_test.star"), map[*machine.Run]map[int]bool{}}
 			options := starlib.Options{Output: io.Discard, Dir: t.TempDir(), Cache: &starlib.Cache{}, Observers: []machine.Observer{a}}
-			load := func() (*starlib.Interpreter, []starlib.Test) {
-				in := starlib.New(options)
-				if err := in.RunFile(t.Context(), file); err != nil {
+			load := func() tooling.Suite {
+				suite, err := tooling.Of(starlib.New(options)).LoadTests(t.Context(), file)
+				if err != nil {
 					t.Skip(err)
 				}
-				tests, _ := in.Tests()
-				return in, tests
+				return suite
 			}
-			_, all := load()
-			for i := range all {
-				in, tests := load()
-				if _, err := in.Call(t.Context(), tests[i].Func, nil, tests[i].Kwargs); err != nil {
-					t.Logf("%s: %v", tests[i].Name, err)
+			tests, _ := load().Tests()
+			for _, test := range tests {
+				if err := load().Run(t.Context(), test); err != nil {
+					t.Logf("%s: %v", test.Name, err)
 				}
 			}
 		})

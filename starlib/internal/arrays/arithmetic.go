@@ -67,7 +67,7 @@ func (a *Array) operand(v starlark.Value) (*Array, error) {
 func (a *Array) repeating(bits uint64) *Array {
 	data := make([]byte, a.dtype.Size())
 	a.dtype.Store(data, bits)
-	return &Array{storage: &buffer{data}, dtype: a.dtype, length: a.length}
+	return &Array{storage: &buffer{data: data}, dtype: a.dtype, length: a.length}
 }
 
 // combine applies an operator to two arrays of one type and length.

@@ -30,7 +30,7 @@ func New(storage Storage, t dtype.Type, offset, n int) *Array {
 
 // FromBytes returns a plain array that takes over data.
 func FromBytes(t dtype.Type, data []byte) *Array {
-	return New(&buffer{data}, t, 0, len(data)/t.Size())
+	return New(&buffer{data: data}, t, 0, len(data)/t.Size())
 }
 
 // Zeros returns a plain array of n zeros.

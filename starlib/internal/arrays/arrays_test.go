@@ -47,7 +47,7 @@ type held struct{ *Array }
 func (held) Type() string { return "held" }
 
 func newStorage() *testStorage {
-	return &testStorage{buffer: buffer{[]byte{1, 0, 2, 0, 3, 0, 4, 0}}}
+	return &testStorage{buffer: buffer{data: []byte{1, 0, 2, 0, 3, 0, 4, 0}}}
 }
 
 // eval evaluates an expression in which x is four u16s on s.

@@ -85,7 +85,8 @@ func (a *Array) matchesElement(i int, b *Array) (bool, error) {
 func expectation(t dtype.Type, v starlark.Value) (bits uint64, ok bool, err error) {
 	switch v.(type) {
 	case starlark.Int, starlark.Float, starlark.Bool:
-		if bits, err = Encode(t, v); t.IsFloat() {
+		bits, err = Encode(t, v)
+		if t.IsFloat() {
 			return bits, err == nil, err
 		}
 		return bits, err == nil, nil

@@ -32,7 +32,8 @@ func Encode(t dtype.Type, v starlark.Value) (bits uint64, err error) {
 			bits, fits = t.FromBig(v.BigInt())
 		}
 	case starlark.Bool:
-		if fits = true; v {
+		fits = true
+		if v {
 			bits, _ = t.FromInt64(1)
 		}
 	case starlark.NoneType:

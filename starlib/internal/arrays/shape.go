@@ -65,7 +65,8 @@ func (a *Array) Reshape(shape ...int) (*Array, error) {
 		return nil, fmt.Errorf("%d elements do not make the shape %s", a.length, ShapeText(shape))
 	}
 	b := *a
-	if b.shape = dims; len(dims) == 1 {
+	b.shape = dims
+	if len(dims) == 1 {
 		b.shape = nil
 	}
 	return &b, nil

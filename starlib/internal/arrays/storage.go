@@ -11,6 +11,7 @@
 package arrays
 
 import (
+	"errors"
 	"fmt"
 
 	"go.starlark.net/starlark"
@@ -90,14 +91,30 @@ func (arg *Arg) Unpack(v starlark.Value) error {
 	return nil
 }
 
+// FreezeBytes makes a plain array refuse all changes, and reports whether a is
+// one. The bytes of a region or a tile are a machine's, and cannot be frozen.
+func (a *Array) FreezeBytes() bool {
+	b, plain := a.storage.(*buffer)
+	if plain {
+		b.frozen = true
+	}
+	return plain
+}
+
 // buffer is the storage of a plain array.
-type buffer struct{ data []byte }
+type buffer struct {
+	data   []byte
+	frozen bool
+}
 
 func (b *buffer) Bytes() []byte         { return b.data }
 func (*buffer) Readable() error         { return nil }
 func (*buffer) Unwritten(int, int) bool { return false }
 
 func (b *buffer) Write(off int, data []byte) error {
+	if b.frozen {
+		return errors.New("cannot change a frozen array")
+	}
 	copy(b.data[off:], data)
 	return nil
 }

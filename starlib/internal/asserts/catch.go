@@ -19,7 +19,9 @@ func try(c *bind.Call, fn starlark.Callable) (caught, err error) {
 	if _, skipped := errors.AsType[*Skip](err); skipped || c.Context().Err() != nil {
 		return nil, err
 	}
-	return cmp.Or(bind.RunningOf(c.Thread).TakeMistake(), err), nil
+	running := bind.RunningOf(c.Thread)
+	running.NoteError(err)
+	return cmp.Or(running.TakeMistake(), err), nil
 }
 
 // function is an argument that the builtin will call.

@@ -92,7 +92,8 @@ type Global struct {
 // Declare adds the globals to dict.
 func Declare(dict starlark.StringDict, globals []Global) {
 	for _, g := range globals {
-		if dict[g.Name] = g.Value; g.Call != nil {
+		dict[g.Name] = g.Value
+		if g.Call != nil {
 			dict[g.Name] = builtin(g.Name, g.Call)
 		}
 	}

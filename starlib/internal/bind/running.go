@@ -2,6 +2,7 @@ package bind
 
 import (
 	"context"
+	"strings"
 
 	"go.starlark.net/starlark"
 )
@@ -15,6 +16,9 @@ type Running struct {
 	// Mistake is an error that such a method could not return. Whoever takes it
 	// raises it.
 	Mistake error
+
+	// MetFrozen says that a script has met an error about a frozen value.
+	MetFrozen bool
 
 	halted bool // Halt has cancelled the thread
 }
@@ -47,6 +51,14 @@ func (r *Running) TakeMistake() (err error) {
 	}
 	err, r.Mistake = r.Mistake, nil
 	return err
+}
+
+// NoteError is told of each error that a script catches or ends with. Starlark's
+// refusals to change a frozen value have no type, only the word.
+func (r *Running) NoteError(err error) {
+	if err != nil && strings.Contains(err.Error(), "frozen") {
+		r.MetFrozen = true
+	}
 }
 
 // RunningOf returns what thread shares with its interpreter. A host's own

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/lxsh/internal/tooling"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib"
@@ -24,7 +25,7 @@ func TestEachKindOfBlockHasAnExampleThatRunsIt(t *testing.T) {
 		if err := in.RunSource(t.Context(), "example.star", strings.NewReader(help.BlockExample(kind))); err != nil || !ran {
 			t.Errorf("the example of %s: ran it: %t; error: %v", kind, ran, err)
 		}
-		if text, err := starlib.Help(kind.String()); err != nil || !strings.Contains(text, "Example:") {
+		if text, err := tooling.Help(kind.String()); err != nil || !strings.Contains(text, "Example:") {
 			t.Errorf("help(%q) = %q, %v", kind, text, err)
 		}
 	}

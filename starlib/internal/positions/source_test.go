@@ -8,6 +8,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/tooling"
 	"example.com/lxsh/starlib"
 )
 
@@ -125,7 +126,7 @@ func TestAssemblyFilesKeepTheirOwnLines(t *testing.T) {
 }
 
 func TestAnIndentedEntryKeepsItsLines(t *testing.T) {
-	err := starlib.New(starlib.Options{}).Eval(t.Context(), "  m.vpar('''\n  addi u#1, 1, ->t''')\n", func(starlark.Value) {})
+	err := tooling.Of(starlib.New(starlib.Options{})).Eval(t.Context(), "  m.vpar('''\n  addi u#1, 1, ->t''')\n", func(starlark.Value) {})
 	if err == nil || !strings.HasPrefix(err.Error(), "<input 1>:2: illegal_instruction") {
 		t.Errorf("got %v", err)
 	}

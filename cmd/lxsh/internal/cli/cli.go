@@ -17,6 +17,7 @@ import (
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
 	"example.com/lxsh/cmd/lxsh/internal/repl"
+	"example.com/lxsh/internal/safefile"
 	"example.com/lxsh/internal/suggest"
 	"example.com/lxsh/starlib"
 )
@@ -72,18 +73,24 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 const defaultMemoryLimit = 2 << 30
 
 // Main runs a command line and returns the exit status: 0 for success, 1 for
-// failure and 2 for wrong usage.
+// failure, 2 for wrong usage, and 128 plus the number of a signal that ended it.
 func Main(args []string) (status int) {
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error like any other
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(defaultMemoryLimit)
 	}
 	c := console.New()
-	c.EndOnQuit()
+	c.HandleSignals()
 	defer func() {
-		if p := recover(); p != nil {
+		p := recover()
+		c.Restore()
+		safefile.Abandon() // A test that could not be stopped may be writing still.
+		if p != nil {
 			c.Report(fmt.Errorf("lxsh: internal error: %v", p))
 			status = 1
+		}
+		if signalled, ok := c.TerminationStatus(); ok {
+			status = signalled
 		}
 	}()
 

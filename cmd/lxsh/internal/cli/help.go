@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
-	"example.com/lxsh/starlib"
+	"example.com/lxsh/internal/tooling"
 )
 
 func helpCommand() command {
@@ -25,10 +25,10 @@ func help(c *console.Console, topics []string) (err error) {
 	} else if len(topics) == 1 {
 		if cmd, ok := findCommand(topics[0]); ok {
 			text = cmd.help()
-			if _, err := starlib.Help(cmd.name); err == nil {
+			if _, err := tooling.Help(cmd.name); err == nil {
 				text += fmt.Sprintf("\nScripts have a %s of their own: see lxsh -c 'help(%[1]q)'\n", cmd.name)
 			}
-		} else if text, err = starlib.Help(topics[0], commandNames()...); err != nil {
+		} else if text, err = tooling.Help(topics[0], commandNames()...); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
 	"example.com/lxsh/cmd/lxsh/internal/testrun"
+	"example.com/lxsh/internal/safefile"
 	"example.com/lxsh/machine/cover"
 )
 
@@ -26,9 +27,9 @@ func testCommand() command {
 			"A PATH is a file, or a folder to search; the default is the current one.",
 		setup: func(flags *flag.FlagSet) action {
 			t := &testFlags{}
-			flags.Func("run", "run only the tests whose name matches `REGEX`", func(s string) (err error) {
-				t.config.Match, err = regexp.Compile(s)
-				return err
+			flags.Func("run", "run only the tests whose name matches `REGEX`", func(s string) error {
+				t.config.Match = nil
+				return t.addPattern(s)
 			})
 			flags.BoolVar(&t.verbose, "v", false, "show every test, and what it printed")
 			flags.BoolVar(&t.list, "list", false, "list the tests and run none")
@@ -50,6 +51,12 @@ type testFlags struct {
 	junit                      string
 }
 
+func (t *testFlags) addPattern(s string) error {
+	pattern, err := regexp.Compile(s)
+	t.config.Match = append(t.config.Match, pattern)
+	return err
+}
+
 func (t *testFlags) setShard(s string) error {
 	before, after, _ := strings.Cut(s, "/")
 	i, errI := strconv.Atoi(before)
@@ -61,8 +68,13 @@ func (t *testFlags) setShard(s string) error {
 	return nil
 }
 
-// shardAsBazelAsks follows Bazel's protocol, unless -shard was given.
-func (t *testFlags) shardAsBazelAsks() error {
+// followBazel takes Bazel's --test_filter, and its shard unless -shard was given.
+func (t *testFlags) followBazel() error {
+	if filter := os.Getenv("TESTBRIDGE_TEST_ONLY"); filter != "" {
+		if err := t.addPattern(filter); err != nil {
+			return usagef("--test_filter (TESTBRIDGE_TEST_ONLY): %w", err)
+		}
+	}
 	total, index := os.Getenv("TEST_TOTAL_SHARDS"), os.Getenv("TEST_SHARD_INDEX")
 	if total != "" && t.config.Shards == 0 {
 		i, errI := strconv.Atoi(index)
@@ -78,21 +90,43 @@ func (t *testFlags) shardAsBazelAsks() error {
 	return nil
 }
 
+var errUnfinished = errors.New("lxsh test was killed before it finished")
+
+// run leaves a JUnit report of this run, however it ends.
 func (t *testFlags) run(c *console.Console, paths []string) error {
-	if t.config.Parallel < 1 {
-		return usagef("-parallel must be at least 1")
-	}
-	if t.config.Timeout < 0 {
-		return usagef("-timeout cannot be negative")
-	}
 	if isSource(t.junit) {
 		return usagef("-junit would overwrite %s: name the file to write, such as junit.xml", t.junit)
 	}
-	if err := t.shardAsBazelAsks(); err != nil {
-		return err
+	if t.list {
+		t.junit = ""
+	}
+	// An earlier run's report must not outlive a kill of this one. Should this
+	// write fail, so will the one at the end, which says so.
+	if _, err := safefile.Stat(t.junit); err == nil && !t.junitOnStdout() {
+		_ = t.writeJUnit(c, nil, errUnfinished)
+	}
+	results, err := t.findAndRun(c, paths)
+	if failure := t.writeJUnit(c, results, err); failure != nil {
+		err = errors.Join(err, fmt.Errorf("cannot write the JUnit report: %w", failure))
+	}
+	if err == nil && testrun.Count(results).Failed > 0 {
+		return errReported
+	}
+	return err
+}
+
+func (t *testFlags) findAndRun(c *console.Console, paths []string) (results []testrun.Result, err error) {
+	if t.config.Parallel < 1 {
+		return nil, usagef("-parallel must be at least 1")
+	}
+	if t.config.Timeout < 0 {
+		return nil, usagef("-timeout cannot be negative")
+	}
+	if err := t.followBazel(); err != nil {
+		return nil, err
 	}
 	out := c.Out
-	if t.junitOnStdout() && !t.list {
+	if t.junitOnStdout() {
 		out = c.Err // so that standard output is XML alone
 	}
 	var reporter testrun.Reporter = &testrun.Text{Out: out, Verbose: t.verbose}
@@ -103,7 +137,7 @@ func (t *testFlags) run(c *console.Console, paths []string) error {
 		t.config.Cover = new(cover.Profile)
 	}
 	runner := testrun.New(t.config)
-	return c.Watch(runner.Progress, func(ctx context.Context) error {
+	err = c.Watch(runner.Progress, func(ctx context.Context) error {
 		tests, err := runner.Find(ctx, paths)
 		if err != nil {
 			return err
@@ -111,26 +145,21 @@ func (t *testFlags) run(c *console.Console, paths []string) error {
 		if t.list {
 			return listTests(c, tests, reporter)
 		}
-		results, err := runner.Run(ctx, tests, reporter)
-		if failure := t.writeJUnit(c, results); failure != nil {
-			err = errors.Join(err, fmt.Errorf("cannot write the JUnit report: %w", failure))
-		}
-		if err == nil && testrun.Count(results).Failed > 0 {
-			return errReported
-		}
+		results, err = runner.Run(ctx, tests, reporter)
 		return err
 	})
+	return results, err
 }
 
 func (t *testFlags) junitOnStdout() bool { return t.junit == "-" || t.junit == "/dev/stdout" }
 
 // writeJUnit writes in place, so that the file may be a pipe or a device, and a
 // failure does not leave an earlier run's report to be taken for this one's.
-func (t *testFlags) writeJUnit(c *console.Console, results []testrun.Result) error {
+func (t *testFlags) writeJUnit(c *console.Console, results []testrun.Result, failure error) error {
 	if t.junit == "" {
 		return nil
 	}
-	report, err := testrun.JUnit(results)
+	report, err := testrun.JUnit(results, failure)
 	if err != nil {
 		return err
 	}

@@ -1,14 +1,16 @@
 // Package console is the process's link to its user: two output streams that
 // each know whether they are a terminal and remember a failed write, a
-// progress line that gets out of their way, and Ctrl-C.
+// progress line that gets out of their way, the terminal's mode, and signals.
 package console
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fatih/color"
 	"github.com/mattn/go-colorable"
@@ -29,7 +31,8 @@ func (m *ColorMode) String() string { return string(*m) }
 
 // Set implements [flag.Value].
 func (m *ColorMode) Set(s string) error {
-	if *m = ColorMode(s); *m != Auto && *m != Always && *m != Never {
+	*m = ColorMode(s)
+	if *m != Auto && *m != Always && *m != Never {
 		return fmt.Errorf("want auto, always or never")
 	}
 	return nil
@@ -41,19 +44,42 @@ type Console struct {
 	Out, Err *Stream
 	Color    ColorMode
 
+	alive  context.Context            // ends with a termination
+	heeded atomic.Bool                // The command has begun work that stops when alive ends.
+	cooked atomic.Pointer[term.State] // the terminal's own mode, while it is raw
+
 	mu            sync.Mutex // orders all writes, and guards what follows
 	progressShown bool
 }
 
 // New returns the console of the process.
 func New() *Console {
-	c := &Console{In: os.Stdin, Color: Auto}
+	c := &Console{In: os.Stdin, Color: Auto, alive: context.Background()}
 	c.Out, c.Err = c.stream(os.Stdout), c.stream(os.Stderr)
 	return c
 }
 
 // Interactive reports whether a person can type at standard input.
 func (c *Console) Interactive() bool { return term.IsTerminal(int(c.In.Fd())) }
+
+// MakeRaw makes the terminal pass on each key at once and unechoed, until
+// [Console.Restore].
+func (c *Console) MakeRaw() error {
+	if c.cooked.Load() != nil {
+		return nil
+	}
+	state, err := term.MakeRaw(int(c.In.Fd()))
+	c.cooked.Store(state)
+	return err
+}
+
+// Restore gives the terminal back its own mode.
+func (c *Console) Restore() {
+	state := c.cooked.Swap(nil)
+	if state != nil {
+		_ = term.Restore(int(c.In.Fd()), state) // It fails only if the terminal is gone.
+	}
+}
 
 // Stream is standard output or standard error.
 type Stream struct {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -20,11 +19,12 @@ const (
 	stuckAfter    = time.Second // how long work may take to notice Ctrl-C
 )
 
-// Watch runs work under a context that Ctrl-C cancels. Once it has taken a
+// Watch runs work under a context that Ctrl-C or SIGTERM cancels. Once it has taken a
 // second, a terminal shows the time so far and what status, which another
 // goroutine calls, has to add.
 func (c *Console) Watch(status func() string, work func(context.Context) error) error {
-	ctx, cancel := context.WithCancelCause(context.Background())
+	c.heeded.Store(true)
+	ctx, cancel := context.WithCancelCause(c.alive)
 	defer cancel(nil)
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
@@ -47,7 +47,7 @@ func (c *Console) Watch(status func() string, work func(context.Context) error) 
 				progress = time.After(progressEvery)
 			case <-interrupts:
 				if warned {
-					c.abandon()
+					c.abandon(errInterrupted, 1)
 				}
 				if ctx.Err() == nil {
 					c.showProgress("^C") // so that the terminal's own echo of it is cleared
@@ -63,24 +63,6 @@ func (c *Console) Watch(status func() string, work func(context.Context) error) 
 	defer watcher.Wait()
 	defer close(finished)
 	return work(ctx)
-}
-
-// EndOnQuit makes Ctrl-\ end the process with a message, where the Go runtime
-// would print every goroutine's stack.
-func (c *Console) EndOnQuit() {
-	quit := make(chan os.Signal, 1)
-	signal.Notify(quit, syscall.SIGQUIT)
-	go func() {
-		<-quit
-		c.abandon()
-	}()
-}
-
-// abandon ends the process without waiting for its work, or for the lock that
-// a blocked write may hold.
-func (c *Console) abandon() {
-	fmt.Fprintln(c.Err.w, "\nlxsh:", errInterrupted)
-	os.Exit(1)
 }
 
 // showProgress replaces the progress line; "" removes it.

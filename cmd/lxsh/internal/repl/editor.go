@@ -3,111 +3,69 @@ package repl
 import (
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-
-	"github.com/chzyer/readline"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
-	"example.com/lxsh/starlib"
+	"example.com/lxsh/cmd/lxsh/internal/lineedit"
+	"example.com/lxsh/internal/tooling"
 )
 
-// editor is input from a person at a terminal.
+// editor is input from a person at a terminal. The terminal is raw from an
+// entry's first line to its last, so that none of a paste is echoed twice.
 type editor struct {
-	*keyboard
-	readline    *readline.Instance
-	interpreter *starlib.Interpreter
-	screen      *console.Stream
-	history     *history
-
-	entry     string // the lines before the one being edited
-	tabIsText bool   // the key being handled is a pasted tab
+	console *console.Console
+	screen  *console.Stream
+	lines   *lineedit.Editor
+	tools   tooling.Session
+	history *history
 }
 
-func newEditor(c *console.Console, in *starlib.Interpreter) (*editor, error) {
-	e := &editor{keyboard: &keyboard{terminal: readline.Stdin}, interpreter: in, screen: c.Out}
-	prompts := readline.Stdout
-	if _, _, terminal := c.Out.Size(); !terminal {
-		e.screen, prompts = c.Err, readline.Stderr
-	}
-	var err error
-	e.readline, err = readline.NewEx(&readline.Config{
-		Stdin:                  e.keyboard,
-		Stdout:                 prompts,
-		AutoComplete:           e,
-		FuncFilterInputRune:    e.filter,
-		FuncGetWidth:           func() int { width, _, _ := e.screen.Size(); return width },
-		EOFPrompt:              "\n",
-		HistoryLimit:           historyLines,
-		HistorySearchFold:      true,
-		DisableAutoSaveHistory: true,
+func newEditor(c *console.Console, screen *console.Stream, tools tooling.Session) *editor {
+	e := &editor{console: c, screen: screen, tools: tools}
+	e.lines = lineedit.New(c.Input(), screen, func() int {
+		width, _, _ := screen.Size()
+		return width
 	})
-	if err != nil {
-		return nil, err
-	}
-	e.history, err = openHistory(e.remember)
+	e.lines.Suspend = e.suspend
+	var err error
+	e.history, err = openHistory(e.lines.Remember)
 	if err != nil {
 		fmt.Fprintln(c.Err, "lxsh: history will not be saved:", err)
 	}
-	return e, nil
-}
-
-func (e *editor) close() {
-	e.history.close()
-	e.readline.Close()
-}
-
-func (e *editor) remember(line string) {
-	_ = e.readline.SaveHistory(line) // it has no file of its own to fail on
+	return e
 }
 
 func (e *editor) readLine(entry string) (string, error) {
-	if e.isClosed() {
-		return "", io.EOF // readline would wait for ever
-	}
-	e.entry = entry
-	e.readline.SetPrompt(prompt)
-	if entry != "" {
-		e.readline.SetPrompt(morePrompt)
-	}
-	if e.screen.Escapes() {
-		fmt.Fprint(e.screen, pasteOn)
-		defer fmt.Fprint(e.screen, pasteOff)
-	}
-	line, err := e.readline.Readline()
-	if errors.Is(err, readline.ErrInterrupt) {
-		return "", errCancelled
-	} else if err != nil {
+	if err := e.listen(); err != nil {
 		return "", err
 	}
-	e.remember(line)
+	line, err := e.lines.ReadLine(promptFor(entry), func(typed string) (string, []string) { return e.tools.Complete(entry + typed) })
+	if err != nil {
+		return "", err
+	}
+	e.lines.Remember(line)
 	if err := e.history.add(line); err != nil {
-		fmt.Fprintln(e.screen, "lxsh: history will not be saved:", err)
+		fmt.Fprintf(e.screen, "lxsh: history will not be saved: %v\r\n", err)
 	}
 	return line, nil
 }
 
-// filter turns a pasted tab into the Tab key, since completing is the only way
-// to get one into readline's buffer.
-func (e *editor) filter(key rune) (rune, bool) {
-	if e.tabIsText = key == pastedTab; e.tabIsText {
-		return readline.CharTab, true
-	}
-	return key, true
+func (e *editor) listen() error {
+	err := e.console.MakeRaw()
+	_, writeErr := fmt.Fprint(e.screen, lineedit.PasteOn)
+	return errors.Join(err, writeErr)
 }
 
-// Do implements [readline.AutoCompleter]. With nothing to complete, Tab indents.
-func (e *editor) Do(line []rune, cursor int) (endings [][]rune, wordLength int) {
-	typed := string(line[:cursor])
-	switch {
-	case e.tabIsText:
-		return [][]rune{{'\t'}}, 0
-	case strings.TrimSpace(typed) == "":
-		return [][]rune{[]rune("    ")}, 0
-	}
-	word, candidates := e.interpreter.Complete(e.entry + typed)
-	for _, candidate := range candidates {
-		endings = append(endings, []rune(candidate[len(word):]))
-	}
-	return endings, len([]rune(word))
+func (e *editor) endEntry() {
+	fmt.Fprint(e.screen, lineedit.PasteOff)
+	e.console.Restore()
 }
+
+// suspend serves Ctrl-Z, which a raw terminal passes on as a key.
+func (e *editor) suspend() error {
+	e.endEntry()
+	stopProcess()
+	return e.listen()
+}
+
+func (e *editor) ahead() (string, bool) { return e.lines.Ahead() }
+func (e *editor) close()                { e.history.close() }

@@ -12,7 +12,7 @@ const historyLines = 2000
 
 // history is the file of the lines that were entered. Each is appended before
 // it runs and the file is never rewritten, so neither a crash nor a second
-// session loses any. Readline's own file would lose indentation and privacy.
+// session loses any.
 type history struct{ file *os.File }
 
 // openHistory passes remember the latest lines. After an error the history
@@ -27,7 +27,8 @@ func openHistory(remember func(line string)) (*history, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return h, err
 	}
-	if h.file, err = os.OpenFile(filepath.Join(dir, "history"), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+	h.file, err = os.OpenFile(filepath.Join(dir, "history"), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
 		return h, err
 	}
 	data, err := io.ReadAll(h.file)

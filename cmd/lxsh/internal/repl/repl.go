@@ -15,6 +15,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
+	"example.com/lxsh/cmd/lxsh/internal/lineedit"
+	"example.com/lxsh/internal/tooling"
 	"example.com/lxsh/starlib"
 )
 
@@ -34,17 +36,11 @@ func Run(c *console.Console, in *starlib.Interpreter, failure *starlib.Error) er
 	signal.Notify(stray, os.Interrupt)
 	defer signal.Stop(stray)
 
-	s := &session{console: c, interpreter: in, input: newPipe(c.In)}
-	if c.Interactive() {
-		editor, err := newEditor(c, in)
-		if err != nil {
-			return err
-		}
-		defer editor.close()
-		s.input = editor
-	}
+	s := &session{console: c, interpreter: in, tools: tooling.Of(in)}
+	s.input = newInput(c, s.tools)
+	defer s.input.close()
 	if failure != nil {
-		c.Report(in.Offer(failure))
+		c.Report(s.tools.Offer(failure))
 	}
 	return s.serve()
 }
@@ -52,26 +48,52 @@ func Run(c *console.Console, in *starlib.Interpreter, failure *starlib.Error) er
 // input is a source of lines.
 type input interface {
 	// readLine returns the next line of an entry, without its newline. The
-	// error is errCancelled, io.EOF or a failure.
+	// error is lineedit.ErrCancelled, io.EOF or a failure.
 	readLine(entry string) (string, error)
 	// ahead returns the text that has arrived after that line, and whether
 	// the two belong to a paste that is to run as one.
 	ahead() (text string, samePaste bool)
+	// endEntry leaves the terminal as a running entry expects it.
+	endEntry()
+	close()
 }
 
-var errCancelled = errors.New("entry cancelled")
+// newInput returns an editor where the terminal can show one, and otherwise
+// takes the lines as they come.
+func newInput(c *console.Console, tools tooling.Session) input {
+	if !c.Interactive() {
+		return newPipe(c.Input(), io.Discard)
+	}
+	screen := c.Out
+	if _, _, terminal := screen.Size(); !terminal {
+		screen = c.Err
+	}
+	if !screen.Escapes() {
+		return newPipe(c.Input(), screen)
+	}
+	return newEditor(c, screen, tools)
+}
+
+func promptFor(entry string) string {
+	if entry == "" {
+		return prompt
+	}
+	return morePrompt
+}
 
 type session struct {
 	console     *console.Console
 	interpreter *starlib.Interpreter
+	tools       tooling.Session
 	input       input
 }
 
 func (s *session) serve() error {
 	for s.console.Out.Failure() == nil {
 		entry, err := s.readEntry()
+		s.input.endEntry()
 		switch word := strings.TrimSuffix(strings.TrimSpace(entry), "()"); {
-		case errors.Is(err, errCancelled):
+		case errors.Is(err, lineedit.ErrCancelled):
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
@@ -102,13 +124,14 @@ func (s *session) readEntry() (entry string, err error) {
 		}
 		entry += line + "\n"
 		var ahead string
-		if ahead, samePaste = s.input.ahead(); samePaste {
+		ahead, samePaste = s.input.ahead()
+		if samePaste {
 			continue
 		}
-		switch starlib.ScanEntry(entry) {
-		case starlib.EntryWhole:
+		switch tooling.ScanEntry(entry) {
+		case tooling.EntryWhole:
 			return entry, nil
-		case starlib.EntryInBlock:
+		case tooling.EntryInBlock:
 			if strings.TrimSpace(line) == "" && !continuesBlock(ahead) {
 				return entry, nil
 			}
@@ -143,10 +166,10 @@ func isLineEnd(r rune) bool { return r == '\r' || r == '\n' }
 
 func (s *session) eval(entry string) {
 	err := s.console.Watch(s.interpreter.Progress, func(ctx context.Context) error {
-		return s.interpreter.Eval(ctx, entry, s.show)
+		return s.tools.Eval(ctx, entry, s.show)
 	})
 	if err != nil && s.console.Out.Failure() == nil {
-		s.console.Report(s.interpreter.Offer(err))
+		s.console.Report(s.tools.Offer(err))
 	}
 }
 

@@ -2,15 +2,13 @@ package testrun
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
-	"example.com/lxsh/starlib"
+	"example.com/lxsh/internal/tooling"
 )
 
 // FileSuffix ends the name of a file of tests.
@@ -19,9 +17,11 @@ const FileSuffix = "_test.star"
 // Test names one test. With no Name it stands for a whole file that failed or
 // skipped while loading, and Loaded says how.
 type Test struct {
-	File, Name string
-	Line       int
-	Loaded     *Result
+	File string
+	tooling.Test
+	Loaded *Result
+
+	inFile int // how many tests its file defines
 }
 
 // counts reports whether t is more than a file that skipped itself, which must
@@ -44,7 +44,7 @@ func (r *Runner) Find(ctx context.Context, paths []string) ([]Test, error) {
 	for tests := range inOrder(ctx, r.config.Parallel, files, r.testsIn) {
 		for _, test := range tests {
 			defined++
-			if test.Loaded != nil || r.config.Match == nil || r.config.Match.MatchString(test.Name) {
+			if test.Loaded != nil || r.selects(test.Name) {
 				all = append(all, test)
 			}
 		}
@@ -57,7 +57,7 @@ func (r *Runner) Find(ctx context.Context, paths []string) ([]Test, error) {
 	case defined == 0:
 		return nil, fmt.Errorf("no tests found: no test_* function in %s", strings.Join(paths, ", "))
 	case r.config.Match != nil && !slices.ContainsFunc(all, Test.counts):
-		return nil, fmt.Errorf("no tests found: none of the %d matches %s; -list shows their names", defined, r.config.Match)
+		return nil, fmt.Errorf("no tests found: none of the %d matches %s; -list shows their names", defined, r.patterns())
 	}
 	var mine []Test
 	for i, test := range all {
@@ -68,63 +68,34 @@ func (r *Runner) Find(ctx context.Context, paths []string) ([]Test, error) {
 	return mine, nil
 }
 
+func (r *Runner) selects(name string) bool {
+	return !slices.ContainsFunc(r.config.Match, func(pattern *regexp.Regexp) bool { return !pattern.MatchString(name) })
+}
+
+func (r *Runner) patterns() string {
+	var texts []string
+	for _, pattern := range r.config.Match {
+		texts = append(texts, pattern.String())
+	}
+	return strings.Join(texts, " and ")
+}
+
 func (r *Runner) testsIn(ctx context.Context, file string) []Test {
-	found := make(chan []starlib.Test, 1) // an attempt that is given up may yet finish
-	result := r.attempt(ctx, Test{File: file}, func(_ context.Context, _ *starlib.Interpreter, tests []starlib.Test) error {
-		found <- tests
-		return nil
+	var found atomic.Pointer[[]tooling.Test] // A load that is given up may yet finish.
+	result := r.withFairMemory(ctx, func() Result {
+		return r.runFresh(ctx, Test{File: file}, func(_ context.Context, suite tooling.Suite) error {
+			tests, err := suite.Tests()
+			found.Store(&tests)
+			return err
+		})
 	})
 	if result.Status != Passed {
 		return []Test{{File: file, Loaded: &result}}
 	}
+	defined := *found.Load()
 	var tests []Test
-	for _, test := range <-found {
-		tests = append(tests, Test{File: file, Name: test.Name, Line: test.Line})
+	for _, test := range defined {
+		tests = append(tests, Test{File: file, Test: test, inFile: len(defined)})
 	}
 	return tests
-}
-
-// findFiles returns each file that the paths name, and each *_test.star in the
-// folders that they name, once.
-func findFiles(paths []string) ([]string, error) {
-	var files []string
-	seen := map[string]bool{}
-	add := func(file string) error {
-		abs, err := filepath.Abs(file)
-		if err == nil && !seen[abs] {
-			seen[abs], files = true, append(files, filepath.Clean(file))
-		}
-		return err
-	}
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		switch {
-		case err != nil:
-			err = errors.Unwrap(err)
-		case info.IsDir():
-			err = walk(path, add)
-		default:
-			err = add(path)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return files, nil
-}
-
-func walk(root string, visit func(file string) error) error {
-	return fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case path != "." && strings.HasPrefix(entry.Name(), "."):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir() && strings.HasSuffix(path, FileSuffix):
-			return visit(filepath.Join(root, path))
-		}
-		return nil
-	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -18,7 +19,7 @@ type junitReport struct {
 type junitCounts struct {
 	Tests    int    `xml:"tests,attr"`
 	Failures int    `xml:"failures,attr"`
-	Errors   int    `xml:"errors,attr"` // always 0, but some readers require it
+	Errors   int    `xml:"errors,attr"`
 	Time     string `xml:"time,attr"`
 }
 
@@ -32,10 +33,11 @@ type junitSuite struct {
 type junitCase struct {
 	Name    string       `xml:"name,attr"`
 	Class   string       `xml:"classname,attr"`
-	File    string       `xml:"file,attr"`
+	File    string       `xml:"file,attr,omitempty"`
 	Line    int          `xml:"line,attr,omitempty"`
 	Time    string       `xml:"time,attr"`
 	Failure *junitReason `xml:"failure"`
+	Error   *junitReason `xml:"error"`
 	Skipped *junitReason `xml:"skipped"`
 	Output  string       `xml:"system-out,omitempty"`
 }
@@ -45,8 +47,10 @@ type junitReason struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit returns the results as JUnit XML, with a suite for each file.
-func JUnit(results []Result) ([]byte, error) {
+// JUnit returns the results as JUnit XML, with a suite for each file. If the run
+// itself failed, a last suite holds that error, so that the report of a run that
+// found nothing or was cut short is never green.
+func JUnit(results []Result, failure error) ([]byte, error) {
 	report := junitReport{junitCounts: countJUnit(results)}
 	for len(results) > 0 {
 		n := slices.IndexFunc(results, func(r Result) bool { return r.File != results[0].File })
@@ -56,6 +60,13 @@ func JUnit(results []Result) ([]byte, error) {
 		report.Suites = append(report.Suites, newJUnitSuite(results[:n]))
 		results = results[n:]
 	}
+	if failure != nil {
+		report.Tests, report.Errors = report.Tests+1, 1
+		report.Suites = append(report.Suites, junitSuite{
+			Name: "lxsh", junitCounts: junitCounts{Tests: 1, Errors: 1, Time: seconds(0)},
+			Cases: []junitCase{{Name: "(the whole run)", Class: "lxsh", Time: seconds(0), Error: &junitReason{Message: failure.Error()}}},
+		})
+	}
 	data, err := xml.MarshalIndent(report, "", "  ")
 	return fmt.Appendf(nil, "%s%s\n", xml.Header, data), err
 }
@@ -64,7 +75,7 @@ func newJUnitSuite(results []Result) junitSuite {
 	file := filepath.ToSlash(results[0].File)
 	suite := junitSuite{Name: file, junitCounts: countJUnit(results), Skipped: Count(results).Skipped}
 	for _, r := range results {
-		c := junitCase{Name: cmp.Or(r.Name, "(while loading)"), Class: file, File: file, Line: r.Line, Time: seconds(r.Elapsed), Output: r.Output}
+		c := junitCase{Name: cmp.Or(r.Name, "(while loading)"), Class: className(file), File: file, Line: r.Line, Time: seconds(r.Elapsed), Output: r.Output}
 		switch r.Status {
 		case Failed:
 			c.Failure = &junitReason{r.Message, r.Report + "\n  rerun: " + r.rerun()}
@@ -74,6 +85,18 @@ func newJUnitSuite(results []Result) junitSuite {
 		suite.Cases = append(suite.Cases, c)
 	}
 	return suite
+}
+
+// className turns "unit/add_test.star" into "unit.add_test". Jenkins and others
+// read a class name as Java's, with a dot after each package.
+func className(file string) string {
+	var parts []string
+	for part := range strings.SplitSeq(strings.TrimSuffix(file, ".star"), "/") {
+		if strings.Trim(part, ".") != "" {
+			parts = append(parts, strings.ReplaceAll(part, ".", "_"))
+		}
+	}
+	return strings.Join(parts, ".")
 }
 
 func countJUnit(results []Result) junitCounts {

@@ -1,33 +1,34 @@
 // Package testrun finds and runs Starlark tests.
 //
 // A file is loaded once to learn its tests, and again for each of them in a
-// new interpreter, so tests share nothing but compiled code. They run in
-// parallel, and are reported in the order in which they were found.
+// new interpreter, so tests share nothing but compiled code. Only a file of very
+// many tests is loaded once for each worker, and frozen. Tests run in parallel,
+// and are reported in the order in which they were found.
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"regexp"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"go.starlark.net/starlark"
-
+	"example.com/lxsh/internal/budget"
+	"example.com/lxsh/internal/tooling"
 	"example.com/lxsh/machine/cover"
 	"example.com/lxsh/starlib"
 )
 
 // Config says which tests to run, and how.
 type Config struct {
-	Match         *regexp.Regexp // of test names; nil for all
-	Shard, Shards int            // part Shard, from 0, of Shards; 0 of 0 for all
-	Parallel      int            // at least 1
-	Timeout       time.Duration  // for each test; 0 for none
+	Match         []*regexp.Regexp // A test runs if its name matches them all.
+	Shard, Shards int              // part Shard, from 0, of Shards; 0 of 0 for all
+	Parallel      int              // at least 1
+	Timeout       time.Duration    // for each test; 0 for none
 	FailFast      bool
 	Cover         *cover.Profile // nil for none
 }
@@ -73,6 +74,10 @@ type Runner struct {
 	config      Config
 	cache       starlib.Cache
 	done, total atomic.Int64
+	shared      sharedFiles
+	// alone is held for reading by each test that runs, and for writing by one
+	// that must have the process's memory to itself.
+	alone sync.RWMutex
 }
 
 // New returns a runner.
@@ -88,7 +93,8 @@ func (r *Runner) Progress() string {
 
 // Run runs the tests, reports each and then the totals, and returns the
 // results that it reported. The error is not a test's: it says that the run
-// was interrupted or the report could not be written.
+// was interrupted or the report could not be written. After an interruption,
+// every test that had begun is still reported.
 func (r *Runner) Run(ctx context.Context, tests []Test, reporter Reporter) ([]Result, error) {
 	r.total.Store(int64(len(tests)))
 	var results []Result
@@ -97,7 +103,7 @@ func (r *Runner) Run(ctx context.Context, tests []Test, reporter Reporter) ([]Re
 		if err := reporter.Result(result); err != nil {
 			return results, err
 		}
-		if ctx.Err() != nil || r.config.FailFast && result.Status == Failed {
+		if r.config.FailFast && result.Status == Failed {
 			break
 		}
 	}
@@ -114,61 +120,74 @@ func (r *Runner) runTest(ctx context.Context, test Test) Result {
 	if test.Loaded != nil {
 		return *test.Loaded
 	}
-	return r.attempt(ctx, test, func(ctx context.Context, in *starlib.Interpreter, tests []starlib.Test) error {
-		i := slices.IndexFunc(tests, func(t starlib.Test) bool { return t.Name == test.Name })
-		if i < 0 {
-			return fmt.Errorf("%s did not define this test when it was loaded again; names must be the same each time", test.File)
+	return r.withFairMemory(ctx, func() Result {
+		if result, ok := r.runShared(ctx, test); ok {
+			return result
 		}
-		result, err := in.Call(ctx, tests[i].Func, nil, tests[i].Kwargs)
-		if result == starlark.False {
-			return &starlib.Error{File: test.File, Line: test.Line, Message: "the test returned False",
-				Details: "  hint: assert.eq(got, want) would show what differs\n"}
-		}
-		return err
+		return r.runFresh(ctx, test, func(ctx context.Context, suite tooling.Suite) error { return suite.Run(ctx, test.Test) })
 	})
+}
+
+// withFairMemory makes a result independent of what runs beside it. The memory
+// limit is the whole process's, so work during which anything was refused
+// memory is done again, alone. That includes work which passed, since a test
+// can expect an error.
+func (r *Runner) withFairMemory(ctx context.Context, work func() Result) Result {
+	r.alone.RLock()
+	before := budget.Refusals()
+	result := work()
+	refused := budget.Refusals() != before
+	r.alone.RUnlock()
+	if !refused || r.config.Parallel == 1 || ctx.Err() != nil {
+		return result
+	}
+	r.alone.Lock()
+	defer r.alone.Unlock()
+	r.shared.drop()
+	return work()
+}
+
+// runFresh loads a fresh copy of the test's file and calls body.
+func (r *Runner) runFresh(ctx context.Context, test Test, body func(context.Context, tooling.Suite) error) Result {
+	start, output := time.Now(), &capture{}
+	err := r.inTime(ctx, func(ctx context.Context) error {
+		suite, err := r.newSession(output).LoadTests(ctx, test.File)
+		if err != nil {
+			return err
+		}
+		return body(ctx, suite)
+	})
+	return newResult(test, err, time.Since(start), output.String())
+}
+
+func (r *Runner) newSession(output *capture) tooling.Session {
+	return tooling.Of(starlib.New(starlib.Options{Output: output, ErrOutput: output, Cache: &r.cache, Cover: r.config.Cover}))
 }
 
 // grace is how long a stopped test has to say where it was. One that is inside
 // a builtin of Starlark's own cannot, and is left behind.
 const grace = time.Second
 
-// attempt loads a fresh copy of the test's file and calls body, within the
-// time limit.
-func (r *Runner) attempt(ctx context.Context, test Test, body func(context.Context, *starlib.Interpreter, []starlib.Test) error) Result {
+// inTime runs work within the time limit.
+func (r *Runner) inTime(ctx context.Context, work func(context.Context) error) error {
 	if limit := r.config.Timeout; limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s", limit))
 		defer cancel()
 	}
-	start := time.Now()
-	output := &capture{}
 	ended := make(chan error, 1)
-	go func() {
-		in := starlib.New(starlib.Options{Output: output, Cache: &r.cache, Cover: r.config.Cover})
-		var tests []starlib.Test
-		err := in.RunFile(ctx, test.File)
-		if err == nil {
-			tests, err = in.Tests()
-		}
-		if err == nil {
-			err = body(ctx, in, tests)
-		}
-		ended <- err
-	}()
-
-	var err error
+	go func() { ended <- work(ctx) }()
 	select {
-	case err = <-ended:
+	case err := <-ended:
+		return err
 	case <-ctx.Done():
-		select {
-		case err = <-ended:
-		case <-time.After(grace):
-		}
-		if err == nil {
-			err = context.Cause(ctx)
-		}
 	}
-	return newResult(test, err, time.Since(start), output.String())
+	select {
+	case err := <-ended:
+		return cmp.Or(err, context.Cause(ctx))
+	case <-time.After(grace):
+		return context.Cause(ctx)
+	}
 }
 
 func newResult(test Test, err error, elapsed time.Duration, output string) Result {
@@ -210,7 +229,8 @@ func inOrder[T, R any](ctx context.Context, workers int, items []T, work func(co
 			})
 		}
 		for _, pending := range results {
-			if result, ok := <-pending; !ok || !yield(result) {
+			result, begun := <-pending
+			if begun && !yield(result) {
 				return
 			}
 		}
@@ -234,6 +254,13 @@ func (c *capture) Write(p []byte) (int, error) {
 	c.tail = append(c.tail, p...)
 	c.tail = c.tail[max(len(c.tail)-maxOutput, 0):]
 	return len(p), nil
+}
+
+// restart replaces what has been kept.
+func (c *capture) restart(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.tail, c.written = []byte(text), len(text)
 }
 
 func (c *capture) String() string {
