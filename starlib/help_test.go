@@ -84,7 +84,7 @@ func TestEverythingHasHelp(t *testing.T) {
 		want[rule.String()], want[string(rule.Kind())] = rule.Explanation(), rule.String()
 	}
 	for _, op := range isa.Ops() {
-		want[op.Name] = op.Syntax() + " " + op.Doc + " Example: " + op.Example()
+		want[op.Name] = op.Syntax() + " " + op.Doc + " " + encodingOf(op) + " Example: " + op.Example()
 	}
 	index := newIndex(&Options{})
 	topics := index.Topics()
@@ -138,5 +138,17 @@ func TestUnknownTopicNamesTheNearest(t *testing.T) {
 		if _, err := helpTopic(topic); err == nil || near != "" && !strings.Contains(err.Error(), "did you mean "+near+"?") {
 			t.Errorf("Help(%q): %v; want an error that suggests %q", topic, err, near)
 		}
+	}
+}
+
+// encodingOf returns what the help on an instruction must say of its machine code.
+func encodingOf(op *isa.Op) string {
+	switch e := op.Encoding(); {
+	case e == nil:
+		return "No source gives its encoding, so it cannot be written to an ELF file."
+	case e.Confirmed:
+		return "Encoding: " + e.String() + ". Compiled programs confirm it."
+	default:
+		return "Encoding: " + e.String() + ". It rests on published tables alone."
 	}
 }

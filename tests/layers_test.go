@@ -13,7 +13,7 @@ var layers = []string{
 	"cmd/", "starlib", "starlib/internal/", "starlib/report", "starlib/builder", "starlib/dtype", "scripts",
 	"machine/check", "machine/cover", "machine/trace", "machine",
 	"machine/internal/scalar", "machine/internal/frame", "machine/internal/matrix", "machine/internal/tilemove", "machine/internal/elements",
-	"machine/vector", "machine/internal/exec", "machine/event", "machine/asm", "machine/internal/legal",
+	"machine/vector", "machine/internal/exec", "machine/event", "machine/elffile", "machine/asm", "machine/internal/encoding", "machine/internal/legal",
 	"machine/bridge", "machine/internal/access", "machine/memory", "internal/storage", "machine/isa", "machine/fault", "machine/internal/", "machine/floats", "internal/",
 }
 

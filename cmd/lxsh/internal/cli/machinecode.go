@@ -31,10 +31,9 @@ func encodeFile(c *console.Console, files []string, output string) error {
 	case isSource(output) || sameFile(output, files[0]):
 		return usagef("-o %s would replace a source file with machine code", output)
 	}
-	p, err := assembleFile(c, files[0])
+	p, err := loadProgram(c, files[0])
 	if err != nil {
-		c.Report(err)
-		return errReported
+		return err
 	}
 	data, err := elffile.Write(p)
 	if err != nil {
