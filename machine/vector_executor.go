@@ -1,8 +1,6 @@
 package machine
 
 import (
-	"slices"
-
 	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/exec"
@@ -16,7 +14,7 @@ import (
 type vectorExecutor struct {
 	vector.Engine
 	block *exec.Block
-	codes map[codeKey]decodedBody
+	codes map[codeKey]*vector.Code
 	order vector.Order
 }
 
@@ -25,36 +23,21 @@ type codeKey struct {
 	signature legal.Signature
 }
 
-// decodedBody is a body's code, and the kind of block that it runs as.
-type decodedBody struct {
-	code *vector.Code
-	kind isa.BlockKind
-}
-
 // maxCodes bounds the cache of decoded bodies, which a sweep over generated
 // kernels would otherwise grow without end.
 const maxCodes = 256
 
-func (e *vectorExecutor) decode(b *exec.Block) decodedBody {
+func (e *vectorExecutor) decode(b *exec.Block) *vector.Code {
 	key := codeKey{b.Entry.Body, b.Signature()}
-	if d, ok := e.codes[key]; ok {
-		return d
+	if code := e.codes[key]; code != nil {
+		return code
 	}
 	if e.codes == nil || len(e.codes) == maxCodes {
-		e.codes = map[codeKey]decodedBody{}
+		e.codes = map[codeKey]*vector.Code{}
 	}
-	// A vector block that is let into global memory runs as its memory twin,
-	// which has no threads. One that does not go there stays as it is.
-	d := decodedBody{code: vector.Decode(key.body, key.signature), kind: b.Kind}
-	if slices.ContainsFunc(key.body.Instructions, reachesGlobal) {
-		d.kind = key.signature.Kind
-	}
-	e.codes[key] = d
-	return d
-}
-
-func reachesGlobal(in isa.Instruction) bool {
-	return in.Op.Has(isa.Loads|isa.Stores) && !in.Local
+	code := vector.Decode(key.body, key.signature)
+	e.codes[key] = code
+	return code
 }
 
 func gridOf(h *legal.Header) vector.Grid {
@@ -77,11 +60,10 @@ func slotsOf(b *exec.Block) (slots [memory.Slots]*memory.Tile) {
 func (e *vectorExecutor) Check(*exec.Block) *fault.Exception { return nil }
 
 func (e *vectorExecutor) Start(b *exec.Block) {
-	d := e.decode(b)
 	block := vector.Block{
-		Kind: d.kind, Code: d.code, Entry: b.Entry.Start, Grid: gridOf(&b.Header), Order: e.order,
+		Kind: b.Kind, Code: e.decode(b), Entry: b.Entry.Start, Grid: gridOf(&b.Header), Order: e.order,
 		SSRs: b.State.SSRs, Global: b.State.Global, Tiles: slotsOf(b),
-		Ignore: b.Ignore, MaxSteps: b.State.MaxSteps, Pausable: b.Pausable,
+		Ignore: b.Ignore, Traps: b.State.Traps, MaxSteps: b.State.MaxSteps, Pausable: b.Pausable,
 	}
 	copy(block.Args[:], b.ArgValues)
 	copy(block.Results[:], b.ResultValues)
@@ -108,7 +90,7 @@ func (e *vectorExecutor) Close() {
 
 func (e *vectorExecutor) live() groupRegisters { return &e.Group }
 func (e *vectorExecutor) position() int        { return e.Position() }
-func (e *vectorExecutor) rewind(uint64)        { e.Restart() }
+func (e *vectorExecutor) rewind(step uint64)   { e.Rewind(step) }
 
 func (e *vectorExecutor) Save(r *storage.Region, off, n int) { e.Memory().Save(r, off, n) }
 
@@ -117,4 +99,6 @@ func (e *vectorExecutor) snapshot() func() groupRegisters {
 	return func() groupRegisters { return snapshot.Group() }
 }
 
-func (e *vectorExecutor) advanceUntil(uint64, int, []bool) *fault.Exception { return e.Advance(1) }
+func (e *vectorExecutor) advanceUntil(n uint64, position int, marks []bool) *fault.Exception {
+	return e.AdvanceUntil(n, position, marks)
+}

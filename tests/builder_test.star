@@ -160,12 +160,12 @@ def test_across_lanes_under_a_mask():
     assert.eq(first_two(lambda k, x: k.shuffle("down", x + 1, 1)), [12, 0, -1, -1])
     assert.eq(mapped(lambda k, x: k.shuffle("up", x, 1, segment = 2), [xs]), [10, 10, 12, 12])
 
-def test_the_highest_lane_wins_a_store():
+def test_the_highest_lane_wins_a_store_if_overlap_is_ignored():
     k = kernel()
     out = k.output(i32)
     out[0] = k.lc0
     k.when(k.lc0.lt(3), lambda: put(out, 1, k.lc0))
-    assert.eq(m.vpar(k, lb = 9, outputs = [i32[2]]).out, [8, 2])
+    assert.eq(machine(ignore = ["lane-overlap"]).vpar(k, lb = 9, outputs = [i32[2]]).out, [8, 2])
 
 def test_bridges():
     for bridge in [True, False]:

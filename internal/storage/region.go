@@ -61,6 +61,14 @@ func (r *Region) Written() Bitmap { return r.written }
 // Version returns a number that differs once any byte may have changed.
 func (r *Region) Version() uint64 { return r.version }
 
+// NoteChange gives the region a new version, for a caller that has changed its
+// bytes other than through [Region.Change].
+func (r *Region) NoteChange() { r.version++ }
+
+// RestoreVersion gives the region back a version, for a caller that has put
+// back every byte as it was then.
+func (r *Region) RestoreVersion(version uint64) { r.version = version }
+
 // FirstUnwritten returns the offset of the first of n bytes from off that
 // nothing wrote, or -1.
 func (r *Region) FirstUnwritten(off, n int) int {

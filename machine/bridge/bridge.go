@@ -18,19 +18,26 @@ const KeptDone = 16
 
 // Entry is one row of the table.
 type Entry struct {
-	Index               int // from 0 in each group
+	// Index counts from 0 in each group.
+	Index               int
 	Done                bool
 	LoadLine, StoreLine int
-	Src, Dst            memory.Access // Dst is set once Done
+	// Dst is set once the entry is Done.
+	Src, Dst memory.Access
 
-	changed  uint64 // the lanes whose source a store has hit
-	finished int    // how many entries were done before it
+	// changedLanes has the lanes whose source a store has hit since the load.
+	changedLanes uint64
+	// doneBefore is how many entries were done before this one.
+	doneBefore int
 }
 
 // Table is one group's bridge table. It uses its entries again, so one that it
 // returns is valid only until the next is opened.
 type Table struct {
-	entries      []*Entry // oldest first; the spare capacity holds free ones
+	// entries has the open entries and the last KeptDone done ones, in the order
+	// of their indices. The slice's spare capacity holds entries that are free.
+	entries []*Entry
+	// opened and done count all the group's entries, kept or not.
 	opened, done int
 }
 
@@ -67,7 +74,7 @@ func (t *Table) Open(line int) *Entry {
 		t.entries[n] = new(Entry)
 	}
 	e := t.entries[n]
-	e.Index, e.Done, e.LoadLine, e.StoreLine, e.changed = t.opened, false, line, 0, 0
+	e.Index, e.Done, e.LoadLine, e.StoreLine, e.changedLanes = t.opened, false, line, 0, 0
 	t.opened++
 	return e
 }
@@ -84,11 +91,15 @@ func (t *Table) Find(index int) *Entry {
 
 // Complete marks an entry as done by the store bridge on a line, which has set its Dst.
 func (t *Table) Complete(e *Entry, line int) {
-	e.Done, e.StoreLine, e.finished = true, line, t.done
-	if t.done++; t.done <= KeptDone {
-		return
+	e.Done, e.StoreLine, e.doneBefore = true, line, t.done
+	t.done++
+	if t.done > KeptDone {
+		t.freeOldestDone()
 	}
-	i := slices.IndexFunc(t.entries, func(e *Entry) bool { return e.Done && e.finished == t.done-KeptDone-1 })
+}
+
+func (t *Table) freeOldestDone() {
+	i := slices.IndexFunc(t.entries, func(e *Entry) bool { return e.Done && e.doneBefore == t.done-KeptDone-1 })
 	free, last := t.entries[i], len(t.entries)-1
 	copy(t.entries[i:], t.entries[i+1:])
 	t.entries[last] = free
@@ -99,7 +110,7 @@ func (t *Table) Complete(e *Entry, line int) {
 // entry other than except. Those that lie in input tiles are safe.
 func (t *Table) Exposed(space memory.Space, except *Entry) bool {
 	for _, e := range t.entries {
-		if e != except && !e.Done && e.Src.Space == space && !e.Src.InInputs() {
+		if e != except && !e.Done && e.Src.Space == space && !inInputTiles(&e.Src) {
 			return true
 		}
 	}
@@ -113,25 +124,25 @@ func (t *Table) NoteStore(store *memory.Access) {
 	}
 	for _, e := range t.entries {
 		if !e.Done {
-			e.changed |= e.Src.Overlapping(store)
+			e.changedLanes |= lanesHit(&e.Src, store)
 		}
 	}
 }
 
 // Intact reports whether every lane of mask has a source that is unchanged.
-func (e *Entry) Intact(mask uint64) bool { return mask&(e.changed|^e.Src.Mask) == 0 }
+func (e *Entry) Intact(mask uint64) bool { return mask&(e.changedLanes|^e.Src.Mask) == 0 }
 
 // CheckLanes returns the exception that a store bridge under a mask raises for
 // its lanes' sources, or nil.
 func (e *Entry) CheckLanes(mask uint64, ignore fault.Set) *fault.Exception {
 	if !ignore.Has(fault.BridgeSourceChanged) {
-		for lane := range memory.Lanes(mask & e.changed) {
-			return fault.New(fault.BridgeSourceChanged, "a store changed this lane's source after the load bridge on line %d", e.LoadLine).
+		for lane := range memory.Lanes(mask & e.changedLanes) {
+			return fault.New(fault.BridgeSourceChanged, "a store changed this lane's source after the load bridge on %v", fault.Place{Line: e.LoadLine}).
 				WithHint("an entry holds addresses, not data: complete the pair first, or use a plain load").InLane(lane).At(e.Src.Address(lane))
 		}
 	}
 	for lane := range memory.Lanes(mask &^ e.Src.Mask) {
-		return fault.New(fault.BridgeInactiveSource, "this lane was off at the load bridge on line %d, so it has no source", e.LoadLine).
+		return fault.New(fault.BridgeInactiveSource, "this lane was off at the load bridge on %v, so it has no source", fault.Place{Line: e.LoadLine}).
 			WithHint("run both halves of a pair under the same mask").InLane(lane)
 	}
 	return nil

@@ -12,7 +12,9 @@ const (
 	FirstOutput = isa.MaxInputTiles
 	StackSlot   = FirstOutput + 1
 
-	slotShift = 56 // so far apart that running off one tile reaches no other
+	// SlotSpacing is the distance between two slots: so far that running off
+	// one tile reaches no other. Slot n starts at n+1 times this address.
+	SlotSpacing = 1 << 56
 )
 
 // SlotOf returns the slot that a tile name stands for.
@@ -27,12 +29,12 @@ func SlotOf(r isa.Reg) int {
 }
 
 // SlotBase returns the local address of a slot's first byte.
-func SlotBase(slot int) uint64 { return uint64(slot+1) << slotShift }
+func SlotBase(slot int) uint64 { return uint64(slot+1) * SlotSpacing }
 
 // Locate returns the slot nearest to a local address, and the address's
 // distance from its base.
 func Locate(addr uint64) (slot int, off int64, ok bool) {
-	slot = int((addr+1<<(slotShift-1))>>slotShift) - 1
+	slot = int((addr+SlotSpacing/2)/SlotSpacing) - 1
 	return slot, int64(addr - SlotBase(slot)), slot >= 0 && slot < Slots
 }
 

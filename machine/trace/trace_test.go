@@ -118,7 +118,8 @@ func TestStats(t *testing.T) {
 func TestLastWriter(t *testing.T) {
 	var recorder trace.Recorder
 	text := "v.sw lc0.uw, [to, lc0<<2]\nv.sbi lc0.ub, [to, 9]\nl.sbi zero, [to, 12]"
-	record := recorder.Of(must(observed(&recorder).Run(t.Context(), block(text, 40))))
+	m := machine.New(machine.Config{Ignore: fault.SetOf(fault.LaneOverlap), Observers: []machine.Observer{&recorder}})
+	record := recorder.Of(must(m.Run(t.Context(), block(text, 40))))
 	for _, c := range []struct{ offset, size, index, lane int }{
 		{4, 4, 0, 1}, {8, 4, 1, 39}, {8, 1, 0, 2}, {10, 2, 0, 2}, {12, 4, 2, fault.None}, {159, 1, 0, 39}, {160, 4, -1, 0},
 	} {

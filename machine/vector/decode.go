@@ -3,8 +3,11 @@ package vector
 import (
 	"math/bits"
 
+	"example.com/lxsh/machine/internal/access"
+	"example.com/lxsh/machine/internal/fastpath"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
 // Code is a body decoded for one signature. Nothing changes it, so engines
@@ -14,81 +17,144 @@ type Code struct {
 	body  *isa.Body
 	steps []step
 
-	globalStores bool
-	usesSSRs     bool
-	foldsFloats  bool // a float reduction writes a GGPR
-	shuffles     int
+	// parallel says that the groups may run in any order.
+	parallel bool
+	// plain says that no fast path may be taken.
+	plain bool
+
+	// These say what some legal instruction of the body does. For the scatters,
+	// see access.Block.
+	reachesGlobal, globalStores   bool
+	globalScatters, localScatters bool
+	usesSSRs, prints              bool
+	// accumulatesFloats says that a float reduction writes a GGPR.
+	accumulatesFloats bool
+	// shuffles is how many steps cache a permutation.
+	shuffles int
 }
+
+// sourceCount is the number of arguments of an element function.
+const sourceCount = 3
+
+// noResult is the result of a step that writes no output GGPR.
+const noResult = -1
 
 // step is a decoded instruction.
 type step struct {
-	fast             fastPath
-	vectors, scalars change
+	fast   fastPath
+	queues queueUse
 
-	src          [3]source // the sources, then the immediates, then zeros
-	base, offset source
-	shift        uint8 // of the offset
+	// src has the sources, then the immediates, then zeros.
+	src [sourceCount]source
 
-	// The destination: a queue for a vector, else a slot or an output GGPR.
+	// A vector destination is in queue, an output GGPR in result, and any other
+	// in slot. It has size bytes, which are the bits of destMask.
 	queue, slot uint8
+	result      int
 	size        int
-	keep        uint64 // the bits that it holds
-	result      int    // or -1
+	destMask    uint64
 
-	in      *isa.Instruction
-	pc      int
-	once    bool // runs on the scalar lane
-	illegal bool // raises whenever it runs
-	tuning
+	accessPlan
+	fastPlan
+
+	in *isa.Instruction
+	// pc is the instruction's index in the body.
+	pc int
+	// once says that it runs on the scalar lane, whatever the mask.
+	once bool
+	// illegal says that it raises whenever it runs. Little else is then decoded.
+	illegal bool
+	jumps   bool
+
+	// env is what the element function runs in, but for the rounding mode if
+	// followsFRM says that CSTATE gives it.
+	env        isa.Env
+	followsFRM bool
+
+	// A step with probes keeps its fast path in fastAfterProbes, and declines.
+	probes          []probe
+	fastAfterProbes fastPath
+}
+
+// accessPlan is the decoded address of a load, a store, a bridge or an atomic.
+// Lane i's is base + offset<<shift + laneStride*lc0.
+type accessPlan struct {
+	base, offset source
+	shift        uint8
+	// laneStride is the access's size if it has a bare lc0 term, else 0.
+	laneStride uint64
+	// mayReachStack says that the bare lc0 term may turn out to be on the
+	// stack, where it stands for the lane's index in its group.
+	mayReachStack bool
+
+	accessesMemory bool
+	space          memory.Space
+	accessKind     access.Kind
+	accessSize     int
+	addressing     access.Addressing
 }
 
 // Decode prepares a body to run under a signature.
 func Decode(body *isa.Body, sig legal.Signature) *Code {
-	c := &Code{sig: sig, body: body, steps: make([]step, len(body.Instructions))}
+	c := &Code{sig: sig, body: body, steps: make([]step, len(body.Instructions)), parallel: sig.Kind.Parallel(), plain: fastpath.Off.Load()}
 	for pc := range c.steps {
 		s, in := &c.steps[pc], &body.Instructions[pc]
-		*s = step{in: in, pc: pc, fast: declined, illegal: sig.Instruction(in) != nil}
-		if s.illegal {
-			continue
+		*s = step{in: in, pc: pc, fast: decline, illegal: sig.Instruction(in) != nil}
+		if !s.illegal {
+			c.decodeLegal(s)
 		}
-		s.once = sig.Once(in)
-		s.vectors, s.scalars = changesOf(in)
-		c.decodeSources(s)
-		c.decodeDest(s)
-		c.note(s)
-		c.tune(s)
+		c.decodeProbes(s)
 	}
 	return c
 }
 
+func (c *Code) decodeLegal(s *step) {
+	in := s.in
+	s.once, s.jumps, s.queues = c.sig.Once(in), in.Op.Has(isa.Jumps), queueUseOf(in)
+	const someOtherMode = 1 << isa.FRMShift
+	s.env = in.Env(0)
+	s.followsFRM = in.Env(someOtherMode).Mode != s.env.Mode
+	c.decodeSources(s)
+	c.decodeDest(s)
+	if in.Op.Addressing != isa.NoAddress {
+		c.decodeAccess(s)
+	}
+	c.summarize(s)
+	if !c.plain {
+		c.selectFastPath(s)
+	}
+}
+
+func (c *Code) decodeOperand(o isa.Operand, line int) source {
+	return decodeSource(&c.sig, o.Reg, o.Type, line)
+}
+
 func (c *Code) decodeSources(s *step) {
 	in := s.in
-	register := func(o isa.Operand) source { return decodeSource(&c.sig, o.Reg, o.Type, in.Line) }
 	for i := range s.src {
-		switch k := i - len(in.Src); {
-		case k < 0:
-			s.src[i] = register(in.Src[i])
-		case k < len(in.Imm) && in.Op.Addressing == isa.NoAddress:
-			s.src[i] = constant(uint64(in.Imm[k]))
+		switch immediate := i - len(in.Src); {
+		case immediate < 0:
+			s.src[i] = c.decodeOperand(in.Src[i], in.Line)
+		case immediate < len(in.Imm) && in.Op.Addressing == isa.NoAddress:
+			s.src[i] = constant(uint64(in.Imm[immediate]))
 		default:
 			s.src[i] = constant(0)
 		}
 	}
 	switch {
 	case in.Op.Class == isa.Reduce:
-		s.src[0] = register(isa.Operand{Reg: in.Src[0].Reg, Type: in.ReducedType()})
+		s.src[0] = c.decodeOperand(isa.Operand{Reg: in.Src[0].Reg, Type: in.ReducedType()}, in.Line)
 	case in.Op.Class == isa.Branch && len(in.Src) == 0:
-		s.src[0] = register(isa.Operand{Reg: isa.Reg{File: isa.P}})
-	}
-	s.base, s.offset = register(in.Base), constant(uint64(in.Imm[0]))
-	if in.Offset.File != isa.NoFile {
-		s.offset, s.shift = register(in.Offset), in.Offset.Shift
+		s.src[0] = c.decodeOperand(isa.Operand{Reg: isa.Reg{File: isa.P}}, in.Line)
 	}
 }
 
 func (c *Code) decodeDest(s *step) {
 	d := s.in.Dest
-	s.size, s.keep, s.result = d.Size, isa.Truncate(allLanes, d.Size), -1
+	s.size, s.destMask, s.result = d.Size, isa.Truncate(allLanes, d.Size), noResult
+	if s.in.Op.Class == isa.LoadBridge {
+		s.destMask = allLanes // A handle is no number, so no width cuts it.
+	}
 	switch r := c.sig.Resolve(d.Reg); {
 	case r.File.Vector():
 		s.queue = uint8(r.File - isa.VT)
@@ -101,15 +167,49 @@ func (c *Code) decodeDest(s *step) {
 	}
 }
 
-// note gathers what the engine must know of the body as a whole.
-func (c *Code) note(s *step) {
-	switch op := s.in.Op; op.Class {
-	case isa.Store, isa.StoreBridge, isa.Atomic:
-		c.globalStores = c.globalStores || !s.in.Local
-	case isa.SystemGet, isa.SystemSet:
+func (c *Code) decodeAccess(s *step) {
+	in := s.in
+	s.accessesMemory, s.space, s.accessSize = true, memory.GlobalSpace, in.Op.Size
+	if in.Local {
+		s.space = memory.TileSpace
+	}
+	switch {
+	case in.Op.Class == isa.Atomic:
+		s.accessKind = access.Atomic
+	case in.Op.Has(isa.Stores):
+		s.accessKind = access.Write
+	}
+	s.base, s.offset = c.decodeOperand(in.Base, in.Line), constant(uint64(in.Imm[0]))
+	if in.Offset.File != isa.NoFile {
+		s.offset, s.shift = c.decodeOperand(in.Offset, in.Line), in.Offset.Shift
+	}
+	if in.Contiguous {
+		s.laneStride, s.mayReachStack = uint64(in.Op.Size), in.Local && c.sig.Stack
+	}
+	if s.base.perLane || s.offset.perLane || in.Contiguous {
+		s.addressing = access.PerLane
+	}
+}
+
+// summarize gathers what the engine must know of the body as a whole.
+func (c *Code) summarize(s *step) {
+	in := s.in
+	if in.Op.Has(isa.Loads|isa.Stores) && !in.Local {
+		c.reachesGlobal = true
+	}
+	if s.accessKind != access.Read && !in.Local {
+		c.globalStores = true
+	}
+	// The lanes of a bare lc0 term lie side by side, unless DR starts a new row among them.
+	if s.accessKind == access.Write && s.addressing == access.PerLane && !s.once && (!in.Contiguous || c.sig.DR) {
+		c.localScatters = c.localScatters || in.Local
+		c.globalScatters = c.globalScatters || !in.Local
+	}
+	if in.Op.Has(isa.ReadsSSR | isa.WritesSSR) {
 		c.usesSSRs = true
-	case isa.Reduce:
-		c.foldsFloats = c.foldsFloats || op.Float() && s.result >= 0
+	}
+	if in.Op.Class == isa.Reduce && in.Op.Float() && s.result != noResult {
+		c.accumulatesFloats = true
 	}
 }
 

@@ -4,70 +4,118 @@ import (
 	"math"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/internal/access"
-	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
 
 // Block is a block whose header has been checked and read.
 type Block struct {
-	Kind  isa.BlockKind
-	Code  *Code
-	Entry int // an index into the body
+	Kind isa.BlockKind
+	Code *Code
+	// Entry is the index in the body at which each group starts.
+	Entry int
 	Grid  Grid
 	Order Order
 
-	Args       [isa.MaxInputGGPRs]uint64
-	Results    [isa.MaxOutputGGPRs]uint64 // their start values
-	GGPRs      [isa.GGPRCount]uint64      // for a scalar block
-	SSRs       SSRs
-	Addr, Next uint64 // of the header
+	Args [isa.MaxInputGGPRs]uint64
+	// Results holds the start values of the output GGPRs.
+	Results [isa.MaxOutputGGPRs]uint64
+	SSRs    SSRs
+	// Addr is the address of the header, and Next that of the one after it.
+	Addr, Next uint64
 
-	Global   *storage.Global
-	Tiles    [memory.Slots]*memory.Tile
-	Ignore   fault.Set
-	MaxSteps uint64 // for each group
-	Pausable bool   // the host may step backwards
+	Global *storage.Global
+	Tiles  [memory.Slots]*memory.Tile
+
+	Ignore fault.Set
+	// Traps is the float flags that raise an exception instead of being set.
+	Traps floats.Flags
+	// MaxSteps is the most instructions that one group may run.
+	MaxSteps uint64
+	// Pausable says that the host may step backwards.
+	Pausable bool
+
+	Count event.CountLevel
+	// Print, if not nil, gets the line of each print probe, in running order. A
+	// replay does not print again.
+	Print func(group int, probe *isa.Probe, text string)
+	// WatchAccess, if not nil, is told of each access once it has taken effect,
+	// also in a replay. The access is valid only during the call.
+	WatchAccess func(group int, in *isa.Instruction, a *memory.Access, kind access.Kind)
 }
 
 // Engine runs the groups of one block after another. The zero Engine is ready.
 type Engine struct {
-	Group // the one running, or the last to run
+	progress
 
-	steps      uint64 // instructions run by all groups
-	until      uint64 // the loop stops when steps gets here
-	limit      uint64 // the running group may take steps this far
-	groupStart uint64
-	position   int // of the running group, in running order
-	end        int // of the first that this engine does not run
-	done       bool
+	block Block
+	mem   access.View
 
-	block  Block
-	mem    access.View
-	system systemState
+	// The instruction loop ends when steps reaches stopStep, and when the group
+	// at stopPosition has started. That is noPosition unless a caller waits for one.
+	stopStep     uint64
+	stopPosition int
+
+	// printedThrough is the last step whose probes have printed.
+	printedThrough uint64
+	observation
+	checkpoints
+	scratchSpace
+}
+
+const noPosition = -1
+
+// progress is all that changes as a block runs, apart from memory. A
+// checkpoint is a copy of it.
+type progress struct {
+	// Group is the group that is running, or was the last to run.
+	Group
+	// registerBytes is where the vector registers keep their lanes.
+	registerBytes [queueCount][ringSize][maxRegisterBytes]byte
+
+	// steps counts the instructions that all groups have run. It had the value
+	// groupStart when the running group began, which may take it to stepLimit.
+	steps, groupStart, stepLimit uint64
+	// position is the running group's place in the running order. The engine
+	// runs the groups up to, but not including, endPosition.
+	position, endPosition int
+	done                  bool
+
 	totals totals
-	spy    spy
+	counts event.Counts
+}
 
-	env      isa.Env
-	access   memory.Access
-	result   [isa.Lanes]uint64
-	storage  [queueCount][ringSize][maxRegBytes]byte
-	scratch  [5][maxRegBytes]byte
-	shuffles []permutation
+// scratchSpace is what one instruction needs while it runs. Nothing in it
+// matters to the next, but for caches that check themselves.
+type scratchSpace struct {
+	env    isa.Env
+	access memory.Access
+	// result holds a value for each lane, on its way to the destination.
+	result     [isa.Lanes]uint64
+	scratch    [scratchCount][maxRegisterBytes]byte
+	broadcasts [sourceCount]broadcast
+	shuffles   []permutation
 }
 
 // Start puts the engine before the first instruction of a block.
 func (e *Engine) Start(b *Block) {
-	e.block, e.code = *b, b.Code
-	everyRace := b.Ignore.Has(fault.WriteWriteRace) && b.Ignore.Has(fault.ReadWriteRace)
-	races := b.Kind.Parallel() && b.Grid.Groups > 1 && !everyRace
+	code := b.Code
+	e.block, e.code, e.printedThrough = *b, code, 0
+	ignoresRaces := b.Ignore.Has(fault.WriteWriteRace) && b.Ignore.Has(fault.ReadWriteRace)
 	e.mem.Open(b.Global, &access.Block{
-		Binding: memory.Binding{Tiles: b.Tiles, Stack: b.Code.sig.Stack}, Ignore: b.Ignore,
-		Races: races, GlobalStores: b.Code.globalStores, Pausable: b.Pausable,
+		Binding:        memory.Binding{Tiles: b.Tiles, Stack: code.sig.Stack},
+		Ignore:         b.Ignore,
+		Races:          b.Kind.Parallel() && b.Grid.Groups > 1 && !ignoresRaces,
+		GlobalStores:   code.globalStores,
+		GlobalScatters: code.globalScatters,
+		LocalScatters:  code.localScatters,
+		Pausable:       b.Pausable,
 	})
-	e.shuffles = append(e.shuffles[:0], make([]permutation, b.Code.shuffles)...)
+	e.shuffles = append(e.shuffles[:0], make([]permutation, code.shuffles)...)
 	e.begin()
 }
 
@@ -81,13 +129,16 @@ func (e *Engine) Restart() {
 // Close lets go of the block's memory.
 func (e *Engine) Close() {
 	e.mem.Close()
-	e.block = Block{}
+	e.block, e.checkpoints = Block{}, checkpoints{}
 }
 
 func (e *Engine) begin() {
 	b := &e.block
-	e.steps, e.totals = 0, totals{results: b.Results}
-	e.system.reset(b.SSRs)
+	e.steps, e.totals, e.counts = 0, totals{results: b.Results}, event.Counts{}
+	if b.Count != event.CountNothing {
+		e.counts.Instructions = make([]event.Counter, len(e.code.steps))
+	}
+	e.resetCheckpoints()
 	for i, bound := range b.Grid.Bounds {
 		e.scalars[slotLB+i] = uint64(bound)
 	}
@@ -95,14 +146,17 @@ func (e *Engine) begin() {
 		e.scalars[slotTile+slot] = memory.SlotBase(slot)
 	}
 	copy(e.scalars[slotRI:], b.Args[:])
-	copy(e.scalars[slotGGPR:], b.GGPRs[:])
-	e.seek(0, b.Grid.Groups)
+	e.Seek(0, b.Grid.Groups)
 }
 
-// seek makes the engine run the groups from one position up to another.
-func (e *Engine) seek(from, to int) {
-	if e.position, e.end, e.done = from, to, from == to; !e.done {
-		e.findGroup()
+// Seek makes the engine run only the groups from one position in the running
+// order up to another, starting with the header's system registers. A group of
+// a parallel block that uses no atomics does the same alone as among the others.
+func (e *Engine) Seek(from, to int) {
+	e.system.reset(e.block.SSRs)
+	e.position, e.endPosition, e.done = from, to, from == to
+	if !e.done {
+		e.startGroupAtPosition()
 	}
 }
 
@@ -118,6 +172,10 @@ func (e *Engine) Position() int { return e.position }
 // Memory returns the block's view of memory.
 func (e *Engine) Memory() *access.View { return &e.mem }
 
+// Counts returns what the block has counted so far. It changes as the block
+// runs on, and is left alone by the next block.
+func (e *Engine) Counts() event.Counts { return e.counts }
+
 // Results returns the output GGPRs as they stand.
 func (e *Engine) Results() [isa.MaxOutputGGPRs]uint64 { return e.totals.results }
 
@@ -127,119 +185,113 @@ func (e *Engine) SetResult(i int, v uint64) { e.totals.results[i] = v }
 // Jump makes an instruction of the body the running group's next, for the host.
 func (e *Engine) Jump(index int) { e.pc = index }
 
-// CommitGGPRs writes into ggprs those that a scalar block changed. The others
-// keep what the host wrote during a pause.
-func (e *Engine) CommitGGPRs(ggprs *[isa.GGPRCount]uint64) {
-	for i, v := range e.scalars[slotGGPR:] {
-		if v != e.block.GGPRs[i] {
-			ggprs[i] = v
-		}
-	}
-}
-
-// Condition reports whether a scalar block's setc held.
-func (e *Engine) Condition() bool { return e.totals.condition }
-
 // Advance runs n instructions, or to the end of the block. An instruction that
 // raises has no effect, and the engine stays before it.
-func (e *Engine) Advance(n uint64) *fault.Exception {
-	if e.done {
-		return nil
-	}
-	steps, o := e.code.steps, &e.occupancy
-	for e.until = e.steps + n; e.steps < e.until; {
-		s := &steps[e.pc]
-		e.pc++
-		e.steps++
-		if e.steps > e.limit || !s.vectors.allows(o.vectors) || !s.scalars.allows(o.scalars) || !s.fast(e, s) {
-			if x := e.execute(s); x != nil {
-				e.pc = s.pc
-				e.steps--
-				return e.site(x, s)
-			}
+func (e *Engine) Advance(n uint64) *fault.Exception { return e.AdvanceUntil(n, noPosition, nil) }
+
+// AdvanceTo is Advance that also stops once the group at a position is the
+// running one.
+func (e *Engine) AdvanceTo(n uint64, position int) *fault.Exception {
+	return e.AdvanceUntil(n, position, nil)
+}
+
+// AdvanceUntil is AdvanceTo, with a negative position for none, that also
+// stops before any instruction but the first whose index in the body is marked.
+func (e *Engine) AdvanceUntil(n uint64, position int, marks []bool) *fault.Exception {
+	end := e.steps + min(n, math.MaxInt64)
+	e.stopPosition = position
+	observed := marks != nil || e.isObserved()
+	for !e.done && e.steps < end && e.position != position {
+		e.stopStep = min(end, e.nextCheckpoint)
+		var x *fault.Exception
+		if observed {
+			x = e.runObserved(marks)
+		} else {
+			x = e.runUnobserved()
 		}
-		o.vectors, o.scalars = s.vectors.apply(o.vectors), s.scalars.apply(o.scalars)
+		if x != nil {
+			return x
+		}
+		if e.steps >= e.nextCheckpoint {
+			e.takeCheckpoint()
+		}
+		if marks != nil && marks[e.pc] {
+			break
+		}
 	}
 	return nil
 }
 
-// endGroup follows a bstop. The last group's state stays to be looked at.
-func (e *Engine) endGroup(s *step) {
-	if e.code.usesSSRs || e.block.Pausable || e.spy != nil {
-		e.system.endGroup(&e.totals, &e.block)
-	}
-	if e.position+1 == e.end {
-		e.done, e.until, e.pc = true, 0, s.pc
-		return
-	}
-	e.position++
-	if b := &e.block; b.Order.Kind != Forward || b.Grid.DR {
-		e.findGroup()
-		return
-	}
-	// Counting on spares most groups the divisions of findGroup.
-	bounds := &e.block.Grid.Bounds
-	lc0, lc1, lc2 := int(e.firstLC0())+isa.Lanes, int(e.scalars[slotLC+1]), int(e.scalars[slotLC+2])
-	if lc0 >= bounds[0] {
-		if lc0, lc1 = 0, lc1+1; lc1 == bounds[1] {
-			lc1, lc2 = 0, lc2+1
+// runUnobserved is the instruction loop. It is runStep over and over, written
+// out because the call would cost a tenth of a quick instruction.
+func (e *Engine) runUnobserved() *fault.Exception {
+	steps := e.code.steps
+	for e.steps < e.stopStep {
+		s := &steps[e.pc]
+		e.pc++
+		e.steps++
+		ran := false
+		if e.steps <= e.stepLimit && e.occupancy.allows(&s.queues) {
+			ran = s.fast(e, s)
 		}
-	}
-	e.startGroup(e.position, min(isa.Lanes, bounds[0]-lc0), lc0, lc1, lc2)
-}
-
-// findGroup starts the group at the engine's position.
-func (e *Engine) findGroup() {
-	grid := &e.block.Grid
-	id := e.block.Order.Group(e.position, grid.Groups)
-	lc, lanes := grid.first(id)
-	e.startGroup(id, lanes, lc[0], lc[1], lc[2])
-	if grid.DR {
-		e.setFlatCounters(lc)
-	}
-}
-
-func (e *Engine) startGroup(id, lanes, lc0, lc1, lc2 int) {
-	b, exists := &e.block, LaneMask(lanes)
-	e.id, e.lanes, e.exists, e.pc = id, lanes, exists, b.Entry
-	e.scalars[slotP], e.scalars[slotLC+1], e.scalars[slotLC+2] = exists, uint64(lc1), uint64(lc2)
-	e.setCounter(0, lc0, 1)
-	e.occupancy = occupancy{}
-	clear(e.pushes[:counterQueue])
-	e.groupStart, e.limit = e.steps, e.steps+min(b.MaxSteps, math.MaxInt64)
-	e.bridge.Reset()
-	e.mem.NextGroup()
-}
-
-// firstLC0 returns lc0 of lane 0, in a group that lies within one row.
-func (g *Group) firstLC0() uint64 { return g.vectors[counterQueue][0].base }
-
-func (e *Engine) setCounter(i, first int, stride uint64) {
-	r := &e.vectors[counterQueue][i]
-	r.lanes, r.affine, r.size, r.base, r.stride, r.on = nil, true, 8, uint64(first), stride, e.exists
-}
-
-// setFlatCounters serves DR, where a group may run over the end of a row.
-func (e *Engine) setFlatCounters(lc [3]int) {
-	bounds := e.block.Grid.Bounds
-	if lc[0]+e.lanes <= bounds[0] {
-		e.setCounter(1, lc[1], 0)
-		e.setCounter(2, lc[2], 0)
-		return
-	}
-	storage := &e.storage[counterQueue]
-	for i := range lc {
-		e.vectors[counterQueue][i] = vreg{lanes: simd.Ptr(&storage[i]), size: 8}
-		clear(storage[i][8*e.lanes:])
-	}
-	for lane := range e.lanes {
-		for i := range lc {
-			memory.Put(storage[i][8*lane:], 8, uint64(lc[i]))
-		}
-		if lc[0]++; lc[0] == bounds[0] {
-			if lc[0], lc[1] = 0, lc[1]+1; lc[1] == bounds[1] {
-				lc[1], lc[2] = 0, lc[2]+1
+		if !ran {
+			if x := e.executeOrStay(s); x != nil {
+				return x
 			}
 		}
+		e.occupancy.apply(&s.queues)
 	}
+	return nil
+}
+
+// runStep runs the instruction that the group stands before. Whatever runs it
+// sees the program counter and the count of steps already moved on.
+func (e *Engine) runStep(s *step) *fault.Exception {
+	e.pc++
+	e.steps++
+	ran := false
+	if e.steps <= e.stepLimit && e.occupancy.allows(&s.queues) {
+		ran = s.fast(e, s)
+	}
+	if !ran {
+		if x := e.executeOrStay(s); x != nil {
+			return x
+		}
+	}
+	e.occupancy.apply(&s.queues)
+	return nil
+}
+
+// executeOrStay runs an instruction by the plain way. If it raises, the group
+// is put back before it.
+func (e *Engine) executeOrStay(s *step) *fault.Exception {
+	x := e.execute(s)
+	if x == nil {
+		return nil
+	}
+	e.pc = s.pc
+	e.steps--
+	return e.completeSite(x, s)
+}
+
+// completeSite gives an exception the place where the group stands.
+func (e *Engine) completeSite(x *fault.Exception, s *step) *fault.Exception {
+	x.Block = e.block.Kind.String()
+	script := x.Script // A probe has a line of its own.
+	x.Site = e.site(s, x.Lane)
+	if script.Line != 0 {
+		x.Script = script
+	}
+	if x.Other != nil { // It is another lane of this instruction.
+		*x.Other = e.site(s, x.Other.Lane)
+	}
+	if x.Lane != fault.None {
+		x.LC = e.block.Grid.LC(e.id, x.Lane)
+	}
+	return x
+}
+
+func (g *Group) site(s *step, lane int) fault.Site {
+	place := fault.Place{Line: s.in.Line, PC: s.in.Addr, Script: fault.ScriptLine(s.in.Script)}
+	return fault.Site{Group: g.id, Lane: lane, Place: place, Instruction: s.in.Text}
 }

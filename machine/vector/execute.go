@@ -10,43 +10,82 @@ import (
 	"example.com/lxsh/machine/memory"
 )
 
+// executor runs an instruction of one class that is legal and that the queues
+// allow. Pending is an exception that is already known to apply, or nil. If
+// there is one, or the executor finds one of its own, it changes nothing and
+// returns the one that comes first.
+type executor func(e *Engine, s *step, pending *fault.Exception) *fault.Exception
+
+// executorOf returns the executor of a class, or nil for a class that these
+// blocks exclude. A test holds that against the instruction table.
+func executorOf(class isa.Class) executor {
+	switch class {
+	case isa.Compute, isa.Compare, isa.Move, isa.MaskSelect:
+		return (*Engine).executeCompute
+	case isa.Reduce:
+		return (*Engine).executeReduce
+	case isa.Shuffle:
+		return (*Engine).executeShuffle
+	case isa.Load, isa.LoadBridge:
+		return (*Engine).executeLoad
+	case isa.Store:
+		return (*Engine).executeStore
+	case isa.StoreBridge:
+		return (*Engine).executeStoreBridge
+	case isa.Atomic:
+		return (*Engine).executeAtomic
+	case isa.QueuePush, isa.QueuePop:
+		return (*Engine).executeFIFO
+	case isa.Branch, isa.JumpRegister:
+		return (*Engine).executeBranch
+	case isa.SystemGet, isa.SystemSet, isa.BlockState:
+		return (*Engine).executeSystem
+	case isa.SetCondition, isa.SetTarget:
+		return (*Engine).executeSetc
+	case isa.Stop:
+		return (*Engine).executeStop
+	}
+	return nil
+}
+
 // execute runs any instruction, or returns its exception having changed nothing.
 func (e *Engine) execute(s *step) *fault.Exception {
+	if x := e.runProbes(s); x != nil {
+		return x
+	}
 	if s.illegal {
 		return fault.First(e.code.sig.Instruction(s.in), legal.Registers(s.in, &e.Group))
 	}
-	if !s.vectors.allows(e.occupancy.vectors) || !s.scalars.allows(e.occupancy.scalars) || e.pairsOtherSize(s) {
+	if !e.occupancy.allows(&s.queues) || e.pairsOtherSize(s) {
 		return legal.Registers(s.in, &e.Group)
 	}
-	mask := e.lanesOf(s)
-	// These two rules come last, after those that the executors find.
-	late := fault.First(e.checkUniform(s), e.checkSteps())
-	switch s.in.Op.Class {
-	case isa.Load, isa.Store, isa.LoadBridge, isa.StoreBridge, isa.Atomic:
-		return e.executeAccess(s, mask, late)
-	case isa.Branch, isa.JumpRegister:
-		return e.executeBranch(s, lowestLane(mask), late)
+	if s.fastAfterProbes != nil && e.steps <= e.stepLimit {
+		ran := s.fastAfterProbes(e, s)
+		if ran {
+			return nil
+		}
 	}
-	if late == nil {
-		e.executeSafe(s, mask)
+	run := executorOf(s.in.Op.Class)
+	if run == nil {
+		return fault.New(fault.NotAllowedInBlock, "%s cannot run in a %s block", s.in.Op.Name, e.block.Kind)
 	}
-	return late
+	return run(e, s, fault.First(e.checkUniform(s), e.checkStepLimit()))
 }
 
 // lanesOf returns the lanes in which an instruction works. On the scalar lane
 // that is the one lane whose sources it takes.
 func (e *Engine) lanesOf(s *step) uint64 {
-	switch class := s.in.Op.Class; {
+	switch {
 	case s.once:
 		return 1 << lowestLane(e.P())
-	case class == isa.Move || class == isa.MaskSelect:
+	case s.in.Op.Has(isa.IgnoresMask):
 		return e.exists
 	}
 	return e.P()
 }
 
-func (e *Engine) checkSteps() *fault.Exception {
-	if e.steps <= e.limit {
+func (e *Engine) checkStepLimit() *fault.Exception {
+	if e.steps <= e.stepLimit {
 		return nil
 	}
 	return fault.New(fault.StepLimit, "the group has run %s without ending", plural.Count(int(e.block.MaxSteps), "instruction")).
@@ -55,77 +94,35 @@ func (e *Engine) checkSteps() *fault.Exception {
 
 // checkUniform holds the active lanes to one value of each source of an
 // instruction on the scalar lane.
-func (e *Engine) checkUniform(s *step) *fault.Exception {
+func (e *Engine) checkUniform(s *step) (first *fault.Exception) {
 	if !s.once || e.block.Ignore.Has(fault.NonUniformScalar) || !e.code.sig.HasPerLaneSource(s.in) {
 		return nil
 	}
-	var room [6]isa.Operand
-	operands := s.in.AppendSources(room[:0])
-	if s.in.Contiguous {
-		operands = append(operands, isa.Operand{Reg: isa.Reg{File: isa.LC}})
+	var buffer [5]isa.Operand
+	for _, o := range s.in.AppendSources(buffer[:0]) {
+		src := e.code.decodeOperand(o, s.in.Line)
+		first = fault.First(first, checkLanesAgree(o.Reg, e.P(), func(lane int) uint64 { return e.value(&src, lane) }))
 	}
-	var first *fault.Exception
-	for _, o := range operands {
-		src, lowest := decodeSource(&e.code.sig, o.Reg, o.Type, s.in.Line), lowestLane(e.P())
-		for lane := range memory.Lanes(e.P()) {
-			if want, got := e.value(&src, lowest), e.value(&src, lane); got != want {
-				first = fault.First(first, fault.New(fault.NonUniformScalar, "the instruction runs once, and %s is %#x in lane %d but %#x in lane %d", o.Reg, want, lowest, got, lane).
-					WithHint("write a vector queue, reduce the lanes, or narrow p to lanes that agree").InLane(lane))
-				break
-			}
-		}
+	if s.in.Contiguous {
+		first = fault.First(first, checkLanesAgree(isa.Reg{File: isa.LC}, e.P(), func(lane int) uint64 { return e.laneTerm(s, lane) }))
 	}
 	return first
 }
 
-// executeSafe runs an instruction of a class that has no exceptions of its own.
-func (e *Engine) executeSafe(s *step, mask uint64) {
-	in, lane := s.in, lowestLane(mask)
-	e.env = in.Env(e.system.cstate())
-	e.env.Flags = e.system.known
-	switch in.Op.Class {
-	case isa.Compute, isa.Compare, isa.Move, isa.MaskSelect:
-		e.compute(s, mask)
-	case isa.Shuffle:
-		e.shuffle(s, mask)
-	case isa.Reduce:
-		e.reduce(s, mask)
-	case isa.QueuePush, isa.QueuePop:
-		e.useFIFO(s, mask)
-	case isa.SetCondition:
-		e.totals.condition = in.Op.Fn != nil && e.element(s, lane) != 0
-	case isa.SystemGet:
-		e.writeScalar(s, e.ssrAfter(isa.SSR(in.Imm[0]), e.steps-1))
-	case isa.SystemSet:
-		old := e.ssrAfter(isa.SSR(in.Imm[0]), e.steps-1)
-		e.system.write(isa.SSR(in.Imm[0]), e.value(&s.src[0], lane))
-		e.writeScalar(s, old)
-	case isa.BlockState:
-		e.writeScalar(s, [...]uint64{e.block.Addr, e.block.Next, 0}[in.Imm[0]])
-	case isa.Stop:
-		e.endGroup(s)
-	}
-}
-
-func (e *Engine) element(s *step, lane int) uint64 {
-	a := e.value(&s.src[0], lane)
-	if s.in.Op.Class == isa.MaskSelect {
-		a = a >> lane & 1
-	}
-	return s.in.Op.Fn(&e.env, a, e.value(&s.src[1], lane), e.value(&s.src[2], lane))
-}
-
-func (e *Engine) compute(s *step, mask uint64) {
+func checkLanesAgree(r isa.Reg, mask uint64, value func(lane int) uint64) *fault.Exception {
+	lowest := lowestLane(mask)
 	for lane := range memory.Lanes(mask) {
-		e.result[lane] = e.element(s, lane)
+		if want, got := value(lowest), value(lane); got != want {
+			return fault.New(fault.NonUniformScalar, "the instruction runs once, and %s is %#x in lane %d but %#x in lane %d", r, want, lowest, got, lane).
+				WithHint("write a vector queue, reduce the lanes, or narrow p to lanes that agree").InLane(lane)
+		}
 	}
-	e.raise(e.env.Flags)
-	e.writeResult(s, mask)
+	return nil
 }
 
 // writeResult gives the destination the results of the lanes in mask.
 func (e *Engine) writeResult(s *step, mask uint64) {
-	e.stampReads(s)
+	e.noteReads(s)
 	switch {
 	case s.once:
 		e.writeScalar(s, e.result[lowestLane(mask)])
@@ -136,7 +133,7 @@ func (e *Engine) writeResult(s *step, mask uint64) {
 		}
 		e.scalars[slotP] = p
 	case s.in.Dest.File.Vector():
-		lanes := e.room(s)
+		lanes := e.destination(s)
 		bytes := laneBytes(lanes, s.size)
 		clear(bytes)
 		for lane := range memory.Lanes(mask) {
@@ -146,87 +143,67 @@ func (e *Engine) writeResult(s *step, mask uint64) {
 	}
 }
 
-// stampReads notes that s read its registers, as it does even with no lane active.
-func (e *Engine) stampReads(s *step) {
+// noteReads notes that s read its registers, as it does even with no lane active.
+func (e *Engine) noteReads(s *step) {
 	for _, o := range [...]*source{&s.src[0], &s.src[1], &s.src[2], &s.base, &s.offset} {
 		if o.perLane {
-			e.vector(o)
+			e.readRegister(o)
 		}
 	}
 }
 
-func (e *Engine) shuffle(s *step, mask uint64) {
-	for lane := range memory.Lanes(mask) {
-		from := int(s.in.Op.Fn(&e.env, uint64(lane), e.value(&s.src[1], lane), e.value(&s.src[2], lane)))
-		if e.result[lane] = 0; from < e.lanes {
-			e.result[lane] = e.value(&s.src[0], from)
-		}
-	}
-	e.writeResult(s, mask)
-}
-
-func (e *Engine) reduce(s *step, mask uint64) {
-	op := s.in.Op
-	part := op.Identity(s.in.Src[0].Type)
-	for lane := range memory.Lanes(mask) {
-		part = op.Fn(&e.env, part, e.value(&s.src[0], lane), 0)
-	}
-	e.raise(e.env.Flags)
-	e.stampReads(s)
-	e.writePart(s, part)
-}
-
-// writePart gives a group's reduction to its destination.
-func (e *Engine) writePart(s *step, part uint64) {
-	switch e.totals.part = part; {
-	case s.result < 0:
-		e.writeScalar(s, part)
-	case e.P() == 0:
-	case e.totals.deferred != nil:
-		e.deferFold(s, part)
-	default:
-		e.fold(s, part)
-	}
-}
-
-// fold accumulates a part in an output GGPR.
-func (e *Engine) fold(s *step, part uint64) {
-	e.env = s.in.Env(e.system.cstate())
-	r := &e.totals.results[s.result]
-	*r = s.in.Op.Fn(&e.env, *r, part, 0)
-	e.raise(e.env.Flags)
-}
-
-func (e *Engine) useFIFO(s *step, mask uint64) {
-	for lane := range memory.Lanes(mask) {
-		addr, ok := e.value(&s.src[0], lane), true
-		if s.in.Op.Class == isa.QueuePush {
-			e.result[lane] = e.mem.Push(addr, e.value(&s.src[1], lane))
-		} else {
-			e.result[lane], ok = e.mem.Pop(addr)
-		}
-		if !ok {
-			mask &^= 1 << lane
-		}
-	}
-	e.writeResult(s, mask)
-	e.scalars[slotP] = mask
-}
-
-func (e *Engine) executeBranch(s *step, lane int, late *fault.Exception) *fault.Exception {
-	in, target := s.in, e.pc
-	if in.Op.Class == isa.JumpRegister {
+func (e *Engine) executeBranch(s *step, pending *fault.Exception) *fault.Exception {
+	in, lane, target := s.in, lowestLane(e.P()), e.pc
+	e.prepareEnv(s)
+	switch {
+	case in.Op.Class == isa.JumpRegister:
 		addr := e.value(&s.src[0], lane) + uint64(in.Imm[0])
-		if target = e.code.body.At(addr); target == isa.OutOfBody {
+		target = e.code.body.At(addr)
+		if target == isa.OutOfBody {
 			return legal.OutOfBody(fmt.Sprintf("%#x", addr)).At(addr)
 		}
-	} else if e.env.In = in; e.element(s, lane) != 0 {
-		if target = in.Target; target == isa.OutOfBody {
+	case e.element(s, lane) != 0:
+		target = in.Target
+		if target == isa.OutOfBody {
 			return legal.OutOfBody(in.Label)
 		}
 	}
-	if late == nil {
+	if pending == nil {
 		e.pc = target
 	}
-	return late
+	return pending
+}
+
+func (e *Engine) executeSystem(s *step, pending *fault.Exception) *fault.Exception {
+	if pending != nil {
+		return pending
+	}
+	in := s.in
+	if in.Op.Class == isa.BlockState {
+		e.writeScalar(s, [...]uint64{e.block.Addr, e.block.Next, 0}[in.Imm[0]])
+		return nil
+	}
+	id := isa.SSR(in.Imm[0])
+	old := e.ssrAfter(id, e.steps-1)
+	if in.Op.Has(isa.WritesSSR) {
+		e.system.write(id, e.value(&s.src[0], lowestLane(e.P())))
+	}
+	e.writeScalar(s, old)
+	return nil
+}
+
+// executeSetc only reads its sources: a setc decides where a scalar block
+// branches, and these blocks always fall through.
+func (e *Engine) executeSetc(s *step, pending *fault.Exception) *fault.Exception {
+	if pending == nil {
+		e.noteReads(s)
+	}
+	return pending
+}
+
+func (e *Engine) executeStop(s *step, pending *fault.Exception) *fault.Exception {
+	if pending == nil {
+		e.endGroup(s)
+	}
+	return pending
 }

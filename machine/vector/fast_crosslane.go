@@ -10,20 +10,20 @@ import (
 	"example.com/lxsh/machine/memory"
 )
 
-func tuneReduce(s *step) {
+func selectReducePath(s *step) {
 	switch s.in.Op.Operation {
 	case "add":
 		s.fast = fastSum
 	case "max", "min":
 		s.fast = fastExtreme
 	case "fadd":
-		tuneFloatReduce(s, hostSum[float32], hostSum[float64])
+		selectFloatReducePath(s, hostSum[float32], hostSum[float64])
 	case "fmax", "fmin":
-		tuneFloatReduce(s, hostExtreme[float32], hostExtreme[float64])
+		selectFloatReducePath(s, hostExtreme[float32], hostExtreme[float64])
 	}
 }
 
-func tuneFloatReduce(s *step, single, double fastPath) {
+func selectFloatReducePath(s *step, single, double fastPath) {
 	switch s.in.Src[0].Type {
 	case isa.FS:
 		s.fast = single
@@ -57,17 +57,13 @@ func hostSum[F float32 | float64](e *Engine, s *step) bool {
 	if !e.system.nearest || sum-sum != 0 {
 		return false
 	}
-	if inexact {
-		e.raise(floats.Inexact)
-	}
-	e.writePart(s, hostBits(sum, s.src[0].size))
-	return true
+	return e.tryFloatPart(s, hostBits(sum, s.src[0].size), choose(inexact, floats.Inexact, 0))
 }
 
 // hostExtreme relies on Go's max putting -0 below +0 and passing on a NaN,
 // which it declines.
 func hostExtreme[F float32 | float64](e *Engine, s *step) bool {
-	lanes, sign := hostLanes[F](e, &s.src[0]), pick[F](s.in.Op.Operation == "fmin", -1, 1)
+	lanes, sign := hostLanes[F](e, &s.src[0]), choose[F](s.in.Op.Operation == "fmin", -1, 1)
 	best := F(math.Inf(-1))
 	for lane := range memory.Lanes(e.P()) {
 		if v := sign * lanes[lane%isa.Lanes]; !(v < best) {
@@ -77,7 +73,16 @@ func hostExtreme[F float32 | float64](e *Engine, s *step) bool {
 	if math.IsNaN(float64(best)) {
 		return false
 	}
-	e.writePart(s, hostBits(sign*best, s.src[0].size))
+	return e.tryFloatPart(s, hostBits(sign*best, s.src[0].size), 0)
+}
+
+// tryFloatPart ends a float reduction that found some flags, unless it traps.
+func (e *Engine) tryFloatPart(s *step, part uint64, flags floats.Flags) bool {
+	if e.traps(flags) || e.checkPart(s, part) != nil {
+		return false
+	}
+	e.setFlags(flags)
+	e.writePart(s, part)
 	return true
 }
 
@@ -91,8 +96,8 @@ func fastSum(e *Engine, s *step) bool {
 		lanes = kept
 	}
 	sum := simd.Sum(lanes, size, o.sign != 0)
-	if t := &e.totals; s.result >= 0 && t.deferred == nil {
-		t.part = sum
+	if t := &e.totals; s.result != noResult && t.deferred == nil {
+		t.lastPart = sum
 		t.results[s.result] += sum
 	} else {
 		e.writePart(s, sum)
@@ -111,7 +116,7 @@ func fastExtreme(e *Engine, s *step) bool {
 		lanes = filled
 	}
 	lo, hi := simd.Extremes(lanes, size, o.sign != 0)
-	e.writePart(s, pick(s.in.Op.Operation == "min", lo, hi))
+	e.writePart(s, choose(s.in.Op.Operation == "min", lo, hi))
 	return true
 }
 
@@ -122,12 +127,22 @@ type permutation struct {
 	valid           bool
 }
 
+func (c *Code) selectShufflePath(s *step) {
+	segmented := len(s.in.Op.Args) == 3
+	if s.once || segmented && s.src[1].perLane {
+		return
+	}
+	s.fast = choose[fastPath](s.src[1].perLane || s.src[2].perLane, fastLaneShuffle, fastShuffle)
+	s.shuffle = c.shuffles
+	c.shuffles++
+}
+
 func fastShuffle(e *Engine, s *step) bool {
 	perm := &e.shuffles[s.shuffle]
 	if segment, offset := e.scalar(&s.src[1]), e.scalar(&s.src[2]); !perm.valid || perm.segment != segment || perm.offset != offset {
 		*perm = permutation{segment: segment, offset: offset, valid: true}
 		for lane := range perm.from {
-			perm.from[lane] = uint8(s.fn(&s.intEnv, uint64(lane), segment, offset))
+			perm.from[lane] = uint8(s.fn(&s.env, uint64(lane), segment, offset))
 		}
 	}
 	e.permute(s, &perm.from)
@@ -166,10 +181,10 @@ func fastLaneShuffle(e *Engine, s *step) bool {
 	return true
 }
 
-// within keeps the bytes of d that are at most those of room; all are below 128.
-func within(d, room uint64) uint64 {
+// within keeps the bytes of d that are at most those of limit; all are below 128.
+func within(d, limit uint64) uint64 {
 	const top = 0x8080808080808080
-	fits := ((room | top) - d) & top
+	fits := ((limit | top) - d) & top
 	return d & (fits >> 7 * 0xFF)
 }
 
@@ -180,7 +195,7 @@ func (e *Engine) permute(s *step, from *[isa.Lanes]uint8) {
 		simd.Keep(existing, lanes, e.exists, s.size)
 		lanes = existing
 	}
-	dst := e.room(s)
+	dst := e.destination(s)
 	simd.Permute(dst, lanes, from, s.size)
 	e.pushResized(s, dst, s.size, false, e.P())
 }

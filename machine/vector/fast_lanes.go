@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -31,22 +32,24 @@ var relations = map[string]simd.Relation{
 	"feq": simd.Equal, "fne": simd.NotEqual, "flt": simd.Less, "fge": simd.GreaterEqual,
 }
 
-// tuneLanes chooses the fast path of arithmetic that runs in the vector lanes.
-func tuneLanes(s *step) {
+// selectLanesPath chooses the fast path of arithmetic that runs in the vector lanes.
+func selectLanesPath(s *step) {
 	if s.in.Dest.File.Vector() {
 		s.fast = fastElements
 	}
 	switch op := s.in.Op; {
+	case s.in.Packed():
+		// Its element function changes its environment, so it needs the engine's.
 	case op.Class == isa.Compare:
-		tuneCompare(s)
+		selectComparePath(s)
 	case op.Operation == "csel":
 		s.fast = fastSelect
 	case op.Class == isa.Move, op.Operation == "icvt" && !s.in.Sat && s.in.To.Count == 1 && s.in.From.Signed == s.in.Src[0].Type.Signed():
 		s.fast = fastCopy
 	case op.Float():
-		tuneFloat(s)
+		selectFloatPath(s)
 	default:
-		tuneInteger(s)
+		selectIntegerPath(s)
 	}
 }
 
@@ -55,29 +58,32 @@ func tuneLanes(s *step) {
 func fastElements(e *Engine, s *step) bool {
 	wide := func(k int) *[isa.Lanes]uint64 { return (*[isa.Lanes]uint64)(e.packed(&s.src[k], 8, k)) }
 	a, b, c := wide(0), wide(1), wide(2)
-	e.env = s.in.Env(e.system.cstate())
-	e.env.Flags = e.system.known
+	e.prepareEnv(s)
 	for lane := range memory.Lanes(e.P()) {
 		e.result[lane] = s.fn(&e.env, a[lane], b[lane], c[lane])
 	}
-	e.raise(e.env.Flags)
+	if e.traps(e.env.Flags) {
+		return false
+	}
+	e.setFlags(e.env.Flags)
 	e.pushResized(s, simd.Ptr(&e.result), 8, false, e.P())
 	return true
 }
 
-func tuneFloat(s *step) {
+func selectFloatPath(s *step) {
 	in := s.in
 	l, ok := floatLoops[in.Op.Operation]
-	if !ok || in.Sat || in.Round > isa.RNE || in.Src[0].Type.Size() != s.size {
+	if !ok || in.Sat || s.env.Mode != floats.NearestEven || in.Src[0].Type.Size() != s.size {
 		return
 	}
-	if s.floatLoop = simd.Float(l.op, in.Src[0].Type.Format()); s.floatLoop != nil {
-		s.fast, s.sources, s.dynamic = fastFloat, l.sources, in.Round == isa.RNone
+	s.floatLoop = simd.Float(l.op, in.Src[0].Type.Format())
+	if s.floatLoop != nil {
+		s.fast, s.sources = fastFloat, l.sources
 	}
 }
 
 func fastFloat(e *Engine, s *step) bool {
-	if s.dynamic && !e.system.nearest {
+	if s.followsFRM && !e.system.nearest {
 		return false
 	}
 	var b, c simd.Ptr
@@ -88,16 +94,17 @@ func fastFloat(e *Engine, s *step) bool {
 	if s.sources > 2 {
 		c = e.packed(&s.src[2], s.size, 2)
 	}
-	dst := e.room(s)
+	dst := e.destination(s)
 	raised, ok := s.floatLoop(dst, a, b, c, e.P(), e.system.known)
-	if ok {
-		e.raise(raised)
-		e.pushPacked(s, dst)
+	if !ok || e.traps(raised) {
+		return false
 	}
-	return ok
+	e.setFlags(raised)
+	e.pushPacked(s, dst)
+	return true
 }
 
-func tuneInteger(s *step) {
+func selectIntegerPath(s *step) {
 	in := s.in
 	s.fast, s.workSize, s.sources = fastInteger, s.size, 2
 	if in.Sat {
@@ -114,11 +121,11 @@ func tuneInteger(s *step) {
 	var op simd.IntOp
 	switch left := in.Src; in.Op.Operation {
 	case "min":
-		op = pick(signed || size == 8 && in.AnySigned(), simd.MinSigned, simd.Min)
+		op = choose(signed || size == 8 && in.AnySigned(), simd.MinSigned, simd.Min)
 	case "max":
-		op = pick(signed || size == 8 && in.AnySigned(), simd.MaxSigned, simd.Max)
+		op = choose(signed || size == 8 && in.AnySigned(), simd.MaxSigned, simd.Max)
 	case "srl", "sra":
-		op, size = pick(in.Op.Operation == "sra", simd.ShiftRightSigned, simd.ShiftRight), left[0].Type.Size()
+		op, size = choose(in.Op.Operation == "sra", simd.ShiftRightSigned, simd.ShiftRight), left[0].Type.Size()
 		if size < s.size && left[0].Type.Signed() != (op == simd.ShiftRightSigned) {
 			return
 		}
@@ -127,13 +134,6 @@ func tuneInteger(s *step) {
 	}
 	s.workSize = max(size, s.size)
 	s.intLoop = simd.Int(op, s.workSize)
-}
-
-func pick[T any](first bool, a, b T) T {
-	if first {
-		return a
-	}
-	return b
 }
 
 // commonType returns a size, and a sign, that hold every value of both sources.
@@ -154,7 +154,8 @@ func commonType(s *step) (size int, signed bool) {
 }
 
 func fastInteger(e *Engine, s *step) bool {
-	if e.tryAffine(s) {
+	pushed := e.tryAffine(s)
+	if pushed {
 		return true
 	}
 	if s.intLoop == nil {
@@ -165,7 +166,7 @@ func fastInteger(e *Engine, s *step) bool {
 	if s.sources > 2 {
 		c = e.packed(&s.src[2], s.workSize, 2)
 	}
-	dst := e.workRoom(s, s.workSize)
+	dst := e.workBuffer(s, s.workSize)
 	s.intLoop(dst, a, b, c)
 	e.pushResized(s, dst, s.workSize, false, e.P())
 	return true
@@ -186,7 +187,7 @@ func (e *Engine) modified(s *step, k, size int) simd.Ptr {
 		copy(laneBytes(lanes, size), laneBytes(out, size))
 	}
 	if o.Modifier != isa.NoModifier {
-		apply(pick(o.Modifier == isa.Neg, simd.Mul, simd.Xor), allLanes)
+		apply(choose(o.Modifier == isa.Neg, simd.Mul, simd.Xor), allLanes)
 	}
 	if o.Shift != 0 {
 		apply(simd.ShiftLeft, uint64(o.Shift))
@@ -222,9 +223,9 @@ func (e *Engine) tryAffine(s *step) bool {
 	if !ok || !uniform && (s.linear == nil || !s.linear(da, db, dc)) {
 		return false
 	}
-	base, stride := s.fn(&s.intEnv, a, b, c), uint64(0)
+	base, stride := s.fn(&s.env, a, b, c), uint64(0)
 	if !uniform {
-		stride = s.fn(&s.intEnv, a+da, b+db, c+dc) - base
+		stride = s.fn(&s.env, a+da, b+db, c+dc) - base
 	}
 	e.pushAffine(s, base, stride, p)
 	return true
@@ -245,17 +246,15 @@ func fastSelect(e *Engine, s *step) bool {
 	if c := &s.src[0]; s.in.Op.Class == isa.MaskSelect {
 		left = e.scalar(c)
 	} else {
-		size, zeros := int(c.size), simd.Ptr(&e.scratch[1])
-		simd.Broadcast(zeros, 0, size)
-		left = simd.Compare(simd.NotEqual, e.packed(c, size, 0), zeros, size)
+		left = e.nonZeroLanes(c)
 	}
-	dst := e.room(s)
+	dst := e.destination(s)
 	simd.Select(dst, e.packed(&s.src[1], s.size, 1), e.modified(s, 2, s.size), left, s.size)
 	e.pushResized(s, dst, s.size, false, e.lanesOf(s))
 	return true
 }
 
-func tuneCompare(s *step) {
+func selectComparePath(s *step) {
 	in := s.in
 	relation, ok := relations[in.Op.Operation]
 	if !ok {
@@ -264,7 +263,7 @@ func tuneCompare(s *step) {
 	size, signed := commonType(s)
 	// Narrow unsigned values are in the same order when extended and compared as signed.
 	if size < 8 && !signed && relation >= simd.LessSigned {
-		relation = pick(relation == simd.LessSigned, simd.Less, simd.GreaterEqual)
+		relation = choose(relation == simd.LessSigned, simd.Less, simd.GreaterEqual)
 	}
 	s.fast, s.relation, s.workSize = fastCompare, relation, size
 }
@@ -277,7 +276,8 @@ func fastCompare(e *Engine, s *step) bool {
 	} else {
 		holds = simd.Compare(s.relation, a, b, s.workSize)
 	}
-	switch holds &= e.P(); {
+	holds &= e.P()
+	switch {
 	case !ok:
 	case s.in.Dest.File == isa.P:
 		e.scalars[slotP] = holds

@@ -3,96 +3,101 @@ package vector
 import (
 	"math/bits"
 
+	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
 
-func tuneAccess(s *step, uniform bool) {
-	in := s.in
-	s.space, s.accessSize = spaceOf(in), in.Op.Size
-	s.scalarAddress = !s.base.perLane && !s.offset.perLane
-	if in.Contiguous {
-		s.laneStride = uint64(in.Op.Size)
-	}
-	switch class := in.Op.Class; {
-	case s.once && !uniform:
+// selectAccessPath chooses the fast path of a load, a store, a bridge or an
+// atomic. Uniform says that none of its operands is per-lane.
+func selectAccessPath(s *step, uniform bool) {
+	class, row := s.in.Op.Class, s.in.Contiguous
+	switch {
+	case s.once && uniform && class == isa.Load:
+		s.fast = fastScalarLoad
+	case s.once && uniform && class == isa.Store:
+		s.fast = fastScalarStore
 	case s.once:
-		s.fast = pick[fastPath](class == isa.Load, fastScalarLoad, fastScalarStore)
-	case class == isa.Load && in.Contiguous && in.Local && s.size == s.accessSize:
-		s.fast = fastRowLoad
+		// The executor sees that the lanes agree.
 	case class == isa.Load && uniform:
 		s.fast = fastUniformLoad
 	case class == isa.Load:
-		s.fast = fastLoad
-	case class == isa.Store && in.Contiguous:
-		s.fast = fastRowStore
+		s.fast = choose[fastPath](row && s.size == s.accessSize, fastRowLoad, fastLoad)
 	case class == isa.Store:
-		s.fast = fastStore
+		s.fast = choose[fastPath](row, fastRowStore, fastStore)
 	case class == isa.LoadBridge:
-		s.fast = pick[fastPath](in.Contiguous, fastRowLoadBridge, fastLoadBridge)
+		s.fast = choose[fastPath](row, fastRowLoadBridge, fastLoadBridge)
+	case class == isa.StoreBridge:
+		s.fast = choose[fastPath](row, fastRowStoreBridge, fastStoreBridge)
+	case class == isa.Atomic:
+		s.fast = fastAtomic
+	}
+}
+
+// describeAccess is listAddresses, but gives base + stride*lane where it can,
+// and otherwise works on whole registers.
+func (e *Engine) describeAccess(s *step, mask uint64, a *memory.Access) {
+	a.Space, a.Size, a.Mask, a.Listed = s.space, s.accessSize, mask, false
+	switch {
+	case e.code.plain:
+		e.listAddresses(s, mask, a)
+	case s.addressing == access.Scalar:
+		a.Base, a.Stride = e.scalarAddress(s), 0
+	case s.laneStride == 0:
+		e.describePerLaneAccess(s, a)
 	default:
-		s.fast = pick[fastPath](in.Contiguous, fastRowStoreBridge, fastStoreBridge)
-	}
-}
-
-func (e *Engine) scalarAddress(s *step) uint64 {
-	return e.scalar(&s.base) + e.scalar(&s.offset)<<(s.shift%64)
-}
-
-// addresses works out an access under the mask, as base + stride*lane where it
-// can. It returns nil if the access must take the general way.
-func (e *Engine) addresses(s *step) *memory.Access {
-	a, p := &e.access, e.P()
-	if p == 0 || e.spy != nil {
-		return nil
-	}
-	a.Space, a.Size, a.Mask, a.Listed = s.space, s.accessSize, p, false
-	if s.scalarAddress {
-		lc0 := &e.vectors[counterQueue][0]
-		if s.laneStride != 0 && !lc0.affine {
-			return e.listAddresses(s, p)
+		start, sideBySide := e.rowAddress(s)
+		a.Base, a.Stride = start, s.laneStride
+		if !sideBySide {
+			e.listAddresses(s, mask, a)
 		}
-		a.Base, a.Stride = e.scalarAddress(s)+lc0.base*s.laneStride, s.laneStride
-		return a
 	}
-	base, dbase, ok := e.affine(&s.base, p)
-	offset, doffset, ok2 := e.affine(&s.offset, p)
-	if ok && ok2 {
-		a.Base, a.Stride = base+offset<<s.shift, dbase+doffset<<s.shift
-		return a
-	}
-	bases, offsets, shift := (*[isa.Lanes]uint64)(e.packed(&s.base, 8, 1)), (*[isa.Lanes]uint64)(e.packed(&s.offset, 8, 2)), s.shift%64
-	for lane := range a.List {
-		a.List[lane] = bases[lane] + offsets[lane]<<shift
+}
+
+func (e *Engine) describePerLaneAccess(s *step, a *memory.Access) {
+	shift := s.shift % 64
+	base, baseStride, baseIsAffine := e.affine(&s.base, a.Mask)
+	offset, offsetStride, offsetIsAffine := e.affine(&s.offset, a.Mask)
+	if baseIsAffine && offsetIsAffine {
+		a.Base, a.Stride = base+offset<<shift, baseStride+offsetStride<<shift
+		return
 	}
 	a.Listed = true
-	return a
+	simd.AddShifted(simd.Ptr(&a.List), e.packed(&s.base, 8, 1), e.packed(&s.offset, 8, 2), shift)
 }
 
-// run returns the bytes of an access's lanes as one range, if the lanes of
-// mask are consecutive and so are their elements. Skip is the bytes of the
-// lanes before them.
-func run(a *memory.Access, mask uint64) (skip, n int, ok bool) {
+// activeAccess describes a step's access under the mask in e.access. It
+// returns nil if no lane is active, which is left to the executor.
+func (e *Engine) activeAccess(s *step) *memory.Access {
+	if e.P() == 0 {
+		return nil
+	}
+	e.describeAccess(s, e.P(), &e.access)
+	return &e.access
+}
+
+// contiguousRange returns the bytes of an access's lanes as one range, if the
+// lanes of mask are consecutive and so are their elements. Skipped is the bytes
+// of the lanes before them.
+func contiguousRange(a *memory.Access, mask uint64) (skipped, n int, ok bool) {
 	first := bits.TrailingZeros64(mask)
 	shifted := mask >> (first % 64)
-	return first * a.Size, bits.OnesCount64(mask) * a.Size, !a.Listed && a.Stride == uint64(a.Size) && shifted&(shifted+1) == 0
+	ok = !a.Listed && a.Stride == uint64(a.Size) && shifted&(shifted+1) == 0
+	return first * a.Size, bits.OnesCount64(mask) * a.Size, ok
 }
 
 // constantLanes returns all 64 lanes of a load, if they lie side by side in
-// the written part of an input tile.
+// the written part of an input tile, or else nil.
 func (e *Engine) constantLanes(a *memory.Access) simd.Ptr {
 	if a.Space != memory.TileSpace || a.Listed || a.Stride != uint64(a.Size) {
 		return nil
 	}
-	if b := e.mem.Constant(a.Base); len(b) >= isa.Lanes*a.Size {
-		return simd.Ptr(&b[0])
-	}
-	return nil
+	return simd.Ptr(e.mem.Constant(a.Base, isa.Lanes*a.Size))
 }
 
 func fastLoad(e *Engine, s *step) bool {
-	a := e.addresses(s)
+	a := e.activeAccess(s)
 	if a == nil {
 		return false
 	}
@@ -101,7 +106,9 @@ func fastLoad(e *Engine, s *step) bool {
 	}
 	lanes := e.constantLanes(a)
 	if lanes == nil {
-		if lanes = e.workRoom(s, a.Size); !e.gather(a, laneBytes(lanes, a.Size)) {
+		lanes = e.workBuffer(s, a.Size)
+		loaded := e.tryGather(a, laneBytes(lanes, a.Size))
+		if !loaded {
 			return false
 		}
 	}
@@ -110,9 +117,13 @@ func fastLoad(e *Engine, s *step) bool {
 }
 
 func fastUniformLoad(e *Engine, s *step) bool {
-	return e.P() != 0 && e.spy == nil && e.loadUniform(s, e.scalarAddress(s))
+	if e.P() == 0 {
+		return false
+	}
+	return e.loadUniform(s, e.scalarAddress(s))
 }
 
+// loadUniform loads one element into all active lanes.
 func (e *Engine) loadUniform(s *step, addr uint64) bool {
 	b := e.mem.TryRead(s.space, addr, s.accessSize)
 	if b == nil {
@@ -120,96 +131,156 @@ func (e *Engine) loadUniform(s *step, addr uint64) bool {
 	}
 	v := memory.Get(b, s.accessSize)
 	if s.size > s.accessSize {
-		v = loaded(s.in.Op, v)
+		v = extendLoaded(s.in.Op, v)
 	}
 	e.pushAffine(s, v, 0, e.P())
 	return true
 }
 
-// gather checks a load and puts its lanes into dst, unless that is nil.
-func (e *Engine) gather(a *memory.Access, dst []byte) bool {
-	skip, n, ok := run(a, a.Mask)
-	if !ok {
+// tryGather checks a load and puts its lanes into dst, unless that is nil.
+func (e *Engine) tryGather(a *memory.Access, dst []byte) bool {
+	skipped, n, sideBySide := contiguousRange(a, a.Mask)
+	if !sideBySide {
 		return e.mem.TryGather(a, dst)
 	}
-	b := e.mem.TryRead(a.Space, a.Base+uint64(skip), n)
+	b := e.mem.TryRead(a.Space, a.Base+uint64(skipped), n)
 	if dst != nil {
-		copy(dst[skip:], b)
+		copy(dst[skipped:], b)
 	}
 	return b != nil
 }
 
-// scatter checks and makes a store of packed lanes.
-func (e *Engine) scatter(a *memory.Access, src []byte) bool {
-	skip, n, ok := run(a, a.Mask)
-	if ok {
-		b := e.mem.TryWrite(a.Space, a.Base+uint64(skip), n)
-		copy(b, src[skip:])
+// tryScatter checks and makes a store of packed lanes.
+func (e *Engine) tryScatter(s *step, a *memory.Access, src []byte) bool {
+	if skipped, n, sideBySide := contiguousRange(a, a.Mask); sideBySide {
+		b := e.mem.TryWrite(a.Space, a.Base+uint64(skipped), n)
+		copy(b, src[skipped:])
 		return b != nil
 	}
 	if !a.Listed && a.Stride == uint64(a.Size) {
-		if b := e.mem.TryWriteSome(a); b != nil {
+		b := e.mem.TryWriteSome(a)
+		if b != nil {
 			simd.Select(simd.Ptr(&b[0]), simd.Ptr(&src[0]), simd.Ptr(&b[0]), a.Mask, a.Size)
 			return true
 		}
 	}
-	return e.mem.TryScatter(a, src)
+	return e.mem.TryScatter(a, src, s.addressing)
 }
 
 func fastStore(e *Engine, s *step) bool {
-	a := e.addresses(s)
-	return a != nil && !e.bridge.Exposed(a.Space, nil) && e.scatter(a, laneBytes(e.packed(&s.src[0], a.Size, 0), a.Size))
+	a := e.activeAccess(s)
+	if a == nil || e.bridge.Exposed(a.Space, nil) {
+		return false
+	}
+	size := a.Size
+	lanes := e.packed(&s.src[0], size, 0)
+	if s.addressing == access.Scalar {
+		return e.storeOnce(a, lanes)
+	}
+	return e.tryScatter(s, a, laneBytes(lanes, size))
+}
+
+// storeOnce serves lanes that all store through one scalar address. If they
+// agree, that is one store by the group.
+func (e *Engine) storeOnce(a *memory.Access, lanes simd.Ptr) bool {
+	size := a.Size
+	v := memory.Get(laneBytes(lanes, size)[lowestLane(a.Mask)*size:], size)
+	if simd.Compare(simd.NotEqual, lanes, e.broadcast(v, size, 1), size)&a.Mask != 0 {
+		return false
+	}
+	return e.tryStoreValue(a.Space, a.Base, size, v)
+}
+
+func (e *Engine) tryStoreValue(space memory.Space, addr uint64, size int, v uint64) bool {
+	b := e.mem.TryWrite(space, addr, size)
+	if b == nil {
+		return false
+	}
+	memory.Put(b, size, v)
+	return true
 }
 
 func fastLoadBridge(e *Engine, s *step) bool {
-	a := e.addresses(s)
-	if a == nil || !e.gather(a, nil) {
+	a := e.activeAccess(s)
+	if a == nil {
 		return false
 	}
-	e.openEntry(s).Src.Set(a)
-	return true
+	admitted := e.tryGather(a, nil)
+	if admitted {
+		e.openEntry(s).Src.Set(a)
+	}
+	return admitted
 }
 
 func fastStoreBridge(e *Engine, s *step) bool {
-	a, entry := e.addresses(s), e.entryOf(s)
+	a, entry := e.activeAccess(s), e.entryOf(s)
 	if a == nil || entry.Src.Size != a.Size || !entry.Intact(a.Mask) || e.bridge.Exposed(a.Space, entry) {
 		return false
 	}
-	src := &entry.Src
-	_, n, srcRun := run(src, a.Mask)
-	_, _, dstRun := run(a, a.Mask)
-	var lanes []byte
-	if srcRun && dstRun && a.Mask&1 != 0 {
-		lanes = e.mem.Peek(src.Space, src.Base, n) // one copy, which reads before it writes
-	} else if e.mem.PeekLanes(src, e.scratch[0][:]) {
-		lanes = e.scratch[0][:]
-	}
-	if lanes == nil || !e.scatter(a, lanes) {
+	lanes := e.sourceLanes(&entry.Src, a)
+	if lanes == nil {
 		return false
 	}
-	entry.Dst.Set(a)
-	e.bridge.Complete(entry, s.in.Line)
-	return true
+	stored := e.tryScatter(s, a, lanes)
+	if stored {
+		entry.Dst.Set(a)
+		e.bridge.Complete(entry, s.in.Line)
+	}
+	return stored
+}
+
+// sourceLanes returns the packed lanes that a bridge moves from src to dst, or nil.
+func (e *Engine) sourceLanes(src, dst *memory.Access) []byte {
+	skipped, n, srcIsRange := contiguousRange(src, dst.Mask)
+	_, _, dstIsRange := contiguousRange(dst, dst.Mask)
+	if srcIsRange && dstIsRange && skipped == 0 {
+		// The move is then one copy, which reads before it writes.
+		return e.mem.Peek(src.Space, src.Base, n)
+	}
+	lanes := e.scratch[0][:]
+	found := e.mem.PeekLanes(src, lanes)
+	if !found {
+		return nil
+	}
+	return lanes
 }
 
 func fastScalarLoad(e *Engine, s *step) bool {
-	if e.spy != nil {
+	b := e.mem.TryRead(s.space, e.scalarAddress(s), s.accessSize)
+	if b == nil {
 		return false
 	}
-	b := e.mem.TryRead(s.space, e.scalarAddress(s), s.accessSize)
-	if b != nil {
-		e.writeScalar(s, loaded(s.in.Op, memory.Get(b, s.accessSize)))
-	}
-	return b != nil
+	e.writeScalar(s, extendLoaded(s.in.Op, memory.Get(b, s.accessSize)))
+	return true
 }
 
 func fastScalarStore(e *Engine, s *step) bool {
-	if e.spy != nil || e.bridge.Exposed(s.space, nil) {
+	if e.bridge.Exposed(s.space, nil) {
 		return false
 	}
-	b := e.mem.TryWrite(s.space, e.scalarAddress(s), s.accessSize)
-	if b != nil {
-		memory.Put(b, s.accessSize, e.scalar(&s.src[0]))
+	return e.tryStoreValue(s.space, e.scalarAddress(s), s.accessSize, e.scalar(&s.src[0]))
+}
+
+// fastAtomic checks all lanes at once, and then updates them lowest first.
+func fastAtomic(e *Engine, s *step) bool {
+	a := e.activeAccess(s)
+	if a == nil || e.bridge.Exposed(a.Space, nil) {
+		return false
 	}
-	return b != nil
+	data, offsets := e.mem.TryUpdate(a)
+	if offsets == nil {
+		return false
+	}
+	values, size, rest := (*[isa.Lanes]uint64)(e.packed(&s.src[0], 8, 0)), a.Size, a.Mask
+	for _, off := range offsets {
+		lane, place := lowestLane(rest), data[off:]
+		old := memory.Get(place, size)
+		memory.Put(place, size, s.fn(&s.env, old, values[lane], 0))
+		e.result[lane] = extendLoaded(s.in.Op, old)
+		rest &= rest - 1
+	}
+	if s.in.Dest.File.Vector() {
+		e.pushResized(s, simd.Ptr(&e.result), 8, false, a.Mask)
+	}
+	return true
 }

@@ -3,62 +3,100 @@ package vector
 import (
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
 // The commonest access of all is a row: all 64 lanes, side by side. These
-// paths take it as one range, and hand anything else to fast_memory.go.
+// paths serve accesses with a bare lc0 term. They take a row as one range, and
+// hand anything else to fast_memory.go.
 
-// isRow reports whether an access with a bare lc0 term is a row.
-func (e *Engine) isRow() bool {
-	return e.P() == allLanes && e.spy == nil && e.vectors[counterQueue][0].affine
+// rowAddress returns the address of lane 0 of an access with a bare lc0 term,
+// and whether the other lanes follow it side by side.
+func (e *Engine) rowAddress(s *step) (addr uint64, sideBySide bool) {
+	addr = e.scalarAddress(s)
+	if s.mayReachStack && onStack(addr) {
+		return addr, true
+	}
+	lc0 := e.counter(0)
+	return addr + lc0.base*s.laneStride, lc0.affine
 }
 
-// rowOffset returns what the bare lc0 term adds to a row's address.
-func (e *Engine) rowOffset(s *step) uint64 { return e.firstLC0() * s.laneStride }
-
-// fastRowLoad makes the register point into the input tile, and copies nothing.
+// fastRowLoad copies nothing from an input tile: the register points into it.
 func fastRowLoad(e *Engine, s *step) bool {
-	if e.isRow() {
-		if b := e.mem.Constant(e.scalarAddress(s) + e.rowOffset(s)); len(b) >= isa.Lanes*s.size {
-			e.pushPacked(s, simd.Ptr(&b[0]))
+	addr, sideBySide := e.rowAddress(s)
+	if !sideBySide || e.P() != allLanes {
+		return fastLoad(e, s)
+	}
+	n := isa.Lanes * s.size
+	if s.space == memory.TileSpace {
+		if lanes := e.mem.Constant(addr, n); lanes != nil {
+			e.pushPacked(s, simd.Ptr(lanes))
 			return true
 		}
 	}
-	return fastLoad(e, s)
+	src := e.mem.TryRead(s.space, addr, n)
+	if src == nil {
+		return false
+	}
+	dst := e.destination(s)
+	copy(laneBytes(dst, s.size), src)
+	e.pushPacked(s, dst)
+	return true
 }
 
 func fastRowStore(e *Engine, s *step) bool {
-	if !e.isRow() || e.bridge.OpenCount() > 0 {
+	addr, sideBySide := e.rowAddress(s)
+	if !sideBySide || e.P() != allLanes || e.bridge.OpenCount() > 0 {
 		return fastStore(e, s)
 	}
-	dst := e.mem.TryWrite(s.space, e.scalarAddress(s)+e.rowOffset(s), isa.Lanes*s.accessSize)
-	copy(dst, laneBytes(e.packed(&s.src[0], s.accessSize, 0), s.accessSize))
-	return dst != nil
+	size := s.accessSize
+	dst := e.mem.TryWrite(s.space, addr, isa.Lanes*size)
+	if dst == nil {
+		return false
+	}
+	copy(dst, laneBytes(e.packed(&s.src[0], size, 0), size))
+	return true
 }
 
 func fastRowLoadBridge(e *Engine, s *step) bool {
-	if !e.isRow() {
+	addr, sideBySide := e.rowAddress(s)
+	if !sideBySide || e.P() != allLanes {
 		return fastLoadBridge(e, s)
 	}
-	addr := e.scalarAddress(s) + e.rowOffset(s)
-	if e.mem.TryRead(s.space, addr, isa.Lanes*s.accessSize) == nil {
+	src := e.mem.TryRead(s.space, addr, isa.Lanes*s.accessSize)
+	if src == nil {
 		return false
 	}
-	e.openEntry(s).Src.SetRow(s.space, addr, s.accessSize)
+	setRow(&e.openEntry(s).Src, s, addr)
 	return true
 }
 
 func fastRowStoreBridge(e *Engine, s *step) bool {
+	addr, sideBySide := e.rowAddress(s)
 	entry, size := e.entryOf(s), s.accessSize
-	if !e.isRow() || !entry.Src.IsRow(size) || !entry.Intact(allLanes) || e.bridge.OpenCount() > 1 {
+	if !sideBySide || e.P() != allLanes || !isRow(&entry.Src, size) || !entry.Intact(allLanes) || e.bridge.OpenCount() > 1 {
 		return fastStoreBridge(e, s)
 	}
-	addr := e.scalarAddress(s) + e.rowOffset(s)
 	src := e.mem.Peek(entry.Src.Space, entry.Src.Base, isa.Lanes*size)
-	if src == nil || copy(e.mem.TryWrite(s.space, addr, len(src)), src) == 0 {
+	if src == nil {
 		return false
 	}
-	entry.Dst.SetRow(s.space, addr, size)
+	dst := e.mem.TryWrite(s.space, addr, len(src))
+	if dst == nil {
+		return false
+	}
+	copy(dst, src)
+	setRow(&entry.Dst, s, addr)
 	e.bridge.Complete(entry, s.in.Line)
 	return true
+}
+
+// setRow makes a the access of a step to the row at addr.
+func setRow(a *memory.Access, s *step, addr uint64) {
+	a.Space, a.Size, a.Mask, a.Listed, a.Base, a.Stride = s.space, s.accessSize, allLanes, false, addr, s.laneStride
+}
+
+// isRow reports whether a is a row of elements of a size.
+func isRow(a *memory.Access, size int) bool {
+	return a.Size == size && a.Mask == allLanes && !a.Listed && a.Stride == uint64(size)
 }

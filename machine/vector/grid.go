@@ -97,7 +97,8 @@ func (o Order) shuffle(i, n int, inverse bool) int {
 				l, r = r, l^mix(mix(o.Seed)+k<<32+r)&low
 			}
 		}
-		if x = l<<half | r; x < uint64(n) {
+		x = l<<half | r
+		if x < uint64(n) {
 			return int(x)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"example.com/lxsh/machine/bridge"
-	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
@@ -16,19 +15,25 @@ import (
 // bridge table. Looking at it changes nothing.
 type Group struct {
 	control
-	vectors [queueCount][ringSize]vreg
+	vectors [queueCount][ringSize]vectorRegister
 }
 
 // control is all of a group but its vector registers.
 type control struct {
-	id, lanes int
-	exists    uint64
+	id int
+	// lanes is how many lanes exist, and exists is their mask.
+	lanes  int
+	exists uint64
+	// pc is the index in the body of the next instruction.
 	pc        int
 	occupancy occupancy
-	pushes    [ringSize]uint64 // by queue
-	scalars   [scalarSlots]uint64
-	bridge    bridge.Table
-	code      *Code
+	// pushes counts those of each vector queue. It is longer than need be, so
+	// that an index modulo ringSize needs no bounds check.
+	pushes  [ringSize]uint64
+	scalars [scalarSlots]uint64
+	bridge  bridge.Table
+	system  systemState
+	code    *Code
 }
 
 // ID returns the group's id.
@@ -55,10 +60,10 @@ func (g *Group) Slot(r isa.Reg) legal.Slot {
 	if !r.File.Vector() || g.pushes[r.File-isa.VT] < uint64(r.Index) {
 		return legal.Slot{}
 	}
-	v := g.peek(&source{queue: uint8(r.File - isa.VT), depth: r.Index})
+	v := g.register(&source{queue: uint8(r.File - isa.VT), depth: r.Index})
 	s := legal.Slot{Written: true, Size: int(v.size)}
 	if g.occupancy.vectors>>shiftOf(r)&placeMask == 0 {
-		s.Released, s.ReleasedOn = true, int(v.reader)
+		s.Released, s.ReleasedOn = true, int(v.lastReadLine)
 	}
 	return s
 }
@@ -111,7 +116,7 @@ func (g *Group) Read(o isa.Operand) ([]uint64, error) {
 	}
 	values := make([]uint64, g.lanes)
 	for lane := range values {
-		values[lane] = src.extend(g.peek(&src).lane(lane))
+		values[lane] = src.extend(g.register(&src).lane(lane))
 	}
 	return values, nil
 }
@@ -132,7 +137,7 @@ func (e *Engine) Write(o isa.Operand, mask uint64, values []uint64) error {
 		e.writeLanes(&src, mask, values)
 	case o.File == isa.P:
 		e.scalars[slotP] = values[0] & src.mask & e.exists
-	case o.File.Scalar(), o.File == isa.RI, o.File == isa.Global:
+	case o.File.Scalar(), e.code.sig.Resolve(o.Reg).File == isa.RI:
 		e.scalars[src.slot] = values[0] & src.mask
 	default:
 		return errors.New(o.Reg.String() + " cannot be changed: the header fixes it")
@@ -141,8 +146,8 @@ func (e *Engine) Write(o isa.Operand, mask uint64, values []uint64) error {
 }
 
 func (e *Engine) writeLanes(o *source, mask uint64, values []uint64) {
-	r, size := e.peek(o), int(o.size)
-	own := simd.Ptr(&e.storage[o.queue][e.ring(o)])
+	r, size := e.register(o), int(o.size)
+	own := simd.Ptr(&e.registerBytes[o.queue][e.ringIndex(o)])
 	for lane := range isa.Lanes {
 		v := r.lane(lane)
 		if mask&e.exists>>lane&1 != 0 {
@@ -151,17 +156,4 @@ func (e *Engine) writeLanes(o *source, mask uint64, values []uint64) {
 		memory.Put(laneBytes(own, size)[lane*size:], size, v)
 	}
 	r.lanes, r.affine = own, false
-}
-
-// site completes an exception with the place where the group stands.
-func (e *Engine) site(x *fault.Exception, s *step) *fault.Exception {
-	x.Line, x.Instruction, x.Block = s.in.Line, s.in.Text, e.block.Kind.String()
-	if e.block.Kind == isa.STD {
-		x.Lane = fault.None
-		return x
-	}
-	if x.Group = e.id; x.Lane != fault.None {
-		x.LC = e.block.Grid.LC(e.id, x.Lane)
-	}
-	return x
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/isa"
@@ -24,14 +25,18 @@ const (
 
 	chunksPerThread = 32
 	maxChunkGroups  = 4096
-	maxDeferred     = 1 << 20 // parts in one chunk; past it the block stays serial
+	// maxDeferred bounds the parts of one chunk. Past it the block stays serial.
+	maxDeferred = 1 << 20
 )
 
 // Spreadable reports whether the block's groups can run on several threads.
 func (e *Engine) Spreadable() bool {
+	b, code := &e.block, e.code
+	toldInOrder := b.WatchAccess != nil || b.Print != nil && code.prints
 	// A group that reads its flags would see those of folding a float into a
 	// GGPR, which depend on all earlier groups.
-	return e.block.Kind == isa.VPAR && e.block.Grid.Groups > 1 && !(e.code.usesSSRs && e.code.foldsFloats)
+	seesEarlierGroups := code.usesSSRs && code.accumulatesFloats
+	return b.Kind.Parallel() && b.Grid.Groups > 1 && !code.reachesGlobal && !toldInOrder && !seesEarlierGroups
 }
 
 // WorthSpreading reports whether the block, having run for so long, would
@@ -42,37 +47,40 @@ func (e *Engine) WorthSpreading(elapsed time.Duration) bool {
 		elapsed.Seconds()*float64(groups)/float64(e.position+1) >= worthSpreading.Seconds()
 }
 
-// fold is one reduction's part, waiting for its turn.
-type fold struct {
+// deferredPart is one group's part of a reduction, waiting for its turn.
+type deferredPart struct {
 	step *step
 	part uint64
 }
 
-func (e *Engine) deferFold(s *step, part uint64) {
+func (e *Engine) deferPart(s *step, part uint64) {
 	list := &e.totals.deferred[s.result]
 	// Integer reductions are associative, so a run of one can be folded early.
 	if n := len(*list); n > 0 && (*list)[n-1].step == s && !s.in.Op.Float() {
-		e.env = isa.Env{In: s.in}
-		(*list)[n-1].part = s.in.Op.Fn(&e.env, (*list)[n-1].part, part, 0)
+		(*list)[n-1].part = s.in.Op.Fn(&s.env, (*list)[n-1].part, part, 0)
 		return
 	}
-	*list = append(*list, fold{s, part})
+	*list = append(*list, deferredPart{s, part})
 }
 
 // spread is one attempt to run a block on several threads. Each worker has
 // private outputs and takes chunks of consecutive groups.
 type spread struct {
-	ctx       context.Context
-	chunkSize int
-	taken     atomic.Int64
-	failed    atomic.Bool
-	progress  *atomic.Int64
+	ctx         context.Context
+	chunkSize   int
+	chunksTaken atomic.Int64
+	failed      atomic.Bool
+	progress    *atomic.Int64
 
-	mu       sync.Mutex
-	sum      *Engine // runs nothing: it folds the chunks' totals, in order
-	next     int
-	finished map[int]totals
-	last     *Engine // the worker that ran the last group
+	// mu guards the rest.
+	mu sync.Mutex
+	// sum runs nothing. It folds in the chunks' totals in order: nextChunk is the
+	// one whose turn it is, and finished holds later ones that wait.
+	sum       *Engine
+	nextChunk int
+	finished  map[int]totals
+	// last is the worker that ran the last group.
+	last *Engine
 }
 
 // Spread runs the whole block afresh on several threads, counting finished
@@ -89,7 +97,7 @@ func (e *Engine) Spread(ctx context.Context, threads int, progress *atomic.Int64
 	workers, views := make([]*Engine, threads), make([]*access.View, threads)
 	for i := range workers {
 		workers[i] = e.worker()
-		workers[i].giveOutputs()
+		workers[i].startWithOwnOutputs()
 		views[i] = &workers[i].mem
 	}
 	var wg sync.WaitGroup
@@ -97,12 +105,18 @@ func (e *Engine) Spread(ctx context.Context, threads int, progress *atomic.Int64
 		wg.Go(func() { sp.work(w) })
 	}
 	wg.Wait()
-	if sp.failed.Load() || !e.mem.Merge(views) {
+	if sp.failed.Load() {
+		return
+	}
+	merged := e.mem.Merge(views)
+	if !merged {
 		return
 	}
 	e.Group, e.totals, e.steps = *sp.last.Snapshot().Group(), sp.sum.totals, 0
+	e.counts = event.Counts{Instructions: make([]event.Counter, len(e.counts.Instructions))}
 	for _, w := range workers {
 		e.steps += w.steps
+		e.counts.Add(&w.counts)
 	}
 	e.position, e.done = groups-1, true
 }
@@ -110,13 +124,14 @@ func (e *Engine) Spread(ctx context.Context, threads int, progress *atomic.Int64
 // worker returns an engine for the same block. It finds every race, as an
 // ignored one still needs the serial order.
 func (e *Engine) worker() *Engine {
-	w := &Engine{block: e.block, totals: totals{results: e.block.Results}}
+	w := &Engine{block: e.block}
+	w.totals.results = e.block.Results
 	w.block.Ignore = w.block.Ignore.Without(fault.SetOf(fault.WriteWriteRace, fault.ReadWriteRace))
 	w.system.reset(e.block.SSRs)
 	return w
 }
 
-func (e *Engine) giveOutputs() {
+func (e *Engine) startWithOwnOutputs() {
 	b := e.block
 	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
 		if t := b.Tiles[slot]; t != nil {
@@ -129,21 +144,21 @@ func (e *Engine) giveOutputs() {
 func (sp *spread) work(w *Engine) {
 	groups := w.block.Grid.Groups
 	for {
-		chunk := int(sp.taken.Add(1)) - 1
+		chunk := int(sp.chunksTaken.Add(1)) - 1
 		from := chunk * sp.chunkSize
 		if from >= groups {
 			return
 		}
-		w.totals = totals{deferred: new([isa.MaxOutputGGPRs][]fold)}
-		w.system.reset(w.block.SSRs)
-		w.seek(from, min(from+sp.chunkSize, groups))
+		w.totals = totals{deferred: new([isa.MaxOutputGGPRs][]deferredPart)}
+		w.Seek(from, min(from+sp.chunkSize, groups))
 		for !w.done {
-			if sp.failed.Load() || w.Advance(Slice) != nil || sp.ctx.Err() != nil || w.totals.overfull() {
+			x := w.Advance(Slice)
+			if x != nil || sp.failed.Load() || sp.ctx.Err() != nil || w.totals.overfull() {
 				sp.failed.Store(true)
 				return
 			}
 		}
-		sp.progress.Add(int64(w.end - from))
+		sp.progress.Add(int64(w.endPosition - from))
 		sp.finish(chunk, w)
 	}
 }
@@ -160,19 +175,29 @@ func (t *totals) overfull() bool {
 func (sp *spread) finish(chunk int, w *Engine) {
 	sp.mu.Lock()
 	defer sp.mu.Unlock()
-	if w.end == w.block.Grid.Groups {
+	if w.endPosition == w.block.Grid.Groups {
 		sp.last = w
 	}
 	sp.finished[chunk] = w.totals
-	for t, ok := sp.finished[sp.next]; ok; t, ok = sp.finished[sp.next] {
-		delete(sp.finished, sp.next)
-		sp.next++
+	for t, ok := sp.finished[sp.nextChunk]; ok; t, ok = sp.finished[sp.nextChunk] {
+		delete(sp.finished, sp.nextChunk)
+		sp.nextChunk++
 		for _, list := range t.deferred {
-			for _, f := range list {
-				sp.sum.fold(f.step, f.part)
-			}
+			sp.accumulate(list)
 		}
 		sp.sum.totals.takeSSRs(&t.ssrs, t.written)
-		sp.sum.totals.raised |= t.raised
+		sp.sum.totals.flags |= t.flags
+	}
+}
+
+// accumulate folds parts into the sum. If one traps, the attempt fails, and
+// the serial run finds the group.
+func (sp *spread) accumulate(parts []deferredPart) {
+	for _, p := range parts {
+		if sp.sum.block.Traps != 0 && sp.sum.checkAccumulate(p.step, p.part) != nil {
+			sp.failed.Store(true)
+			return
+		}
+		sp.sum.accumulate(p.step, p.part)
 	}
 }

@@ -10,47 +10,60 @@ import (
 )
 
 const (
-	allLanes    = ^uint64(0)
-	maxRegBytes = isa.Lanes * 8
+	allLanes         = ^uint64(0)
+	maxRegisterBytes = isa.Lanes * 8
 
-	// A queue is a ring with room to spare, so that a result never lands on a source.
+	// Each vector queue is a ring. The group counts its pushes, and #d lies at
+	// (pushes - d) % ringSize. The ring is longer than the queue, so that a
+	// result never lands on a source.
 	ringSize = 8
-	// The loop counters are kept as a fifth queue that nothing pushes.
+	// The loop counters are kept as a fifth queue that nothing pushes, with lc0
+	// at index 0, lc1 at 1 and lc2 at 2.
 	counterQueue = 4
 	queueCount   = 5
 )
 
-// Every scalar that an instruction can read has a place in one array.
+// Every scalar that an instruction can read has a slot in one array, so that
+// reading one needs no branch. The queues t and u come first, each with #1 lowest.
 const (
-	slotT       = 0
-	slotU       = slotT + isa.QueueDepth
-	slotP       = slotU + isa.QueueDepth
-	slotZero    = slotP + 1
-	slotLB      = slotZero + 1
-	slotLC      = slotLB + 3
-	slotDiscard = slotLC // lc0 is never scalar, so its place takes what is written to zero
-	slotRI      = slotLC + 3
-	slotTile    = slotRI + isa.MaxInputGGPRs
-	slotGGPR    = slotTile + memory.Slots
-	scalarSlots = slotGGPR + isa.GGPRCount
+	slotT     = 0
+	slotU     = slotT + isa.QueueDepth
+	slotP     = slotU + isa.QueueDepth
+	slotZero  = slotP + 1
+	slotLB    = slotZero + 1
+	slotLC    = slotLB + 3
+	slotRI    = slotLC + 3
+	slotTile  = slotRI + isa.MaxInputGGPRs
+	usedSlots = slotTile + memory.Slots
+
+	// scalarSlots is a power of two, so that an index modulo it is quick and
+	// needs no bounds check.
+	scalarSlots = 64
+	_           = uint(scalarSlots - usedSlots)
+
+	// slotDiscard takes what is written to zero. It is free as lc0 is never scalar.
+	slotDiscard = slotLC
 )
 
-// vreg is a vector register. It knows its shape: if it is affine, the lanes
-// in on hold base + stride*lane and the others 0, and its bytes are laid out
-// only when something needs them.
-type vreg struct {
-	lanes            simd.Ptr // 64 values packed at size; may point into an input tile
+// vectorRegister is a vector register. It knows its shape. If it is affine, the
+// lanes in on hold base + stride*lane and the others 0, so addresses made from
+// it can be checked as one range. Otherwise lanes holds its values.
+type vectorRegister struct {
+	// lanes points to 64 values packed at size, in the engine or in an input
+	// tile. For an affine register it is nil until something needs the bytes.
+	lanes            simd.Ptr
 	base, stride, on uint64
-	reader           int32 // the line of its last read
-	size             uint8
-	affine           bool
+	// lastReadLine names the instruction that released the register, if it is released.
+	lastReadLine int32
+	size         uint8
+	affine       bool
 }
 
-func (r *vreg) bytes() []byte { return laneBytes(r.lanes, int(r.size)) }
+func (r *vectorRegister) bytes() []byte { return laneBytes(r.lanes, int(r.size)) }
 
 func laneBytes(p simd.Ptr, size int) []byte { return unsafe.Slice((*byte)(p), isa.Lanes*size) }
 
-func (r *vreg) lane(i int) uint64 {
+func (r *vectorRegister) lane(i int) uint64 {
 	size := int(r.size)
 	if r.affine {
 		return isa.Truncate(r.base+r.stride*uint64(i), size) * (r.on >> i & 1)
@@ -61,16 +74,17 @@ func (r *vreg) lane(i int) uint64 {
 // source is a decoded operand: a register or an immediate. The zero source
 // is not valid; see constant.
 type source struct {
-	// A value is extended as (v&mask ^ sign) + bias, which also serves for an
-	// immediate: there mask is 0.
+	// A value v is extended to 64 bits as (v&mask ^ sign) + bias. For a signed
+	// type, sign is its top bit and bias is -sign; for an unsigned one both are
+	// 0. An immediate has mask 0, and its value in bias.
 	mask, sign, bias uint64
 
-	perLane bool
-	slot    uint8 // of a scalar
-	queue   uint8 // of a per-lane one
-	depth   uint8
-	size    uint8
-	line    int32
+	// A per-lane source is found by queue and depth, and a scalar one by slot.
+	perLane            bool
+	slot, queue, depth uint8
+	size               uint8
+	// line is that of the instruction that reads the source.
+	line int32
 }
 
 func constant(v uint64) source { return source{bias: v, size: 8} }
@@ -81,7 +95,8 @@ func decodeSource(sig *legal.Signature, r isa.Reg, t isa.Type, line int) source 
 		o.sign = o.mask>>1 + 1
 		o.bias = -o.sign
 	}
-	switch r = sig.Resolve(r); {
+	r = sig.Resolve(r)
+	switch {
 	case r.File.Vector():
 		o.queue, o.depth = uint8(r.File-isa.VT), r.Index
 	case o.perLane:
@@ -105,8 +120,6 @@ func slotOf(r isa.Reg) uint8 {
 		return slotLC + r.Index
 	case isa.RI:
 		return slotRI + r.Index
-	case isa.Global:
-		return slotGGPR + r.Index
 	case isa.InputTile, isa.OutputTile, isa.Stack:
 		return slotTile + uint8(memory.SlotOf(r))
 	}
@@ -117,34 +130,34 @@ func (o *source) extend(v uint64) uint64 { return (v&o.mask ^ o.sign) + o.bias }
 
 func (g *Group) scalar(o *source) uint64 { return o.extend(g.scalars[o.slot%scalarSlots]) }
 
-func (g *Group) ring(o *source) uint64 {
+func (g *Group) ringIndex(o *source) uint64 {
 	return (g.pushes[o.queue%ringSize] - uint64(o.depth)) % ringSize
 }
 
-// peek returns the register that a per-lane source names.
-func (g *Group) peek(o *source) *vreg { return &g.vectors[o.queue][g.ring(o)] }
+// register returns the register that a per-lane source names.
+func (g *Group) register(o *source) *vectorRegister { return &g.vectors[o.queue][g.ringIndex(o)] }
 
-// vector is peek for an instruction's read, which may be the one that releases it.
-func (g *Group) vector(o *source) *vreg {
-	r := g.peek(o)
-	r.reader = o.line
+// readRegister is register for an instruction's read, which may be the one that releases it.
+func (g *Group) readRegister(o *source) *vectorRegister {
+	r := g.register(o)
+	r.lastReadLine = o.line
 	return r
 }
 
 // value returns a source's value in a lane, extended by its type.
 func (g *Group) value(o *source, lane int) uint64 {
 	if o.perLane {
-		return o.extend(g.vector(o).lane(lane))
+		return o.extend(g.readRegister(o).lane(lane))
 	}
 	return g.scalar(o)
 }
 
-// room returns the storage of the register that s is about to push.
-func (e *Engine) room(s *step) simd.Ptr {
-	return simd.Ptr(&e.storage[s.queue][e.pushes[s.queue%ringSize]%ringSize])
+// destination returns the storage of the register that s is about to push.
+func (e *Engine) destination(s *step) simd.Ptr {
+	return simd.Ptr(&e.registerBytes[s.queue][e.pushes[s.queue%ringSize]%ringSize])
 }
 
-func (g *Group) push(s *step) *vreg {
+func (g *Group) push(s *step) *vectorRegister {
 	n := &g.pushes[s.queue%ringSize]
 	r := &g.vectors[s.queue][*n%ringSize]
 	*n++
@@ -165,10 +178,10 @@ func (g *Group) pushAffine(s *step, base, stride, on uint64) {
 
 // writeScalar writes to the destination of an instruction on the scalar lane.
 func (g *Group) writeScalar(s *step, v uint64) {
-	v &= s.keep
+	v &= s.destMask
 	switch slot := s.slot % scalarSlots; {
 	case slot < slotP:
-		q := (*[isa.QueueDepth]uint64)(g.scalars[slot&slotU:])
+		q := (*[isa.QueueDepth]uint64)(g.scalars[slot&slotU:]) // The slot is slotT or slotU.
 		q[3], q[2], q[1], q[0] = q[2], q[1], q[0], v
 	case slot == slotP:
 		g.scalars[slotP] = v & g.exists

@@ -12,17 +12,20 @@ import (
 // registers that are in use.
 type Snapshot struct {
 	control control
-	vectors []vreg // in the order of inUse
-	group   *Group
+	// vectors has the registers in the order in which inUse visits them.
+	vectors []vectorRegister
+	// group is made when it is first asked for.
+	group *Group
 }
 
 // Snapshot returns a copy of the group as it stands.
 func (g *Group) Snapshot() *Snapshot {
-	s := &Snapshot{control: g.control, vectors: make([]vreg, 0, isa.QueueDepth)}
+	s := &Snapshot{control: g.control, vectors: make([]vectorRegister, 0, isa.QueueDepth)}
 	s.control.bridge = g.bridge.Clone()
-	g.inUse(func(in *vreg) {
+	g.inUse(func(in *vectorRegister) {
 		r := *in
-		if r.lanes = nil; !r.affine {
+		r.lanes = nil
+		if !r.affine {
 			r.lanes = simd.Ptr(&slices.Clone(in.bytes())[0])
 		}
 		s.vectors = append(s.vectors, r)
@@ -34,21 +37,21 @@ func (g *Group) Snapshot() *Snapshot {
 func (s *Snapshot) Group() *Group {
 	if s.group == nil {
 		s.group = &Group{control: s.control}
-		s.group.inUse(func(r *vreg) { *r, s.vectors = s.vectors[0], s.vectors[1:] })
+		s.group.inUse(func(r *vectorRegister) { *r, s.vectors = s.vectors[0], s.vectors[1:] })
 	}
 	return s.group
 }
 
 // inUse visits the vector registers and counters that a name can reach.
-func (g *Group) inUse(visit func(*vreg)) {
+func (g *Group) inUse(visit func(*vectorRegister)) {
 	for q := range uint8(counterQueue) {
 		for depth := range min(g.pushes[q], isa.QueueDepth) {
-			visit(g.peek(&source{queue: q, depth: uint8(depth + 1)}))
+			visit(g.register(&source{queue: q, depth: uint8(depth + 1)}))
 		}
 	}
 	for i := range uint8(3) {
 		if g.PerLane(isa.Reg{File: isa.LC, Index: i}) {
-			visit(g.peek(&source{queue: counterQueue, depth: ringSize - i}))
+			visit(g.counter(int(i)))
 		}
 	}
 }

@@ -16,16 +16,21 @@ var (
 
 // systemState is the running group's copy of the system registers.
 //
-// Where neither the body nor the host can tell one group's flags from
-// another's, the groups share one copy.
+// Each group of a parallel block starts from the header's. But where neither
+// the body nor the host can tell one group's flags from another's, the next
+// group inherits the copy, and with it the flags that are known.
 type systemState struct {
-	ssrs    SSRs
-	written uint // a bit for each register that ssrset or ssrswap wrote
-	nearest bool // CSTATE selects round-to-nearest-even
+	ssrs SSRs
+	// written has a bit for each register that ssrset or ssrswap wrote.
+	written uint
+	// nearest says that CSTATE selects round-to-nearest-even.
+	nearest bool
 
-	// known is the flags that the block has raised and that this copy shows:
-	// raising one again would change nothing, so arithmetic need not find it.
+	// known is the flags that the block has set and that this copy shows:
+	// setting one again would change nothing, so arithmetic need not find it.
 	known floats.Flags
+	// inherited says that some of them may be those of an earlier group.
+	inherited bool
 }
 
 func (s *systemState) reset(ssrs SSRs) {
@@ -47,14 +52,15 @@ func (s *systemState) write(id isa.SSR, v uint64) {
 	s.changed()
 }
 
-// endGroup hands on what a group wrote. In a sequential block the next group
-// goes on with the same copy.
-func (s *systemState) endGroup(t *totals, b *Block) {
-	t.takeSSRs(&s.ssrs, s.written)
-	if b.Kind.Parallel() {
-		s.reset(b.SSRs)
-	}
+// Flags returns the group's sticky float flags. See [Group.FlagsInherited].
+func (g *Group) Flags() floats.Flags {
+	const all = floats.Inexact<<1 - 1
+	return floats.Flags(g.system.cstate()>>isa.FlagsShift) & all
 }
+
+// FlagsInherited reports whether the flags may include those of earlier groups
+// of a parallel block, which happens only in a run that is neither paused nor traced.
+func (g *Group) FlagsInherited() bool { return g.system.inherited }
 
 // SSR returns the running group's copy of a system register, which must exist.
 func (e *Engine) SSR(id isa.SSR) uint64 { return e.ssrAfter(id, e.steps) }
@@ -70,12 +76,12 @@ func (e *Engine) ssrAfter(id isa.SSR, steps uint64) uint64 {
 	return e.system.ssrs[i]
 }
 
-// raise sets sticky float flags.
-func (e *Engine) raise(flags floats.Flags) {
+// setFlags sets sticky float flags, none of which may be trapped.
+func (e *Engine) setFlags(flags floats.Flags) {
 	if flags&^e.system.known != 0 {
 		e.system.known |= flags
 		e.system.ssrs[cstateIndex] |= uint64(flags) << isa.FlagsShift
-		e.totals.raised |= flags
+		e.totals.flags |= flags
 	}
 }
 
@@ -88,7 +94,7 @@ func (e *Engine) CommitSSRs(ssrs *SSRs) {
 		}
 	}
 	if e.block.Kind.Parallel() || t.written>>cstateIndex&1 == 0 {
-		ssrs[cstateIndex] |= uint64(t.raised) << isa.FlagsShift
+		ssrs[cstateIndex] |= uint64(t.flags) << isa.FlagsShift
 	}
 	ssrs[cycleIndex] += e.steps
 	ssrs[timeIndex] += e.steps
@@ -96,16 +102,18 @@ func (e *Engine) CommitSSRs(ssrs *SSRs) {
 
 // totals is what the groups so far leave behind, apart from memory.
 type totals struct {
-	results   [isa.MaxOutputGGPRs]uint64
-	part      uint64 // of the latest reduction
-	ssrs      SSRs
-	written   uint
-	raised    floats.Flags
-	condition bool
+	results [isa.MaxOutputGGPRs]uint64
+	// lastPart is the group's own part of the latest reduction.
+	lastPart uint64
+	// ssrs holds the last value given to each system register that has a bit in written.
+	ssrs    SSRs
+	written uint
+	// flags is all the float flags that any group set.
+	flags floats.Flags
 
-	// A worker cannot fold into results, which earlier groups have yet to
-	// reach. It lists its parts instead.
-	deferred *[isa.MaxOutputGGPRs][]fold
+	// deferred is nil but in a worker, which cannot fold into results that
+	// earlier groups have yet to reach. It lists its parts instead.
+	deferred *[isa.MaxOutputGGPRs][]deferredPart
 }
 
 func (t *totals) takeSSRs(ssrs *SSRs, written uint) {

@@ -85,7 +85,7 @@ def test_an_offset_is_extended_before_its_shift():
     assert.eq((word("ri1.sb<<2"), word("ri1.ub<<2")), ([99], [355]))
 
 def test_gather_and_scatter():
-    r = m.vpar("""
+    r = machine(ignore = ["lane-overlap"]).vpar("""
         v.lwi [tb, lc0<<2, 0], ->vu.w
         v.lw [ta, vu#1.reuse.uw<<2], ->vt.w
         v.swi vt#1.uw, [to, lc0<<2, 0]
@@ -93,8 +93,8 @@ def test_gather_and_scatter():
     """, lb = 4, inputs = [array([10, 11, 12, 13], u32), array([2, 0, 2, 3], u32)], outputs = [u32[4], u32[4]])
     assert.eq(r.outputs, [[12, 10, 12, 13], [1, None, 2, 3]])
 
-def test_the_highest_lane_wins_each_byte():
-    r = m.vpar("v.addi lc0.uh, 0x110, ->vt.h\nv.sh.u vt#1.uh, [to, lc0.uh]", lb = 3, outputs = [u8[4]])
+def test_the_highest_lane_wins_each_byte_if_overlap_is_ignored():
+    r = machine(ignore = ["lane-overlap"]).vpar("v.addi lc0.uh, 0x110, ->vt.h\nv.sh.u vt#1.uh, [to, lc0.uh]", lb = 3, outputs = [u8[4]])
     assert.eq(r.out, [0x10, 0x11, 0x12, 0x01])
 
 def test_a_group_sees_its_own_stores():

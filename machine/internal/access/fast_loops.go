@@ -2,115 +2,192 @@ package access
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/isa"
 )
 
-// These are the loops over lanes of fast.go and coarse.go. Each stays a
+// These are the loops over lanes of fast_lanes.go and coarse.go. Each stays a
 // function of its own: inlined, it would share its caller's registers and run
-// at half the speed.
+// at half the speed. Those that move data check no bounds, as their callers
+// have seen that the highest lane lies inside the area.
 
-// fromList fills in the offsets of the lanes of mask, and returns the highest
-// of them and all their bits.
+const allLanes = ^uint64(0)
+
+// everyLane lists the lanes of an access that has them all active.
+var everyLane = func() (lanes [isa.Lanes]uint8) {
+	for lane := range lanes {
+		lanes[lane] = uint8(lane)
+	}
+	return lanes
+}()
+
+// fromList fills in the lanes of mask and their offsets from base. It returns
+// the highest offset, and all of them ored together.
 //
 //go:noinline
-func (in *located) fromList(mask uint64, list *[isa.Lanes]uint64, base uint64) (highest, all uint64) {
+func (in *located) fromList(mask uint64, list *[isa.Lanes]uint64, base uint64) (highest, allBits uint64) {
 	for n := uint(0); mask != 0; mask, n = mask&(mask-1), n+1 {
 		lane := uint(bits.TrailingZeros64(mask)) % isa.Lanes
 		off := list[lane] - base
-		highest, all = max(highest, off), all|off
+		highest, allBits = max(highest, off), allBits|off
 		in.lanes[n%isa.Lanes], in.offsets[n%isa.Lanes] = uint8(lane), uint32(off)
 	}
-	return highest, all
+	return highest, allBits
 }
 
+// fromWholeList is fromList for all lanes. It takes two at a time, so that one
+// comparison need not wait for the one before.
+//
 //go:noinline
-func (in *located) fromStride(mask, first, stride uint64) (highest, all uint64) {
+func (in *located) fromWholeList(list *[isa.Lanes]uint64, base uint64) (highest, allBits uint64) {
+	in.lanes = everyLane
+	for lane := 0; lane < isa.Lanes-1; lane += 2 {
+		even, odd := list[lane]-base, list[lane+1]-base
+		highest, allBits = max(highest, max(even, odd)), allBits|even|odd
+		in.offsets[lane], in.offsets[lane+1] = uint32(even), uint32(odd)
+	}
+	return highest, allBits
+}
+
+// fromStride is fromList for evenly spaced lanes, given the offset of lane 0.
+//
+//go:noinline
+func (in *located) fromStride(mask, first, stride uint64) (highest, allBits uint64) {
 	for n := uint(0); mask != 0; mask, n = mask&(mask-1), n+1 {
 		lane := uint64(bits.TrailingZeros64(mask))
 		off := first + stride*lane
-		highest, all = max(highest, off), all|off
+		highest, allBits = max(highest, off), allBits|off
 		in.lanes[n%isa.Lanes], in.offsets[n%isa.Lanes] = uint8(lane), uint32(off)
 	}
-	return highest, all
+	return highest, allBits
 }
 
-// words is 64 lanes of 4 bytes, the size that is worth loops of its own.
-type words [4 * isa.Lanes]byte
+// element is the bytes of one lane. As an array it may lie at any address.
+type element interface {
+	[1]byte | [2]byte | [4]byte | [8]byte
+}
 
-func (w *words) lane(i uint) *[4]byte { return (*[4]byte)(w[i%isa.Lanes*4:]) }
+func start(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
 
-func wordAt(data []byte, off uint) *[4]byte { return (*[4]byte)(data[off : off+4 : off+4]) }
+// load copies the active lanes from their area into a register.
+func (in *located) load(register []byte, size int) {
+	loops := [...]func(*located, unsafe.Pointer){gather[[1]byte], gather[[2]byte], gather[[4]byte], gather[[8]byte]}
+	loops[bits.TrailingZeros(uint(size))](in, start(register))
+}
 
-//go:noinline
-func (in *located) loadWords(dst *words) {
-	data := in.data
+// store copies the active lanes from a register into their area, lowest first.
+func (in *located) store(register []byte, size int) {
+	loops := [...]func(*located, unsafe.Pointer){scatter[[1]byte], scatter[[2]byte], scatter[[4]byte], scatter[[8]byte]}
+	loops[bits.TrailingZeros(uint(size))](in, start(register))
+}
+
+func gather[T element](in *located, register unsafe.Pointer) {
+	lanes, data := (*[isa.Lanes]T)(register), start(in.area.data)
 	for i, off := range in.offsets[:in.count] {
-		*dst.lane(uint(in.lanes[i])) = *wordAt(data, uint(off))
+		lanes[in.lanes[i]%isa.Lanes] = *(*T)(unsafe.Add(data, off))
 	}
 }
 
-//go:noinline
-func (in *located) storeWords(src *words) {
-	data := in.data
+func scatter[T element](in *located, register unsafe.Pointer) {
+	data := start(in.area.data)
 	for i, off := range in.offsets[:in.count] {
-		*wordAt(data, uint(off)) = *src.lane(uint(in.lanes[i]))
+		// A bridge's source may end at its last active lane, so it is no whole array.
+		var lane T
+		lane = *(*T)(unsafe.Add(register, uintptr(in.lanes[i])*unsafe.Sizeof(lane)))
+		*(*T)(unsafe.Add(data, off)) = lane
+	}
+}
+
+// loadStripe copies count elements, a stride apart in data, into the first
+// lanes of a register.
+func loadStripe(register, data []byte, size, stride, count int) {
+	copyStrided(register, size, data, stride, size, count)
+}
+
+// storeStripe is the reverse of loadStripe.
+func storeStripe(data, register []byte, size, stride, count int) {
+	copyStrided(data, stride, register, size, size, count)
+}
+
+func copyStrided(dst []byte, dstStride int, src []byte, srcStride, size, count int) {
+	switch size {
+	case 1:
+		copyElements[[1]byte](start(dst), dstStride, start(src), srcStride, count)
+	case 2:
+		copyElements[[2]byte](start(dst), dstStride, start(src), srcStride, count)
+	case 4:
+		copyElements[[4]byte](start(dst), dstStride, start(src), srcStride, count)
+	default:
+		copyElements[[8]byte](start(dst), dstStride, start(src), srcStride, count)
 	}
 }
 
 //go:noinline
-func storeWordsEvery(data []byte, stride uint, src *words, count uint) {
-	for lane, off := uint(0), uint(0); lane < count; lane, off = lane+1, off+stride {
-		*wordAt(data, off) = *src.lane(lane)
+func copyElements[T element](dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, count int) {
+	to, from := 0, 0
+	for ; count >= 4; count -= 4 {
+		d, s := unsafe.Add(dst, to), unsafe.Add(src, from)
+		*(*T)(d) = *(*T)(s)
+		*(*T)(unsafe.Add(d, dstStride)) = *(*T)(unsafe.Add(s, srcStride))
+		*(*T)(unsafe.Add(d, 2*dstStride)) = *(*T)(unsafe.Add(s, 2*srcStride))
+		*(*T)(unsafe.Add(d, 3*dstStride)) = *(*T)(unsafe.Add(s, 3*srcStride))
+		to, from = to+4*dstStride, from+4*srcStride
+	}
+	for ; count > 0; count-- {
+		*(*T)(unsafe.Add(dst, to)) = *(*T)(unsafe.Add(src, from))
+		to, from = to+dstStride, from+srcStride
 	}
 }
 
-// anyAt returns the bits from each offset up, all ored together.
+// allSetAt reports whether size bits are set at each aligned offset.
 //
 //go:noinline
-func anyAt(b storage.Bitmap, offsets []uint32) (set uint64) {
+func allSetAt(b storage.Bitmap, offsets []uint32, size int) bool {
+	set := allLanes
 	for _, off := range offsets {
-		set |= b[off/lineSize] >> (off % lineSize)
+		set &= b[off/lineSize] >> (off % lineSize)
 	}
-	return set
+	lane := uint64(1)<<size - 1
+	return set&lane == lane
 }
 
-// setAt sets size bits at each offset, lists the pieces and returns how many
-// there are. An offset that repeats is listed once, so that a list of stripes
-// cannot outgrow its tile.
+// flipAt inverts size bits at each aligned offset, and reports whether any was
+// set when its turn came. A second call undoes it, so one pass serves to test
+// and to set.
 //
 //go:noinline
-func setAt(b storage.Bitmap, offsets []uint32, size int32, list []stripe) (n int) {
+func flipAt(b storage.Bitmap, offsets []uint32, size int) bool {
+	var set uint64
 	lane := uint64(1)<<(size%lineSize) - 1
 	for _, off := range offsets {
-		if line, mask := &b[off/lineSize], lane<<(off%lineSize); *line&mask == 0 {
-			*line |= mask
-			list[n] = stripe{off: int32(off), size: size, count: 1}
-			n++
-		}
+		line, mask := &b[off/lineSize], lane<<(off%lineSize)
+		old := *line
+		set, *line = set|old&mask, old^mask
 	}
-	return n
+	return set != 0
 }
 
-// flipEvery inverts the bits of lane at evenly spaced offsets, and reports
-// whether any was set. A second call undoes it, so one pass serves to test and set.
+// flipEvery is flipAt for count offsets that are a stride apart.
 //
 //go:noinline
-func flipEvery(b storage.Bitmap, from, to, stride uint, lane uint64) bool {
+func flipEvery(b storage.Bitmap, off, size, stride, count int) bool {
 	var set uint64
-	if stride%lineSize == 0 { // as down a column: the same bits in every line
+	lane := uint64(1)<<(size%lineSize) - 1
+	from, step := uint(off), uint(stride)
+	if step%lineSize == 0 { // As down a column: the same bits in every line.
 		mask := lane << (from % lineSize)
-		for i, step, end := from/lineSize, stride/lineSize, to/lineSize; i != end; i += step {
+		for i := from / lineSize; count > 0; i, count = i+step/lineSize, count-1 {
 			old := b[i]
 			set, b[i] = set|old, old^mask
 		}
 		return set&mask != 0
 	}
-	for off := from; off != to; off += stride {
-		line, mask := &b[off/lineSize], lane<<(off%lineSize)
-		set |= *line & mask
-		*line ^= mask
+	for at := from; count > 0; at, count = at+step, count-1 {
+		line, mask := &b[at/lineSize], lane<<(at%lineSize)
+		old := *line
+		set, *line = set|old&mask, old^mask
 	}
 	return set != 0
 }

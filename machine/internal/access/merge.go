@@ -3,20 +3,18 @@ package access
 import (
 	"math/bits"
 
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/memory"
 )
 
 // Merge replaces the outputs of v by what the workers wrote to their private
-// copies of them. It changes nothing and reports false if one worker wrote a
-// byte that another touched.
+// copies of them. It changes nothing and reports false if two workers race.
 func (v *View) Merge(workers []*View) bool {
 	var slots []int
 	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
-		if v.Tiles[slot] == nil || v.Stack && slot == memory.StackSlot {
+		if v.Tiles[slot] == nil || v.isStack(slot) {
 			continue
 		}
-		if overlap(workers, slot) {
+		if workersRace(workers, slot) {
 			return false
 		}
 		slots = append(slots, slot)
@@ -24,34 +22,49 @@ func (v *View) Merge(workers []*View) bool {
 	for _, slot := range slots {
 		v.slots[slot].tile.Reset()
 		for _, w := range workers {
-			absorb(v.slots[slot].tile, w.slots[slot].tile)
+			v.slots[slot].absorb(&w.slots[slot])
 		}
 	}
 	return true
 }
 
-func overlap(workers []*View, slot int) bool {
-	for i := range workers[0].slots[slot].tile.Written() {
-		var written, touched uint64
+// workersRace applies the race rule to what each worker did to one output.
+func workersRace(workers []*View, slot int) bool {
+	for i := range workers[0].slots[slot].written {
+		var earlier [kindCount]uint64
 		for _, w := range workers {
 			a := &w.slots[slot]
-			read := a.shadows[Read].line(w.clock, i*lineSize)
-			writes, reads := a.tile.Written()[i], read.before|read.now
-			if writes&touched != 0 || reads&written != 0 {
+			loads := a.shadows[Read].line(w.clock, i*lineSize)
+			own := [kindCount]uint64{Read: loads.earlier | loads.latest, Write: a.written[i]}
+			if anyRace(&own, &earlier) {
 				return true
 			}
-			written |= writes
-			touched |= writes | reads
+			for kind, bytes := range own {
+				earlier[kind] |= bytes
+			}
+		}
+	}
+	return false
+}
+
+// anyRace reports whether two parties race, given the bytes of one line to
+// which each made each kind of access.
+func anyRace(a, b *[kindCount]uint64) bool {
+	for kind := range kindCount {
+		for other := range kindCount {
+			if a[kind]&b[other] != 0 && Race(kind, other) != 0 {
+				return true
+			}
 		}
 	}
 	return false
 }
 
 // absorb copies in the written bytes of a tile of the same size.
-func absorb(t, from *storage.Tile) {
-	for i, mask := range from.Written() {
-		t.Written()[i] |= mask
-		dst, src := t.Data()[i*lineSize:], from.Data()[i*lineSize:]
+func (a *area) absorb(from *area) {
+	for i, mask := range from.written {
+		a.written[i] |= mask
+		dst, src := a.data[i*lineSize:], from.data[i*lineSize:]
 		if mask == ^uint64(0) {
 			copy(dst, src[:lineSize])
 			continue

@@ -1,80 +1,88 @@
 package access
 
-import (
-	"example.com/lxsh/internal/storage"
-	"example.com/lxsh/machine/memory"
-)
+import "example.com/lxsh/machine/memory"
 
-// clock tells the running group's marks from older ones. Its stamps only
-// rise, so neither a new group nor a new block has anything to clear.
+// clock tells the running group's marks from older ones. Each group gets a
+// higher stamp than all before it, in this block or an earlier one, so neither
+// a new group nor a new block has anything to clear.
 type clock struct {
-	block uint64 // no stamp of this block is lower
+	// block is at most every stamp of this block, and above all older stamps.
+	block uint64
+	// group is the stamp of the running group.
 	group uint64
 }
 
-// line records which of 64 bytes have had one kind of access.
-type line struct {
-	before uint64 // by groups earlier than the one stamped
-	now    uint64 // by that group
+// shadowLine records which of 64 bytes have had one kind of access. It is
+// brought up to date only when it is looked at.
+type shadowLine struct {
+	// earlier has the bytes of the groups before the stamped one.
+	earlier uint64
+	// latest has the bytes of the stamped group.
+	latest uint64
 	stamp  uint64
 }
 
-// refresh makes the line speak of the running group.
-func (l *line) refresh(c clock) {
+// refresh makes the running group the stamped one.
+func (l *shadowLine) refresh(c clock) {
 	if l.stamp == c.group {
 		return
 	}
-	l.before |= l.now
+	l.earlier |= l.latest
 	if l.stamp < c.block {
-		l.before = 0
+		l.earlier = 0
 	}
-	l.now, l.stamp = 0, c.group
+	l.latest, l.stamp = 0, c.group
 }
 
-type linePage [pageSize / lineSize]line
+type shadowPage [linesPerPage]shadowLine
 
-// shadow records one kind of access to one tile or region.
+func (p *shadowPage) at(off int) *shadowLine { return &p[uint(off)%pageSize/lineSize] }
+
+// shadow records one kind of access to one area.
 type shadow struct {
-	pages pages[linePage]
-	used  bool // in this block
+	pages pages[shadowPage]
+	// used says that the running block has marked anything.
+	used bool
 
-	// A block that streams through a region leaves its pages wholly marked.
-	// Those can all be one page, as no further mark changes what it says.
-	full   *linePage
-	newest [2]int // the offsets of the last pages made, plus 1
+	// A block that streams through a region leaves page after page wholly
+	// marked by earlier groups. All those can be the one page full, as no
+	// further mark changes what it says of earlier groups.
+	full *shadowPage
+	// newest holds the offsets of the last two pages made, the last first. The
+	// older is the one to try for sharing, since the stream has left it behind.
+	newest [2]int
 }
 
-func (p *linePage) at(off int) *line { return &p[uint(off)%pageSize/lineSize] }
-
-func (s *shadow) page(c clock, off int) *linePage {
+// pageFor returns the page that holds off, making it if need be.
+func (s *shadow) pageFor(c clock, off int) *shadowPage {
 	if p := s.pages.get(off); p != nil {
 		return p
 	}
 	return s.newPage(c, off)
 }
 
-// keptPages is how far a shadow never shares its pages: a tile's are kept for
-// the next block, which needs each of them again.
-const keptPages = memory.MaxTileSize
-
-func (s *shadow) newPage(c clock, off int) *linePage {
-	p := s.reclaim(c, s.newest[1]-1)
+func (s *shadow) newPage(c clock, off int) *shadowPage {
+	p := s.reclaim(c, s.newest[1])
 	if p == nil {
-		p = new(linePage)
+		p = new(shadowPage)
 	}
 	s.pages.put(off, p)
-	s.newest = [2]int{off + 1, s.newest[0]}
+	s.newest = [2]int{off, s.newest[0]}
 	return p
 }
 
-// reclaim returns the page at off, cleared, if the shared full page can stand for it.
-func (s *shadow) reclaim(c clock, off int) *linePage {
-	if off < keptPages {
+// reclaim lets the full page stand for the page at off, if that is wholly
+// marked, and returns the page that this frees, cleared. Otherwise it returns nil.
+func (s *shadow) reclaim(c clock, off int) *shadowPage {
+	// A tile's pages are never shared: they are kept for the next block, which
+	// needs each of them again.
+	if off < memory.MaxTileSize {
 		return nil
 	}
 	p := s.pages.get(off)
 	for i := range p {
-		if p[i].refresh(c); p[i].before != ^uint64(0) {
+		p[i].refresh(c)
+		if p[i].earlier != ^uint64(0) {
 			return nil
 		}
 	}
@@ -87,58 +95,56 @@ func (s *shadow) reclaim(c clock, off int) *linePage {
 	return p
 }
 
-// touches reports whether any page of n bytes has had a mark.
-func (s *shadow) touches(off, n int) bool {
-	for at := off &^ (pageSize - 1); at < off+n; at += pageSize {
-		if s.pages.get(at) != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// mark records the running group's access to n bytes, and reports whether an
-// earlier group had marked any of them.
-func (s *shadow) mark(c clock, off, n int) (earlier bool) {
+// mark records the running group's access to some bytes, and reports whether
+// an earlier group had marked any of them.
+func (s *shadow) mark(c clock, lines []lineBytes) bool {
 	s.used = true
 	var clash uint64
-	for end := off + n; off < end; {
-		page := s.page(c, off)
-		for stop := min(end, off|(pageSize-1)+1); off < stop; {
-			mask, next := storage.LineBits(off, end)
-			l := page.at(off)
-			l.refresh(c)
-			l.now |= mask
-			clash |= l.before & mask
-			off = next
+	var page *shadowPage
+	pageNumber := -1
+	for _, access := range lines {
+		if n := int(uint(access.off) / pageSize); n != pageNumber {
+			page, pageNumber = s.pageFor(c, access.off), n
 		}
+		l := page.at(access.off)
+		l.refresh(c)
+		l.latest |= access.bytes
+		clash |= l.earlier & access.bytes
 	}
 	return clash != 0
 }
 
-// earlier reports whether an earlier group marked any of n bytes.
-func (s *shadow) earlier(c clock, off, n int) bool {
-	return s.used && s.anyBefore(c, off, n)
-}
-
-func (s *shadow) anyBefore(c clock, off, n int) bool {
-	for end := off + n; off < end; {
-		mask, next := storage.LineBits(off, end)
-		if s.line(c, off).before&mask != 0 {
+// markedEarlier reports whether an earlier group marked any of some bytes.
+func (s *shadow) markedEarlier(c clock, lines []lineBytes) bool {
+	for _, access := range lines {
+		if s.line(c, access.off).earlier&access.bytes != 0 {
 			return true
 		}
-		off = next
 	}
 	return false
 }
 
 // line returns the record of the line that holds off.
-func (s *shadow) line(c clock, off int) line {
+func (s *shadow) line(c clock, off int) shadowLine {
 	page := s.pages.get(off)
 	if page == nil {
-		return line{}
+		return shadowLine{}
 	}
 	l := page.at(off)
 	l.refresh(c)
 	return *l
+}
+
+// hasPage reports whether the page that holds off has had any mark.
+func (s *shadow) hasPage(off int) bool { return s.pages.get(off) != nil }
+
+// clone returns a shadow that goes its own way, and about how many bytes that took.
+func (s *shadow) clone() (shadow, int) {
+	if !s.used {
+		return shadow{}, 0
+	}
+	c := *s
+	var copied int
+	c.pages, copied = s.pages.clone(s.full)
+	return c, copied * linesPerPage * 24
 }

@@ -1,11 +1,8 @@
 package access
 
 import (
-	"bytes"
-
 	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
-	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
 
@@ -14,88 +11,132 @@ type Block struct {
 	memory.Binding
 	Ignore fault.Set
 
-	Races        bool // the groups may race
-	GlobalStores bool // the body can store to global memory, so its reads of it can race
-	Pausable     bool // the block may be run again to any earlier step, not only up to a race
+	// Races says that the groups may race.
+	Races bool
+	// GlobalStores says that the body can store to global memory. If it cannot,
+	// its loads from there cannot race and need no record.
+	GlobalStores bool
+	// GlobalScatters and LocalScatters say that the body has a store to that
+	// space whose lanes have addresses of their own and may overlap. Only then
+	// does it matter what a group has loaded from the space.
+	GlobalScatters, LocalScatters bool
+	// Pausable says that the block may be run again to any earlier step, and
+	// not only up to a race.
+	Pausable bool
 }
 
 // area is a tile or a region as the running block sees it.
 type area struct {
-	base   uint64
-	data   []byte
+	base uint64
+	data []byte
+	// unchecked is how many leading bytes can be loaded with no check or record.
+	unchecked int
+	// writable is how many leading bytes a store may reach.
+	writable int
+	// written is the tile's or the region's own bitmap. It is nil for a region
+	// that did not start unwritten.
+	written storage.Bitmap
+
+	// One of tile and region is nil.
 	tile   *storage.Tile
 	region *storage.Region
 
-	unchecked int // loads of the bytes below this need no check or record
-	writable  int // stores may reach the bytes below this without raising
+	// tracked says which kinds of access can race here, and so have a shadow.
 	tracked   [kindCount]bool
-	shadows   [kindCount]shadow
-	saved     pages[[pageSize]byte]
+	logsLoads bool
+	records
 
-	coarse   bool // see coarse.go
-	owned    []stripe
-	ownStamp uint64
+	// These three serve a region only. See undo.go for saved.
+	wasLoaded    bool
+	startVersion uint64
+	saved        [1 + keptCheckpoints]pages[savedPage]
+}
+
+// records is what an area knows of the accesses so far.
+type records struct {
+	shadows [kindCount]shadow
+	// coarse and stored are explained in coarse.go.
+	coarse bool
+	stored footprint
+	loaded loadLog
 }
 
 // View is the memory as a running block sees it. One View serves block after
-// block, and keeps the storage of its records.
+// block, and keeps the storage of its tiles' records.
 type View struct {
 	Block
 	global  *storage.Global
 	clock   clock
 	slots   [memory.Slots]area
 	regions map[*storage.Region]*area
-	recent  [2]*area      // the regions last used, for a copy's two sides
-	stack   *storage.Tile // a stack that the running group may have written
+	// recent holds the areas of the regions that were last looked up, which
+	// spares most accesses the map.
+	recent [4]*area
+	// stackInUse says that a group has started, so the stack may hold its bytes.
+	stackInUse  bool
+	checkpoints []checkpoint
 
-	located located // room for the fast paths
-	marks   [isa.Lanes]mark
+	// These are scratch space, so that an access allocates nothing.
+	located    located
+	lineBuffer [maxLinesPerAccess]lineBytes
 }
+
+// maxLinesPerAccess is enough for 64 aligned lanes, each in a line of its own.
+const maxLinesPerAccess = 64
 
 // Open starts a block.
 func (v *View) Open(g *storage.Global, b *Block) {
 	v.Close()
 	v.global, v.Block = g, *b
-	for slot, bound := range b.Tiles {
-		t := (*storage.Tile)(bound)
-		if t == nil {
-			continue
+	for slot, t := range &b.Tiles {
+		if t != nil {
+			v.bindTile(slot, (*storage.Tile)(t))
 		}
-		a := &v.slots[slot]
-		a.base, a.data, a.tile = memory.SlotBase(slot), t.Data(), t
-		if slot < memory.FirstOutput {
-			a.unchecked = t.Solid()
-			continue
-		}
-		if a.writable = t.Length(); b.Ignore.Has(fault.StorePastLength) {
-			a.writable = len(t.Data())
-		}
-		shared := b.Races && !(b.Stack && slot == memory.StackSlot)
-		a.tracked = [kindCount]bool{shared, shared, shared}
 	}
-	v.forget()
+	v.forgetAccesses()
 }
+
+func (v *View) bindTile(slot int, t *storage.Tile) {
+	a := &v.slots[slot]
+	a.base, a.data, a.written, a.tile = memory.SlotBase(slot), t.Data(), t.Written(), t
+	if slot < memory.FirstOutput {
+		a.unchecked = t.Solid()
+		return
+	}
+	a.writable = t.Length()
+	if v.Ignore.Has(fault.StorePastLength) {
+		a.writable = t.Size()
+	}
+	shared := v.Races && !v.isStack(slot)
+	a.tracked = [kindCount]bool{shared, shared, shared}
+	a.logsLoads = v.LocalScatters && !v.Ignore.Has(fault.LaneOverlap)
+}
+
+func (v *View) isStack(slot int) bool { return v.Stack && slot == memory.StackSlot }
 
 // Close lets go of the block's tiles and of all that was saved.
 func (v *View) Close() {
 	for slot := range v.slots {
 		if a := &v.slots[slot]; a.tile != nil {
-			*a = area{shadows: a.shadows, owned: a.owned}
+			a.data, a.written, a.tile = nil, nil, nil
+			a.unchecked, a.writable, a.tracked = 0, 0, [kindCount]bool{}
 		}
 	}
 	clear(v.regions)
-	v.Block, v.recent, v.stack, v.located.area = Block{}, [2]*area{}, nil, nil
+	clear(v.recent[:])
+	v.Tiles, v.checkpoints, v.located.area = [memory.Slots]*memory.Tile{}, nil, nil
 }
 
-// forget drops the records of what groups touched.
-func (v *View) forget() {
+// forgetAccesses makes it as if no group had touched an output.
+func (v *View) forgetAccesses() {
 	v.clock.group++
 	v.clock.block = v.clock.group
+	v.stackInUse = false
 	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
 		a := &v.slots[slot]
 		a.coarse = a.tracked[Write]
-		for k := range kindCount {
-			a.shadows[k].used = false
+		for kind := range kindCount {
+			a.shadows[kind].used = false
 		}
 	}
 }
@@ -104,78 +145,30 @@ func (v *View) forget() {
 func (v *View) NextGroup() {
 	v.clock.group++
 	if v.Stack {
-		v.freshStack()
+		v.emptyStack()
 	}
 }
 
-func (v *View) freshStack() {
-	if v.stack != nil {
-		v.stack.Reset()
+func (v *View) emptyStack() {
+	if v.stackInUse {
+		v.slots[memory.StackSlot].tile.Reset()
 	}
-	v.stack = v.slots[memory.StackSlot].tile
+	v.stackInUse = true
 }
 
-// Rewind puts global memory and the outputs back as they were when the block
-// started, as far as a replay can tell. The block must be Pausable or able to race.
-func (v *View) Rewind() {
-	for _, a := range v.regions {
-		for off, page := range a.saved.all {
-			copy(a.data[off:], page[:])
-		}
-		a.shadows = [kindCount]shadow{}
-	}
-	for _, t := range v.Tiles[memory.FirstOutput:] {
-		if t != nil {
-			(*storage.Tile)(t).Reset()
-		}
-	}
-	v.forget()
-}
-
-// Save keeps the present contents of n bytes of a region for [View.Rewind].
-func (v *View) Save(r *storage.Region, off, n int) {
-	if v.Pausable || v.Races {
-		v.areaOf(r).save(off, n)
-	}
-}
-
-// saveForStore is Save before a store of the block's own. A replay up to a race
-// makes every store again, so it needs the old bytes only if they were read.
-func (v *View) saveForStore(a *area, off, n int) {
-	if v.Pausable || v.Races && (a.shadows[Read].touches(off, n) || a.shadows[Atomic].touches(off, n)) {
-		a.save(off, n)
-	}
-}
-
-// zeroPage stands for every saved page that held only zeros, as a new region
-// does. Nothing writes it.
-var zeroPage [pageSize]byte
-
-func (a *area) save(off, n int) {
-	for at := off &^ (pageSize - 1); at < off+n; at += pageSize {
-		if a.saved.get(at) != nil {
-			continue
-		}
-		page, old := &zeroPage, a.data[at:min(at+pageSize, len(a.data))]
-		if !bytes.Equal(old, zeroPage[:len(old)]) {
-			page = new([pageSize]byte)
-			copy(page[:], old)
-		}
-		a.saved.put(at, page)
-	}
-}
-
+// areaOf returns the area of a region, making it on first touch.
 func (v *View) areaOf(r *storage.Region) *area {
 	if a := v.regions[r]; a != nil {
 		return a
 	}
-	a := &area{base: r.Addr(), data: r.Data(), region: r}
+	a := &area{base: r.Addr(), data: r.Data(), written: r.Written(), region: r, startVersion: r.Version()}
 	if !r.ReadOnly() {
-		a.writable = len(r.Data())
+		a.writable = len(a.data)
 		a.tracked = [kindCount]bool{Read: v.Races && v.GlobalStores, Write: v.Races, Atomic: v.Races}
+		a.logsLoads = v.GlobalScatters && !v.Ignore.Has(fault.LaneOverlap)
 	}
-	if !a.tracked[Read] {
-		a.unchecked = len(r.Data())
+	if !a.tracked[Read] && !a.logsLoads && a.written == nil {
+		a.unchecked = len(a.data)
 	}
 	if v.regions == nil {
 		v.regions = map[*storage.Region]*area{}
@@ -186,96 +179,108 @@ func (v *View) areaOf(r *storage.Region) *area {
 
 // find returns the area that holds the byte at addr, or nil, and the byte's offset.
 func (v *View) find(space memory.Space, addr uint64) (*area, int) {
-	a := v.recent[0]
 	if space == memory.TileSpace {
-		a = &v.slots[min(addr>>slotShift-1, memory.Slots-1)]
-	}
-	if a != nil && addr-a.base < uint64(len(a.data)) {
+		// An address below the first slot wraps round, and so fails the test too.
+		a := &v.slots[min(addr/memory.SlotSpacing-1, memory.Slots-1)]
+		if !a.holds(addr) {
+			return nil, 0
+		}
 		return a, int(addr - a.base)
 	}
-	if space == memory.TileSpace {
-		return nil, 0
+	for _, a := range &v.recent {
+		if a != nil && a.holds(addr) {
+			return a, int(addr - a.base)
+		}
 	}
 	return v.findRegion(addr)
 }
 
-// findRegion makes the region that holds addr the most recent.
+func (a *area) holds(addr uint64) bool { return addr-a.base < uint64(len(a.data)) }
+
+// findRegion is find for a region that is not among the recent ones.
 func (v *View) findRegion(addr uint64) (*area, int) {
-	a := v.recent[1]
-	if a == nil || addr-a.base >= uint64(len(a.data)) {
-		r := v.global.At(addr)
-		if r == nil {
-			return nil, 0
-		}
-		a = v.areaOf(r)
+	r := v.global.At(addr)
+	if r == nil {
+		return nil, 0
 	}
-	v.recent[0], v.recent[1] = a, v.recent[0]
+	a := v.areaOf(r)
+	copy(v.recent[1:], v.recent[:])
+	v.recent[0] = a
 	return a, int(addr - a.base)
+}
+
+// firstUnwritten returns the offset of the first of n bytes that nothing wrote, or -1.
+func (a *area) firstUnwritten(off, n int) int {
+	if a.written == nil {
+		return -1
+	}
+	return a.written.FirstClear(off, n)
 }
 
 // Load reads one lane's bytes, which [View.Check] has passed.
 func (v *View) Load(space memory.Space, addr uint64, size int) uint64 {
-	if a, off := v.find(space, addr); off+size <= len(a.data) {
+	a, off := v.find(space, addr)
+	if off+size <= len(a.data) {
 		return memory.Get(a.data[off:], size)
 	}
-	half := size / 2 // the bytes lie in regions that touch
+	half := size / 2 // The bytes lie in regions that touch.
 	return v.Load(space, addr, half) | v.Load(space, addr+uint64(half), half)<<(8*half)
 }
 
 // Store writes one lane's bytes, which [View.Check] has passed.
 func (v *View) Store(space memory.Space, addr uint64, size int, value uint64) {
-	if a, off := v.find(space, addr); off+size <= len(a.data) {
-		memory.Put(v.change(a, off, size), size, value)
+	a, off := v.find(space, addr)
+	if off+size <= len(a.data) {
+		memory.Put(v.changeRange(a, off, size), size, value)
 		return
 	}
-	half := size / 2
+	half := size / 2 // The bytes lie in regions that touch.
 	v.Store(space, addr, half, value)
 	v.Store(space, addr+uint64(half), half, value>>(8*half))
 }
 
-// change returns n bytes that the caller is about to write.
-func (v *View) change(a *area, off, n int) []byte {
+// changeRange returns n bytes that the caller is about to write.
+func (v *View) changeRange(a *area, off, n int) []byte {
 	if a.tile != nil {
-		a.tile.Written().Set(off, n)
-	} else {
-		v.saveForStore(a, off, n)
+		return a.tile.Change(off, n)
 	}
-	return a.data[off : off+n]
+	if v.Pausable || v.Races {
+		for page := off &^ (pageSize - 1); page < off+n; page += pageSize {
+			v.saveForStore(a, page)
+		}
+	}
+	return a.region.Change(off, n)
 }
 
-// The outcomes of a push, in the top bits of its status.
-const (
-	fifoFull    = 1 << 62
-	fifoCorrupt = 2 << 62
-)
-
-// changeFIFO returns the FIFO at addr, saved for replay.
-func (v *View) changeFIFO(addr uint64) (storage.FIFO, bool) {
-	f, ok := v.global.FIFOAt(addr)
-	if ok {
-		v.Save(f.Region(), 0, len(f.Region().Data()))
+// changeLines is changeRange for bytes that are given line by line.
+func (v *View) changeLines(a *area, lines []lineBytes) {
+	if a.region != nil {
+		if v.Pausable || v.Races {
+			for _, l := range lines {
+				v.saveForStore(a, l.off)
+			}
+		}
+		a.region.NoteChange()
 	}
-	return f, ok
+	if a.written != nil {
+		for _, l := range lines {
+			a.written[uint(l.off)/lineSize] |= l.bytes
+		}
+	}
 }
 
-// Push appends a word to the FIFO at addr, and returns the status word of qpush.
-func (v *View) Push(addr, word uint64) (status uint64) {
-	f, ok := v.changeFIFO(addr)
-	if !ok {
-		return fifoCorrupt
+// RegionsRead returns the regions that the block has loaded from, each with
+// the version that it had when the block first touched it.
+func (v *View) RegionsRead() map[*storage.Region]uint64 {
+	var read map[*storage.Region]uint64
+	for r, a := range v.regions {
+		if !a.wasLoaded {
+			continue
+		}
+		if read == nil {
+			read = map[*storage.Region]uint64{}
+		}
+		read[r] = a.startVersion
 	}
-	pushed := f.Push(word)
-	if !pushed {
-		return fifoFull
-	}
-	return uint64(f.Slots() - f.Len())
-}
-
-// Pop takes the oldest word of the FIFO at addr, if there is one.
-func (v *View) Pop(addr uint64) (word uint64, ok bool) {
-	f, ok := v.changeFIFO(addr)
-	if !ok {
-		return 0, false
-	}
-	return f.Pop()
+	return read
 }
