@@ -15,7 +15,7 @@ type decimalMark struct {
 // normalize returns a cell with a point for its decimal mark.
 func (d *decimalMark) normalize(cell string, at position) (string, error) {
 	i := strings.IndexAny(cell, ".,")
-	if i < 0 || !isValue(cell[:i]+"0") {
+	if i < 0 || !(isDigit(rune(cell[0])) || isValue(cell[:i]+"0")) {
 		return cell, nil
 	}
 	mark := cell[i : i+1]
