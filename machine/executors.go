@@ -5,6 +5,7 @@ import (
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/internal/frame"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/internal/matrix"
 	"example.com/lxsh/machine/internal/scalar"
 	"example.com/lxsh/machine/internal/tilemove"
@@ -85,7 +86,7 @@ func (emptyOperation) Run(*exec.Block) *fault.Exception { return nil }
 
 func (emptyOperation) Check(b *exec.Block) *fault.Exception {
 	if b.Kind == isa.BadBlock {
-		return fault.New(fault.BadEncoding, "a header should start here, and the word encodes none")
+		return legal.BadHeader()
 	}
 	return nil
 }

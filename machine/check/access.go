@@ -11,9 +11,10 @@ import (
 	"example.com/lxsh/machine/memory"
 )
 
-// tiles holds a blank tile of each size that has been needed, and under the
-// sizes of a header's tiles a view of such tiles, which judges addresses.
-type tiles struct {
+// blankTiles stands in for the tiles of the blocks that are checked. Whether an
+// address is legal depends only on their sizes, so it has one tile of each size,
+// and one view of such tiles for each set of sizes that a header has had.
+type blankTiles struct {
 	blanks map[int64]*memory.Tile
 	views  map[viewKey]*access.View
 }
@@ -23,10 +24,12 @@ type viewKey struct {
 	stack bool
 }
 
-func newTiles() tiles { return tiles{map[int64]*memory.Tile{}, map[viewKey]*access.View{}} }
+func newBlankTiles() blankTiles {
+	return blankTiles{map[int64]*memory.Tile{}, map[viewKey]*access.View{}}
+}
 
 // view takes a tile of unknown size to be as large as any can be.
-func (t tiles) view(s *setting) *access.View {
+func (t blankTiles) view(s *setting) *access.View {
 	key := viewKey{stack: s.sig.Stack}
 	for slot, size := range s.sizes {
 		if s.sig.Tiles[slot] || s.sig.Headless {
@@ -48,45 +51,68 @@ func (t tiles) view(s *setting) *access.View {
 }
 
 // access judges a load or store in tile space, as far as its address is known.
-func (w *walker) access(s *state, in *isa.Instruction) (o outcome) {
-	once, active := w.sig.Once(in), s.active()
-	if !once && active == equal {
-		return o
+func (w *walker) access(s *groupState, in *isa.Instruction) (o outcome) {
+	once, mask := w.sig.Once(in), s.maskOrderings()
+	if !once && mask == equal {
+		return o // No lane is active.
 	}
-	o.masked = !once && active&equal != 0
+	o.needsLane = !once && mask&equal != 0
+
 	base, offset, lane := w.read(s, in.Base), constant(uint64(in.Imm[0])), constant(0)
 	if in.Offset.File != isa.NoFile {
 		offset = w.read(s, in.Offset)
 	}
 	if in.Contiguous {
-		lane = w.lc[0]
+		lane = w.laneTerm(base)
 	}
+	// ends holds the address in the block's first iteration and in its last.
 	var ends [2]uint64
 	for i := range ends {
 		ends[i] = base.ends[i] + offset.ends[i]<<in.Offset.Shift + lane.ends[i]*uint64(in.Op.Size)
 	}
-	_, start, _ := memory.Locate(ends[0])
-	// Lanes after the first lie further up, so they cannot come back from past the end.
-	uniform := base.constant() && offset.constant() && (lane.constant() || start >= 0)
-	// Whether the block's first and last iteration both make the access.
-	atEnds := s.values[maskValue] == w.exists
+	// If the first address is wrong, so are all, provided that only the lane term
+	// differs. It leads upward, so it could mend only an address below the tile.
+	_, firstOffset, _ := memory.Locate(ends[0])
+	firstDecides := base.isConstant() && offset.isConstant() && (lane.isConstant() || firstOffset >= 0)
+	bothEndsRun := s.values[maskIndex] == w.existing
 	if once {
-		atEnds = !w.sig.HasPerLaneSource(in)
+		bothEndsRun = !w.sig.HasPerLaneSource(in)
 	}
 	switch {
-	case atEnds && base.placed && offset.placed:
+	case bothEndsRun && base.hasEnds && offset.hasEnds:
 		o.Exception = w.judge(in, ends[:]...)
-		o.someLanes = !uniform || w.judge(in, ends[0]) == nil
-	case uniform:
+		o.someLanes = !firstDecides || w.judge(in, ends[0]) == nil
+	case firstDecides:
 		o.Exception = w.judge(in, ends[0])
 	}
-	if slot := int(base.pointsInto()) - 1; o.Exception == nil && slot >= 0 && slot < memory.FirstOutput && offset.pointsInto() == 0 {
-		// Wherever in an input it points, it can be no store.
-		if o.Exception = w.judge(in, memory.SlotBase(slot)); o.Exception != nil {
-			o.Message = strings.Replace(o.Message, "+0x0", "+?", 1)
-		}
+	if o.Exception == nil && offset.pointsInto() == 0 {
+		o.Exception = w.judgeInput(in, base)
 	}
 	return o
+}
+
+// laneTerm returns the value of a bare lc0 term. On the stack that is the
+// lane's index in its group, and not the loop counter.
+func (w *walker) laneTerm(base value) value {
+	lane := w.lc[0]
+	if w.sig.Stack && int(base.pointsInto())-1 == memory.StackSlot {
+		lane.ends[1] = min(lane.ends[1], isa.Lanes-1)
+	}
+	return lane
+}
+
+// judgeInput returns the exception of an access somewhere in the tile that base
+// points into, if that is an input: wherever it is, it can be no store.
+func (w *walker) judgeInput(in *isa.Instruction, base value) *fault.Exception {
+	slot := int(base.pointsInto()) - 1
+	if slot < 0 || slot >= memory.FirstOutput {
+		return nil
+	}
+	x := w.judge(in, memory.SlotBase(slot))
+	if x == nil {
+		return nil
+	}
+	return fault.New(x.Rule, "%s", strings.Replace(x.Message, "+0x0", "+?", 1))
 }
 
 // judge returns the exception of an access at the given addresses, or nil.
@@ -94,13 +120,13 @@ func (w *walker) judge(in *isa.Instruction, addresses ...uint64) *fault.Exceptio
 	a := memory.Access{Space: memory.TileSpace, Size: in.Op.Size, Mask: 1<<len(addresses) - 1, Listed: true}
 	copy(a.List[:], addresses)
 	kind := access.Read
-	if in.Op.Class == isa.Store || in.Op.Class == isa.StoreBridge {
+	if in.Op.Has(isa.Stores) {
 		kind = access.Write
 	}
 	x := w.tiles.view(&w.setting).Check(&a, kind)
 	if x != nil && outOfRange(x.Rule) {
 		if slot, _, ok := memory.Locate(x.Address); ok && w.sizes[slot] == 0 && (w.sig.Tiles[slot] || w.sig.Headless) {
-			x.Message += ", if it is as large as a tile can be"
+			x.Add(", if it is as large as a tile can be")
 		}
 	}
 	return x

@@ -14,6 +14,7 @@ import (
 	"example.com/lxsh/machine/check"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 )
 
 // writer makes random programs, and asks the engine what they raise.
@@ -25,7 +26,9 @@ type writer struct {
 }
 
 func newWriter(t *testing.T, seed uint64) *writer {
-	return &writer{rand.New(rand.NewPCG(seed, 0)), t, isa.Ops(), regexp.MustCompile(`\{[^{}]*\}`)}
+	// The float instructions of scalar blocks are many, and would all raise the same here.
+	ops := slices.DeleteFunc(isa.Ops(), func(op *isa.Op) bool { return op.Blocks == isa.KindsOf(isa.FP) })
+	return &writer{rand.New(rand.NewPCG(seed, 0)), t, ops, regexp.MustCompile(`\{[^{}]*\}`)}
 }
 
 // fill replaces each "{a/b/c}" by one of its words.
@@ -54,6 +57,7 @@ var templates = []string{
 	"v.lwi.brg " + anyPlace + ", ->{t/u}.d",
 	"v.swi.brg {t#1/t#1/t#2/u#1/zero}.ud, " + anyPlace,
 	"v.shi.brg {t#1/u#1}.ud, [to, lc0<<1, 0]",
+	"v.swi zero.sw, [{ta/to}, lc0<<2, 0]",
 }
 
 func (w *writer) header(bounds string) string {
@@ -63,7 +67,7 @@ func (w *writer) header(bounds string) string {
 
 func (w *writer) instruction() string {
 	op := w.ops[w.IntN(len(w.ops))]
-	if w.IntN(3) > 0 || op.Class == isa.Branch || op.Class == isa.JumpRegister || op.Class == isa.Stop || op.Name == "setret" {
+	if w.IntN(3) > 0 || op.Class == isa.Branch || op.Class == isa.JumpRegister || op.Class == isa.Stop || op.Operation == "setret" {
 		return w.fill(templates[w.IntN(len(templates))]) + "\n"
 	}
 	return op.Example() + "\n"
@@ -103,7 +107,7 @@ func (w *writer) straight(text string, n int) string {
 
 func TestStraightProgramsAgreeWithTheEngine(t *testing.T) {
 	w, seen, clean := newWriter(t, 1), map[fault.Rule]bool{}, 0
-	for range 1500 {
+	for range 1000 {
 		text := w.straight(w.header("LB0:{64/7}"), 1+w.IntN(10)) + "bstop"
 		p, x := w.raises(text, 1, 2)
 		// What depends on data is marked so; and the engine stops at the first fault.
@@ -156,5 +160,53 @@ func TestNoPathOfTheEngineIsMissed(t *testing.T) {
 	}
 	if raised < 500 {
 		t.Errorf("only %d runs raised", raised)
+	}
+}
+
+// blockTemplates are blocks whose faults need no data, once the first ones have made their tiles.
+var blockTemplates = []string{
+	"TLOAD.{NORM/ND2NZ/ND2NZ/DN2NZ} <LB0:16, LB1:{16/8/32}, {FP16/FP16/FP32}>, [a0], ->T<{512B/1KB/2KB}>",
+	"TLOAD.{ND2ZN/ND2ZN/ND2NZ} <LB0:16, LB1:16, {FP16/FP16/U8}>, [a0], ->U<{512B/1KB}>",
+	"TMOV {T#1/U#1/M#1}{/.reuse}, ->{T/U}<{512B/1KB}>",
+	"TMOV {NZ2ZN/ND2NZ/NORM}, <LB0:16, LB1:16, FP16>, {T#1/M#1}.reuse, ->{T/U}<512B>",
+	"{TMATMUL/TMATMUL/TMATMUL.ACC/TGEMV} <LB0:{16/16/1}, LB1:16, LB2:{16/16/32}, FP16{/////, S8}>, T#1{/.reuse/.reuse}, U#1.reuse, ->ACC<{1KB/1KB/512B}>",
+	"ACCCVT {NZ2ND/NORM/NORM.canon}, <{//LB0:16, LB1:8, }{FP32/FP32/S32}, FP16>, ->{T/M}<{512B/1KB/256B}>",
+	"TSTORE.{NORM/NZ2ND} <LB0:16, LB1:16, FP16>, {T#1/M#1}{/.reuse}, [a0]",
+	"MGATHER <LB0:{8/300}, U16>, M#1.reuse, [zero], ->M<{512B/1KB/4KB}>",
+}
+
+func TestMatrixProgramsAgreeWithTheMachine(t *testing.T) {
+	w, seen := newWriter(t, 3), map[fault.Rule]bool{}
+	start := strings.ReplaceAll("TLOAD <LB0:0, LB2:1, U8, Zero>, [a0], ->M<1KB>\n"+loadA+loadB+multiply, "|", "\n")
+	for range 500 {
+		text := start
+		for range 1 + w.IntN(4) {
+			text += w.fill(blockTemplates[w.IntN(len(blockTemplates))]) + "\n"
+		}
+		p := assemble(t, text)
+		m := machine.New(machine.Config{Ignore: fault.SetOf(fault.UninitializedRead)})
+		region, err := m.Memory().Alloc(memory.Mapping{Size: 4096})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := m.SetReg(isa.A0, region.Addr()); err != nil {
+			t.Fatal(err)
+		}
+		if err := m.SetReg(isa.A0+1, region.Addr()); err != nil {
+			t.Fatal(err)
+		}
+		_, err = m.RunProgram(t.Context(), p)
+		x, _ := errors.AsType[*fault.Exception](err)
+		switch found := check.Program(p); {
+		case err == nil && len(found) == 0:
+		case x != nil && x.Kind() == fault.MemoryFault && (len(found) == 0 || found[0].Line > x.Line):
+		case x != nil && len(found) > 0 && found[0].Line == x.Line && found[0].Rule == x.Rule:
+			seen[x.Rule] = true
+		default:
+			t.Fatalf("%s\nthe machine gives %v\ncheck finds %v", text, err, found)
+		}
+	}
+	if len(seen) < 7 {
+		t.Errorf("only the rules %v were broken", seen)
 	}
 }

@@ -10,19 +10,23 @@ import (
 // placeSet has a bit for each place in the queues.
 type placeSet uint32
 
+func (s placeSet) has(place int) bool { return s>>place&1 != 0 }
+
 // graph is a body's control flow. Its nodes are the instructions, then one
 // that stands for the target of a jr that depends on data, then the exit.
 type graph struct {
 	code  []isa.Instruction
 	entry int
-	live  []placeSet // what may yet be read, before each instruction
-	next  [][]int    // the edges that a walk has taken
+	// live holds, before each instruction, the places that may yet be read.
+	live []placeSet
+	// next holds, for each node, the edges that a walk has taken from it.
+	next [][]int
 }
 
 func newGraph(e isa.Entry) graph {
 	g := graph{code: e.Body.Instructions, entry: e.Start}
 	g.next = make([][]int, g.exit()+1)
-	g.next[g.anywhere()] = g.landings()
+	g.next[g.anywhere()] = g.jumpTargets()
 	g.findLive()
 	return g
 }
@@ -30,14 +34,14 @@ func newGraph(e isa.Entry) graph {
 func (g *graph) anywhere() int { return len(g.code) }
 func (g *graph) exit() int     { return len(g.code) + 1 }
 
-func (g *graph) link(from, to int) {
+func (g *graph) addEdge(from, to int) {
 	if !slices.Contains(g.next[from], to) {
 		g.next[from] = append(g.next[from], to)
 	}
 }
 
-// at is [isa.Body.At], but quick where addresses rise, as they do outside listings.
-func (g *graph) at(addr uint64) int {
+// instructionAt is [isa.Body.At], but quick where addresses rise, as they do outside listings.
+func (g *graph) instructionAt(addr uint64) int {
 	if pc, ok := slices.BinarySearchFunc(g.code, addr, func(in isa.Instruction, addr uint64) int { return cmp.Compare(in.Addr, addr) }); ok {
 		return pc
 	}
@@ -45,12 +49,13 @@ func (g *graph) at(addr uint64) int {
 }
 
 func fallsThrough(in *isa.Instruction) bool {
-	return in.Op.Class != isa.Stop && in.Op.Class != isa.JumpRegister && (in.Op.Class != isa.Branch || takenOn(in) != anyOrder)
+	return in.Op.Class != isa.Stop && in.Op.Class != isa.JumpRegister && (in.Op.Class != isa.Branch || takenOn(in) != anyOrdering)
 }
 
-// landings lists where a jr may go: the labels whose address the body takes,
+// jumpTargets lists where a jr may go: the labels whose address the body takes,
 // and the instructions that nothing else leads to, as in a table of jumps.
-func (g *graph) landings() (list []int) {
+func (g *graph) jumpTargets() (list []int) {
+	// taken holds the addresses that the body computes, and named the targets of its branches.
 	taken, named := map[uint64]bool{}, map[int]bool{g.entry: true}
 	for pc := range g.code {
 		if in := &g.code[pc]; in.Op.Class == isa.Branch {
@@ -60,13 +65,16 @@ func (g *graph) landings() (list []int) {
 		}
 	}
 	for pc := range g.code {
-		if in := &g.code[pc]; taken[in.Addr] || pc > 0 && !fallsThrough(&g.code[pc-1]) && !named[pc] && !in.Implied {
+		in := &g.code[pc]
+		unreached := pc > 0 && !fallsThrough(&g.code[pc-1]) && !named[pc] && !in.Implied
+		if taken[in.Addr] || unreached {
 			list = append(list, pc)
 		}
 	}
 	return list
 }
 
+// findLive works backward from every instruction, until no set grows.
 func (g *graph) findLive() {
 	g.live = make([]placeSet, len(g.code))
 	from, pending := make([][]int, len(g.code)), make([]int, len(g.code))
@@ -89,7 +97,7 @@ func (g *graph) findLive() {
 func (g *graph) liveBefore(pc int) (live placeSet) {
 	in := &g.code[pc]
 	if in.Op.Class == isa.JumpRegister {
-		return 1<<places - 1
+		return 1<<placeCount - 1
 	}
 	if fallsThrough(in) {
 		live = g.live[pc+1]
@@ -98,11 +106,12 @@ func (g *graph) liveBefore(pc int) (live placeSet) {
 		live |= g.live[in.Target]
 	}
 	if in.Dest.File.Queue() {
+		// What is #2 after the push was #1 before it, and so on.
 		queue := placeSet(1<<isa.QueueDepth-1) << placeOf(in.Dest.Reg)
-		live = live&^queue | live&queue>>1&queue
+		live = live&^queue | ((live&queue)>>1)&queue
 	}
-	var room [5]isa.Operand
-	for _, o := range in.AppendSources(room[:0]) {
+	var buffer [5]isa.Operand
+	for _, o := range in.AppendSources(buffer[:0]) {
 		if o.File.Queue() {
 			live |= 1 << placeOf(o.Reg)
 		}
@@ -118,12 +127,14 @@ func (g *graph) unavoidable() []bool {
 	for i, node := range way {
 		position[node], seen[node] = i, true
 	}
+	// furthest is the latest position on the way that a detour so far leads to.
 	furthest := 0
 	for i, node := range way {
 		marks[node] = furthest <= i
 		for pending := []int{node}; len(pending) > 0; pending = pending[1:] {
 			for _, to := range g.next[pending[0]] {
-				if furthest = max(furthest, position[to]); !seen[to] {
+				furthest = max(furthest, position[to])
+				if !seen[to] {
 					seen[to], pending = true, append(pending, to)
 				}
 			}

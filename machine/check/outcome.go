@@ -1,35 +1,41 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"example.com/lxsh/machine/fault"
 )
 
-// turn is a conditional branch on a path, and leads back to those before it.
-type turn struct {
+// decision is a conditional branch on a path, and leads back to those before it.
+type decision struct {
 	pc     int
 	taken  bool
-	before *turn
+	before *decision
 }
 
-// A message names at most maxTurns branches, of the last maxTrail on a path.
+// A message names at most maxNamedDecisions branches, chosen among the last
+// maxSearchedDecisions of a path, so that a finding costs the same however long
+// the body is.
 const (
-	maxTurns = 3
-	maxTrail = 4096
+	maxNamedDecisions    = 3
+	maxSearchedDecisions = 128
 )
 
 // outcome is one thing that an instruction does on some path.
 type outcome struct {
-	*fault.Exception // nil if it raises nothing
+	// Exception is nil if the instruction raises nothing.
+	*fault.Exception
 
-	trail     *turn // of the first such path
-	certain   bool  // every group comes that way
-	rough     bool  // only the rough walk found it
-	masked    bool  // it needs an active lane, and there may be none
-	someLanes bool  // only some lanes or groups have the faulty address
+	// path is the first path with this outcome, and certain says that every group takes it.
+	path    *decision
+	certain bool
+	// rough says that only the rough walk found the outcome.
+	rough bool
+	// needsLane says that the fault needs an active lane, and there may be none.
+	needsLane bool
+	// someLanes says that only some lanes or groups have the faulty address.
+	someLanes bool
 }
 
 func (o *outcome) rule() fault.Rule {
@@ -39,20 +45,21 @@ func (o *outcome) rule() fault.Rule {
 	return o.Rule
 }
 
-// note records an outcome, unless the instruction has had one with its rule.
-func (w *walker) note(pc int, s *state, o outcome) {
+// record keeps an outcome, unless the instruction has had one with its rule.
+func (w *walker) record(pc int, s *groupState, o outcome) {
 	p := &w.points[pc]
 	for i := range p.outcomes {
 		if earlier := &p.outcomes[i]; earlier.rule() == o.rule() {
 			earlier.someLanes = earlier.someLanes || o.someLanes
-			earlier.masked = earlier.masked || o.masked && !earlier.certain
+			earlier.needsLane = earlier.needsLane || o.needsLane && !earlier.certain
 			return
 		}
 	}
-	o.trail, o.certain, o.rough = s.trail, s.certain, w.rough
+	o.path, o.certain, o.rough = s.path, s.certain, w.rough
 	p.outcomes = append(p.outcomes, o)
 }
 
+// findings makes a finding of each outcome that raises, once the walk has ended.
 func (w *walker) findings() (found []Finding) {
 	var unavoidable []bool
 	for pc := range w.code {
@@ -64,17 +71,20 @@ func (w *walker) findings() (found []Finding) {
 			if unavoidable == nil {
 				unavoidable = w.unavoidable()
 			}
-			always := len(outcomes) == 1
-			sure := o.certain || always && unavoidable[pc]
-			// It is a branch's job to keep an index or a group within a tile.
-			if outOfRange(o.Rule) && !sure && (!always || o.someLanes) {
+			onlyOutcome := len(outcomes) == 1
+			sure := o.certain || onlyOutcome && unavoidable[pc]
+			// A branch that guards an access is there to keep an index or a group
+			// within the tile, so it is trusted to, unless every address is wrong.
+			if outOfRange(o.Rule) && !sure && (!onlyOutcome || o.someLanes) {
 				continue
 			}
-			f := Finding{Line: w.code[pc].Line, Rule: o.Rule, Message: o.Message, Conditional: !sure || o.masked}
+			f := newFinding(o.Exception, instructionPlace(&w.code[pc]))
+			f.Conditional = !sure || o.needsLane
 			if !sure {
-				f.remark("%s", w.explain(&o, outcomes[(i+1)%len(outcomes)].trail, unavoidable))
+				other := outcomes[(i+1)%len(outcomes)]
+				w.explain(&f, &o, decisionsThatMatter(o.path, other.path, unavoidable))
 			}
-			if o.masked {
+			if o.needsLane {
 				f.remark("if any lane is active")
 			}
 			found = append(found, f)
@@ -83,44 +93,54 @@ func (w *walker) findings() (found []Finding) {
 	return found
 }
 
-// explain says which branches lead to an outcome: those that set its path
-// apart from another to the same instruction, or else the last ones.
-func (w *walker) explain(o *outcome, other *turn, unavoidable []bool) string {
-	turns := o.trail.without(other)
-	if len(turns) == 0 {
-		turns = o.trail.without(nil)
-		if i := slices.IndexFunc(turns, func(t turn) bool { return unavoidable[t.pc] }); i >= 0 {
-			turns = turns[:i+1]
-		}
+// decisionsThatMatter returns the branches that set a path apart from another
+// to the same instruction, the last first. If there are none, it returns the
+// path's last ones, back to a branch that every path comes to.
+func decisionsThatMatter(path, other *decision, unavoidable []bool) []decision {
+	if differing := path.without(other); len(differing) > 0 {
+		return differing
 	}
-	var ways []string
-	for _, t := range slices.Backward(turns[:min(len(turns), maxTurns)]) {
-		way := "is not taken"
-		if t.taken {
-			way = "is taken"
-		}
-		ways = append(ways, fmt.Sprintf("the branch on line %d %s", w.code[t.pc].Line, way))
+	last := path.without(nil)
+	if i := slices.IndexFunc(last, func(d decision) bool { return unavoidable[d.pc] }); i >= 0 {
+		return last[:i+1]
 	}
-	text := "only on some paths"
-	if ways != nil {
-		text += ", as when " + strings.Join(ways, " and ")
-	}
-	if o.rough {
-		text += "; the body has too many paths to tell whether its conditions rule that out"
-	}
-	return text
+	return last
 }
 
-// without lists the different turns of a path that other lacks, the last first.
-func (t *turn) without(other *turn) (turns []turn) {
-	seen := map[turn]bool{}
-	for n := 0; other != nil && n < maxTrail; other, n = other.before, n+1 {
-		seen[turn{pc: other.pc, taken: other.taken}] = true
+// explain adds to a finding the branches that lead to its outcome.
+func (w *walker) explain(f *Finding, o *outcome, decisions []decision) {
+	var ways []string
+	var places []any
+	for _, d := range slices.Backward(decisions) {
+		way := "the branch on %v is not taken"
+		if d.taken {
+			way = "the branch on %v is taken"
+		}
+		ways, places = append(ways, way), append(places, instructionPlace(&w.code[d.pc]))
 	}
-	for n := 0; t != nil && n < maxTrail && len(turns) < maxTurns; t, n = t.before, n+1 {
-		if key := (turn{pc: t.pc, taken: t.taken}); !seen[key] {
-			seen[key], turns = true, append(turns, key)
+	format := "only on some paths"
+	if ways != nil {
+		format += ", as when " + strings.Join(ways, " and ")
+	}
+	if o.rough {
+		format += "; the body has too many paths to tell whether its conditions rule that out"
+	}
+	f.remark(format, places...)
+}
+
+// without lists the different decisions of a path that another lacks, the last first.
+func (d *decision) without(other *decision) (list []decision) {
+	if d == other {
+		return nil
+	}
+	seen := map[decision]bool{}
+	for n := 0; other != nil && n < maxSearchedDecisions; other, n = other.before, n+1 {
+		seen[decision{pc: other.pc, taken: other.taken}] = true
+	}
+	for n := 0; d != nil && n < maxSearchedDecisions && len(list) < maxNamedDecisions; d, n = d.before, n+1 {
+		if key := (decision{pc: d.pc, taken: d.taken}); !seen[key] {
+			seen[key], list = true, append(list, key)
 		}
 	}
-	return turns
+	return list
 }

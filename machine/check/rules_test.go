@@ -38,6 +38,24 @@ var rules = []struct{ want, text string }{
 	{"1 stack-position", "VPAR .k, ->{S<256B>, T<256B>/T<256B>, S<256B>}" + stop},
 	{"2 tile-released", "VPAR .k, T#1{/.reuse}, ->T<256B> | VPAR .k, T#2" + stop},
 
+	{"1 matrix-type", "TMATMUL <FP16, {S16/BF16}>, T#1, T#2, ->ACC<1KB>"},
+	{"5 acc-empty", loadA + loadB + multiply + takeACC + "{/" + multiply + "}" + takeACC},
+	{"4 acc-mismatch", loadA + loadB + multiply + "ACCCVT <{S32/FP32}>, ->T<1KB>"},
+	{"1 acc-size", "TMATMUL <LB0:16, LB1:{17/16}, FP16>, T#1, T#2, ->ACC<1KB>"},
+	{"3 tile-layout", loadA + "TLOAD.{ND2NZ/ND2ZN} <LB0:16, LB1:16, FP16>, [a1], ->U<512B> | " + multiply},
+	{"1 tile-shape", "TGEMV <LB0:{2/1}, FP16>, T#1, T#2, ->ACC<1KB>"},
+	{"1 frame-size", "FENTRY [ra ~ s1], sp!, {16/24}"},
+	{"3 copy-length", "BSTART | lui {16/15}, ->a2 | MSET [a0, a1, a2]"},
+	{"4 copy-overlap", "BSTART | c.movi 8, ->a1 | c.movi {9/8}, ->a2 | MCOPY [zero, a1, a2]"},
+	{"1 branch-target", "BSTART IND | addtpc .l, ->t | addi t#1, {2/0}, ->t | setc.tgt t#1 | .l: BSTART"},
+	{"1 branch-target?", "1000: 0000 C.BSTART COND, {0x2000/0x1004} | 1002: 0000 c.setc.eq a0, a1 | 1004: 0000 C.BSTART"},
+	{"3 system-call", "BSTART.SYS | addi zero, {56/64}, ->x1 | acrc 1"},
+	{"2 system-call", "BSTART | {ebreak 0/}"},
+	{"2 bad-encoding", "BSTART | {<unknown>/}"},
+	{"3 bad-encoding", "BSTART | BSTOP | {<unknown>/}"},
+
+	{"2 not-allowed-in-block", "BSTART.{STD/FP} | fadd.fs a0, a1, ->a0"},
+	{"2 not-allowed-in-block", "BSTART.{STD/SYS} | acrc 1"},
 	{"2 global-access-in-vector-block", "{VSEQ/MSEQ} .k, [a0], ->T<256B> | .k: v.lwi.brg [ri0, lc0<<2, 0], ->t.d | " + complete},
 	{"2 not-allowed-in-block", vpar + "{c.movi 1/addi zero, 1}, ->t | addi t#1, 1, ->t"},
 	{"2 not-allowed-in-block", "BSTART.STD | addi {p/a0}, 1, ->t"},
@@ -100,7 +118,7 @@ func TestBodiesWithNoHeader(t *testing.T) {
 	expect(t, anything)
 	expect(t, "v.rdadd lc0.uw, ->a0.d | addi a0, 0, ->t", "2 reduce-output-is-input")
 	expect(t, "v.sw zero.sw, [ta, lc0<<2]", "1 store-to-input-tile")
-	if got := check.ProgramAs(assemble(t, anything), isa.VSEQ); len(got) != 1 || got[0].Rule != fault.GlobalAccessInVectorBlock {
+	if got := check.ProgramAs(assemble(t, anything), isa.VSEQ, fault.Set{}); len(got) != 1 || got[0].Rule != fault.GlobalAccessInVectorBlock {
 		t.Errorf("as VSEQ: %v", got)
 	}
 }

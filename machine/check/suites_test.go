@@ -46,7 +46,7 @@ func (a *auditor) Rewind(*machine.Run) error { return nil }
 func (a *auditor) End(r *machine.Run) error {
 	ran, b := a.ran[r], r.Block()
 	delete(a.ran, r)
-	if r.Status() != machine.Committed || b.Kind.MovesTiles() {
+	if r.Status() != machine.Committed || b.Kind.Family() != isa.VectorFamily {
 		return nil
 	}
 	a.checked.Add(1)
@@ -60,10 +60,7 @@ func (a *auditor) End(r *machine.Run) error {
 
 func findingsOf(r *machine.Run) []check.Finding {
 	b := r.Block()
-	if b.Kind == isa.STD {
-		return check.Body(b.Entry, legal.Signature{Kind: isa.STD})
-	}
-	h := legal.Header{Kind: b.Kind, Bounds: [3]int64(b.Bounds), DR: b.DR, VS8: b.VS8, Inputs: len(b.Inputs)}
+	h := legal.Header{Kind: b.Kind, Bounds: [3]int64(b.Bounds), DR: b.DR, VS8: b.VS8, Inputs: len(b.Inputs), Ignore: r.Machine().Config().Ignore}
 	for _, o := range b.Outputs {
 		h.Outputs = append(h.Outputs, legal.Output{Queue: o.Queue, Size: memory.TileSizeFor(o.Bytes)})
 	}
@@ -85,7 +82,8 @@ func findingsOf(r *machine.Run) []check.Finding {
 func TestCheckIsSilentOnCorrectKernels(t *testing.T) {
 	var checked atomic.Int64
 	t.Cleanup(func() {
-		if t.Logf("checked %d blocks", checked.Load()); checked.Load() == 0 {
+		t.Logf("checked %d blocks", checked.Load())
+		if checked.Load() == 0 {
 			t.Error("no block ran")
 		}
 	})
@@ -113,7 +111,11 @@ func TestCheckIsSilentOnCorrectKernels(t *testing.T) {
 
 // filesUnder lists the files in a tree whose names end in suffix.
 func filesUnder(t *testing.T, root, suffix string) (files []string) {
-	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(path, suffix) {
 			files = append(files, path)
 		}

@@ -131,6 +131,6 @@ test_encoding = cases(encoding, row = rows("""
     v.sw zero.uw, [to, t#1.ud<<34]        | v.sw zero.uw, [to, t#1.ud<<33]
     v.lwi [ta, lc0<<3, 0], ->vt.w         | v.lw [ta, lc0.uh<<3], ->vt.w
     v.lwi [ta, 0], ->vt.h                 | v.lhi [ta, 0], ->vt.h
-    v.lwi.brg [ta, 0], ->t.w              | v.lwi.brg [ta, 0], ->t.d
+    v.lwi.brg [ta, 0], ->p                | v.lwi.brg [ta, 0], ->t.w
     v.lw.add [ta], zero.uw, ->vt.w        | v.lw.add [t#1.ud], zero.uw, ->vt.w
 """))

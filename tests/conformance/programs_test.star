@@ -95,9 +95,9 @@ test_refused = cases(refused, row = rows("""
     DIRECT   BSTART.VPAR DIRECT, .k | B.TEXT .k
     .gone    VPAR .gone
     T#17     VPAR .k, T#17
-    scope    BSTART.VPAR 163, FP16
-    scope    BSTART.CUBE MAMULB, FP16
-    scope    BSTART.STD CALL, .k
+    scope    BSTART.VPAR 164, FP16
+    scope    BSTART.CUBE TADD, FP16
+    setc.tgt BSTART.STD RET
     .word    .word 1
     .macro   .macro twice
 """))

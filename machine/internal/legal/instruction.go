@@ -11,9 +11,9 @@ import (
 // Instruction returns the first exception that an instruction raises under a
 // header whenever it runs, or nil.
 func (s *Signature) Instruction(in *isa.Instruction) *fault.Exception {
-	var room [5]isa.Operand
+	var buffer [5]isa.Operand
 	first := fault.First(s.checkBlock(in), s.checkDest(in))
-	for _, o := range in.AppendSources(room[:0]) {
+	for _, o := range in.AppendSources(buffer[:0]) {
 		first = fault.First(first, s.checkSource(o.Reg))
 	}
 	if in.Contiguous && (s.PerLane(in.Base.Reg) || s.PerLane(in.Offset.Reg)) {

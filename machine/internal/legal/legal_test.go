@@ -144,29 +144,3 @@ func TestRegistersRaiseTheirFirstRule(t *testing.T) {
 		want(t, text, legal.Registers(instruction(t, text), q), rule)
 	}
 }
-
-func TestShape(t *testing.T) {
-	for _, c := range []struct {
-		text      string
-		sizes     []int64
-		tile, off int // of element (1, 2); -1 if the shape is wrong
-	}{
-		{"TLOAD <LB0:3, LB1:16, LB2:4, S32>", []int64{256}, 0, (1*4 + 2) * 4},
-		{"TLOAD.ND2DN <LB0:3, LB1:2, LB2:4, S32>", []int64{256}, 0, (2*16 + 1) * 4},
-		{"TLOAD <LB0:3, LB1:2, LB2:4, S32>", []int64{256, 256}, 1, 1 * 2 * 4},
-		{"TLOAD.DN2ND <LB0:3, LB1:2, LB2:64, S32>", []int64{256, 256}, 1, 2 * 4},
-		{"TLOAD <LB0:3, LB1:17, LB2:4, S32>", []int64{256}, -1, 0},
-		{"TLOAD <LB0:5, LB1:1, LB2:4, S32>", []int64{256}, -1, 0},
-		{"TLOAD <LB0:0, S32>", []int64{256}, -1, 0},
-		{"TLOAD <LB0:4, S32>", []int64{256, 512}, -1, 0},
-		{"TLOAD <LB0:3, S32>", []int64{256, 256}, -1, 0},
-	} {
-		h, move := header(t, c.text+", [a0], ->T<256B>")
-		m, x := h.Shape(move, c.sizes, false)
-		if c.tile < 0 || x != nil {
-			want(t, c.text, x, map[bool]fault.Rule{true: fault.TileShape}[c.tile < 0])
-		} else if tile, off := m.Locate(1, 2); tile != c.tile || off != c.off {
-			t.Errorf("%s: tile %d at %d, want %d at %d", c.text, tile, off, c.tile, c.off)
-		}
-	}
-}

@@ -27,8 +27,8 @@ type Queues interface {
 // Registers returns the first exception that an instruction raises for what
 // the queues hold, or nil.
 func Registers(in *isa.Instruction, q Queues) *fault.Exception {
-	var room [5]isa.Operand
-	sources := in.AppendSources(room[:0])
+	var buffer [5]isa.Operand
+	sources := in.AppendSources(buffer[:0])
 	var first *fault.Exception
 	if in.Op.Class == isa.StoreBridge {
 		first, sources = checkHandle(in, q), sources[1:]
@@ -59,7 +59,7 @@ func checkRead(o isa.Operand, s Slot) *fault.Exception {
 		return fault.New(fault.RegisterEmpty, "nothing has been pushed as far as %s", o.Reg).
 			WithHint("each group starts with empty queues, and #1 is the newest")
 	case s.Released:
-		return fault.New(fault.RegisterReleased, "%s was released by its read on line %d", o.Reg, s.ReleasedOn).
+		return fault.New(fault.RegisterReleased, "%s was released by its read on %v", o.Reg, fault.Place{Line: s.ReleasedOn}).
 			WithHint("add .reuse to that read to keep the register")
 	case o.File.Vector() && s.Size != o.Type.Size():
 		e := fault.New(fault.RegisterWidthMismatch, "%s was written at width %s (%d bits) and is read as %s (%d bits)",

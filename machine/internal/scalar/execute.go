@@ -45,11 +45,8 @@ func (e *Executor) execute(s *step) *fault.Exception {
 		e.write(s, old)
 	case isa.BlockState:
 		e.write(s, e.blockState(s.in.Imm[0]))
-	case isa.SystemCall:
+	case isa.SystemCall, isa.Breakpoint:
 		return e.systemCall(s)
-	case isa.Breakpoint:
-		return e.at(s, fault.New(fault.SystemCall, "the program reached an ebreak").
-			WithHint("compilers put one where a program must not get to, as after a failed assert or at abort()"))
 	case isa.Stop:
 		return e.end()
 	default:

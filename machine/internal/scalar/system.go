@@ -3,20 +3,9 @@ package scalar
 import (
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
+	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
-)
-
-// linuxRequest is the operand of acrc that asks for a Linux system call.
-const linuxRequest = 1
-
-// The system calls that a program gets, by their Linux numbers. None reaches a file.
-const (
-	callIoctl     = 29
-	callWrite     = 64
-	callWritev    = 66
-	callExit      = 93
-	callExitGroup = 94
 )
 
 // A failed call returns one of Linux's error numbers, negated.
@@ -37,26 +26,23 @@ const (
 type piece struct{ addr, size uint64 }
 
 func (e *Executor) systemCall(s *step) *fault.Exception {
-	if request := s.in.Imm[0]; request != linuxRequest {
-		return e.at(s, fault.New(fault.SystemCall, "acrc %d asks for a service that lxsh does not give", request).
-			WithHint("only acrc 1, a Linux system call, is modelled"))
+	number := e.slots[isa.X1]
+	if x := legal.SystemCall(s.in, number); x != nil {
+		return e.at(s, x)
 	}
 	args := e.slots[isa.A0:]
 	var result int64
 	var x *fault.Exception
-	switch number := e.slots[isa.X1]; number {
-	case callExit, callExitGroup:
+	switch number {
+	case legal.CallExit, legal.CallExitGroup:
 		e.block.Control.Exited, e.block.Control.Status, e.done = true, args[0], true
 		return nil
-	case callIoctl:
+	case legal.CallIoctl:
 		result = errorNoTerminal
-	case callWrite:
+	case legal.CallWrite:
 		result, x = e.writePieces(args[0], []piece{{args[1], args[2]}})
-	case callWritev:
+	case legal.CallWritev:
 		result, x = e.writeVector(args[0], args[1], args[2])
-	default:
-		x = fault.New(fault.SystemCall, "the program asks for system call %d (in x1)", int64(number)).
-			WithHint("a program may use only exit (93, 94), write (64), writev (66) and ioctl (29)")
 	}
 	if x != nil {
 		return e.at(s, x)

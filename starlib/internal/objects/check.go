@@ -5,6 +5,7 @@ import (
 
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/check"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
 )
@@ -38,20 +39,20 @@ func checkProgram(c *bind.Call) (starlark.Value, error) {
 func findingsOf(c *bind.Call, subject starlark.Value, kind isa.BlockKind) ([]check.Finding, error) {
 	switch v := subject.(type) {
 	case body:
-		return check.Headless(v.entry, kind), nil
+		return check.Headless(v.entry, kind, fault.Set{}), nil
 	case Kernel:
 		// A kernel prints as its assembly, or else as the reason why it has none.
 		p, err := asm.Assemble("", v.String())
 		if err != nil {
 			return nil, c.Errorf("got %s", v)
 		}
-		return check.ProgramAs(p, kind), nil
+		return check.ProgramAs(p, kind, fault.Set{}), nil
 	case program, starlark.String:
 		source, err := toSource(c, v, nil)
 		if err != nil {
 			return nil, err
 		}
-		return check.ProgramAs(source.Program, kind), nil
+		return check.ProgramAs(source.Program, kind, fault.Set{}), nil
 	}
 	return nil, c.Errorf("got %s, want assembly text, a program, a body or a kernel", subject.Type())
 }

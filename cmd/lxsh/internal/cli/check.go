@@ -12,6 +12,7 @@ import (
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/check"
 	"example.com/lxsh/machine/elffile"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -27,13 +28,15 @@ func checkCommand() command {
 				kind, err = check.ParseBlock(name)
 				return err
 			})
-			return func(c *console.Console, files []string) error { return checkFiles(c, files, kind) }
+			var ignore fault.Set
+			ignoreFlag(flags, &ignore, "check as for a machine that runs past these `RULES`, with commas between")
+			return func(c *console.Console, files []string) error { return checkFiles(c, files, kind, ignore) }
 		},
 	}
 }
 
 // checkFiles checks every file, whatever the ones before it held.
-func checkFiles(c *console.Console, files []string, kind isa.BlockKind) (failure error) {
+func checkFiles(c *console.Console, files []string, kind isa.BlockKind, ignore fault.Set) (failure error) {
 	if len(files) == 0 {
 		return usagef("check needs a file")
 	}
@@ -43,7 +46,7 @@ func checkFiles(c *console.Console, files []string, kind isa.BlockKind) (failure
 			failure = err
 			continue
 		}
-		for _, f := range check.ProgramAs(p, kind) {
+		for _, f := range check.ProgramAs(p, kind, ignore) {
 			fmt.Fprintln(c.Out, f)
 			failure = errReported
 		}
