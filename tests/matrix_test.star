@@ -21,6 +21,18 @@ def a_tile_is_its_matrix(layout):
 
 test_a_tile_is_its_matrix = cases(a_tile_is_its_matrix, layout = ["ND", "DN", "NZ", "ZN", "ZZ", "NN"])
 
+def a_smaller_store_takes_the_corner(layout):
+    out = m.mem.alloc(i32[4])
+    m.tstore(m.tload(m.mem.alloc(arange(9, i32)), 3, 3, layout = layout), out, 2, 2)
+    assert.eq(out, [0, 1, 3, 4])
+
+test_a_smaller_store_takes_the_corner = cases(a_smaller_store_takes_the_corner, layout = ["ND", "DN", "NZ"])
+
+def test_a_row_major_tile_can_be_stored_in_another_shape():
+    out = m.mem.alloc(i32[9])
+    m.tstore(m.tload(m.mem.alloc(arange(6, i32)), 2, 3), out, 3, 2, stride = 3)
+    assert.eq(out, [0, 1, 0, 2, 3, 0, 4, 5, 0])
+
 def test_memory_may_be_column_major():
     buf, out = m.mem.alloc(arange(8, f32)), m.mem.alloc(f32[6])
     t = m.tload(buf, 3, 2, stride = 4, layout = "DN2ZN")

@@ -57,6 +57,9 @@ func (h *Header) validateTypes() error {
 	if !named(written) {
 		return fmt.Errorf("%s needs a second element type", h.Kind)
 	}
+	if data.Pad > isa.PadMin {
+		return fmt.Errorf("%s has a pad that does not exist", h.Kind)
+	}
 	if _, ok := written.PadValue(data.Pad); !ok {
 		return fmt.Errorf("%s has no infinity to pad with", written)
 	}

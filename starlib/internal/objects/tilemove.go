@@ -33,7 +33,7 @@ func tileMoveMembers() []bind.Member[*Machine] {
 			Name: "tstore", Params: "(tile, buf, rows, cols, stride=cols, offset=0, pitch=cols, layout=tile.layout)",
 			Text: "Runs a TSTORE to a region. The tile is given like an input of `vpar`, and the numbers are those of `tload`. " +
 				"It must hold the region's type, or bare bytes as `tile.raw` does.\n\n" +
-				"`layout` is the tile's order, or both sides as in `\"NZ2DN\"`. A tile that was laid out in another order than ND brings its own `layout` and `pitch`.",
+				"`layout` is the tile's order, or both sides as in `\"NZ2DN\"`. A tile that has a layout brings its own `layout` and `pitch`, so fewer rows or columns than it has are its top left corner.",
 			Example: "buf = m.mem.alloc(u32[6])\nm.tstore(array([1, 2, 3, 4], u32), buf, 2, 2, stride=3)\nassert.eq(buf, [1, 2, 0, 3, 4, 0])",
 		}},
 	}
@@ -116,7 +116,9 @@ func (m *Machine) storeBlock(r *rectangle, orders string, from starlark.Value) (
 	if err := r.setOrders(isa.TSTORE, orders); err != nil {
 		return b, err
 	}
-	if note.Order != isa.ND && r.pitch == 0 {
+	// A row-major tile may also be stored in a shape that does not fit inside its own.
+	isCorner := int(r.rows) <= note.ValidRows && int(r.cols) <= note.Cols
+	if r.pitch == 0 && (note.Order != isa.ND || isCorner) {
 		r.pitch = positive(note.Cols)
 	}
 	// The machine raises for a wrong fractal order, but trusts these two.
