@@ -358,7 +358,8 @@ INSTRUCTIONS = {
         scalar_source("a") + SCALAR_DEST + [flaw("ssr-unknown", id = "0x26"), flaw("ssr-read-only", id = "cycle")],
         a = "zero", id = "gp", d = "t",
     ),
-    "jump": instruction("{op} {a}", scalar_source("a") + [flaw("branch-out-of-body", op = "jr")], op = "setc.tgt", a = "ri0"),
+    # A tile that is not bound has no address, so a jump to it has no target.
+    "jump": instruction("{op} {a}", scalar_source("a")[:-1] + [flaw("branch-out-of-body", op = "jr")], op = "setc.tgt", a = "ri0"),
     "load from a tile": instruction(LOAD, OFFSET + DEST + LOCAL_LOAD, d = "vt.w", **(IN_TILE | dict(base = TA))),
     "load from memory": instruction(LOAD, OFFSET + DEST + GLOBAL + GLOBAL_LOAD, d = "vt.w", **IN_MEMORY),
     "scalar load from a tile": instruction(LOAD, on_lane_0(LOCAL_LOAD), d = "t", stride = 0, **(IN_TILE | dict(base = TA))),
