@@ -110,8 +110,8 @@ func TestAnyTileBlockRunsOrIsRefused(t *testing.T) {
 		}
 	}
 	for _, kind := range kinds {
-		// Chance seldom gives an .ACC form the shape that ACC has.
-		if ran[kind] == 0 && !kind.Reaches(isa.ReadsACC) {
+		// Chance seldom finds the shape that ACC has, or the types and tiles of an MX form.
+		if ran[kind] == 0 && !kind.Reaches(isa.ReadsACC) && !kind.Info().Scaled {
 			t.Errorf("no %s ran", kind)
 		}
 	}
