@@ -101,7 +101,7 @@ func (r *Run) locate(x *fault.Exception) *fault.Exception {
 		}
 		place = r.completeInBody(place)
 		// Outside a call a label is seldom a function, and the line says enough.
-		if inCall && place.PC != 0 {
+		if inCall && (place.PC != 0 || place.Line != 0) {
 			return withFunction(r.text(), place)
 		}
 		return place

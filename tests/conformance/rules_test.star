@@ -46,6 +46,31 @@ SAVED = ["s0", "s1", "s2", "s3", "s4"]
 PUSH = "v.addi lc0.uh, 0, ->vt.w\n"
 OPEN = "v.lwi.brg [ta, lc0<<2, 0], ->t.d\n"
 CLOSE = "v.sw.brg t#1.ud, [to, lc0<<2, lc1.uh<<8]\n"
+OPERANDS = "".join(["TLOAD.%s <LB0:16, LB1:16, FP16>, [a0, zero], ->T<512B>\n" % layout for layout in ["ND2NZ", "ND2ZN"]])
+MULTIPLY = OPERANDS + "TMATMUL <LB0:16, LB1:16, LB2:16, FP16>, T#2.reuse, T#1.reuse, ->ACC<1KB>\n"
+CONVERT = "ACCCVT NZ2ND, <LB0:%d, LB1:16, FP32>, ACC, ->T<2KB>\n"
+
+def trapped(flag, instruction, bad, near_miss):
+    """A float rule: lane 3 of the instruction has the operand bad, and the others near_miss."""
+    text = "v.lw [ta, lc0<<2], ->vt.w\n" + instruction + ", ->vt.w"
+    run = lambda x: block(text, options = dict(trap = [flag]), inputs = [array([near_miss] * 3 + [x] + [near_miss] * 60, f32)])
+    return rule(run(bad), run(near_miss), group = 0, lane = 3, line = 2)
+
+def copying(kind, count):
+    def run():
+        m = machine()
+        m.mem.alloc(1 << 17, addr = DATA)
+        m.call(kind + " [a0, a1, a2]", args = [DATA, DATA + 8, count])
+
+    return run
+
+def requiring(limit):
+    def run():
+        k = kernel()
+        k.require(k.lc0 < limit, "too many lanes")
+        machine().vpar(k, lb = 64)
+
+    return run
 
 ILLEGAL_PARAMETER = {
     "too-many-input-tiles": rule(block(inputs = [X] * 9), block(inputs = [X] * 8)),
@@ -58,9 +83,18 @@ ILLEGAL_PARAMETER = {
     "tile-size": rule(block(outputs = ["T<512KB>"]), block(outputs = ["T<256KB>"])),
     "tile-list-last": header("BSTART.VPAR\nB.IOT T#1%s\nB.TEXT .k", "", ", last"),
     "tile-shape": header("TLOAD <LB0:%d, LB1:2, LB2:4, S32>, [a0], ->T<256B>", 5, 4),
+    "acc-mismatch": header(MULTIPLY + CONVERT, 17, 16, line = 4),
+    "acc-size": header(OPERANDS + "TMATMUL <LB0:16, LB1:16, LB2:16, FP16>, T#2, T#1, ->ACC<%s>", "512B", "1KB", line = 3),
+    "frame-size": header("BSTART\naddi a0, 64, ->sp\nFENTRY [ra ~ s1], sp!, %d", 16, 24, line = 3),
+    "copy-length": rule(copying("MSET", 65536), copying("MSET", 65535), line = 1),
 }
 
 ILLEGAL_INSTRUCTION = {
+    "matrix-type": header(OPERANDS + "TMATMUL <LB0:16, LB1:16, LB2:16, FP16, %s>, T#2, T#1, ->ACC<1KB>", "S16", "BF16", line = 3),
+    "acc-empty": header(MULTIPLY + CONVERT % 16 + "%s" + CONVERT % 16, "", MULTIPLY, line = 5),
+    "branch-target": header("BSTART IND\naddtpc .next, ->t\naddi t#1, %d, ->t\nsetc.tgt t#1\n.next: VPAR .k", 2, 0, address = 18),
+    "system-call": header("BSTART.SYS\naddi zero, %d, ->x1\nacrc 1\nVPAR .k", 28, 29, line = 3),
+    "bad-encoding": body("%s .over\n<unknown>\n.over: bstop", "b.z", "b.nz", line = 2),
     "stack-position": rule(block(outputs = ["S<256B>", u32[64]]), block(outputs = [u32[64], "S<256B>"])),
     "tile-empty": header("VPAR .k, %s", "T#2", "T#1"),
     "tile-released": header("VPAR .k, %s\nVPAR .k, T#1", "T#1", "T#1.reuse", line = 2),
@@ -130,6 +164,9 @@ RACE = {
 }
 
 UNDEFINED = {
+    "tile-layout": header(OPERANDS + "TMATMUL <LB0:16, LB1:16, LB2:16, FP16>, %s, ->ACC<1KB>", "T#1, T#2", "T#2, T#1", line = 3),
+    "copy-overlap": rule(copying("MCOPY", 9), copying("MCOPY", 8), line = 1, address = DATA + 8),
+    "lane-overlap": body("v.srli lc0.uh, %d, ->vt.w\nv.sw lc0.uw, [to, vt#1.uw<<2]", 1, 0, lambda text: block(text, lb = 64), line = 2, lane = 1, address = TO),
     "uninitialized-read": rule(
         block("v.lwi [ta, lc0<<2, 0], ->vt.w", inputs = [X[:40]]),
         block("v.lwi [ta, lc0<<2, 0], ->vt.w", inputs = [X[:40]], lb = 40),
@@ -165,6 +202,16 @@ UNDEFINED = {
     "non-uniform-scalar": body("v.srli lc0.uh, %d, ->vt.w\nl.addi vt#1.uw, 0, ->t", 5, 6, line = 2, lane = 32),
 }
 
+FLOAT = {
+    "float-invalid": trapped("invalid", "v.fsqrt vt#1.fs", -1, 0),
+    "float-divide-by-zero": trapped("divide_by_zero", "v.frecip vt#1.fs", 0, 1e-30),
+    "float-overflow": trapped("overflow", "v.fmul vt#1.reuse.fs, vt#1.fs", 2e19, 1e19),
+    "float-underflow": trapped("underflow", "v.fmul vt#1.reuse.fs, vt#1.fs", 1e-20, 2e-19),
+    "float-inexact": trapped("inexact", "v.frecip vt#1.fs", 3, 4),
+}
+
+ASSERTION = {"assertion-failed": rule(requiring(63), requiring(64), group = 0, lane = 63, line = 2)}
+
 LIMIT = {
     "group-limit": rule(block(options = dict(max_groups = 2), lb = 129), block(options = dict(max_groups = 2), lb = 128)),
     "block-limit": rule(program("VPAR .k\n" * 3, max_blocks = 2), program("VPAR .k\n" * 2, max_blocks = 2), line = 3),
@@ -180,6 +227,8 @@ KINDS = [
     ("memory_fault", MEMORY_FAULT, None),
     ("race", RACE, None),
     ("undefined", UNDEFINED, None),
+    ("float", FLOAT, None),
+    ("assertion", ASSERTION, None),
     ("limit", LIMIT, None),
 ]
 RULES = {id: (kind, case, case.trap or trap) for kind, table, trap in KINDS for id, case in table.items()}
