@@ -62,7 +62,13 @@ func (r *Run) enter() error {
 // leave ends such a call. If the block has ended, its program goes on.
 func (r *Run) leave(err error) error {
 	r.running = false
-	if r.program != nil && r.Done() {
+	if !r.Done() {
+		return err
+	}
+	if err == nil {
+		err = r.output.err
+	}
+	if r.program != nil {
 		return r.program.follow(err)
 	}
 	return err

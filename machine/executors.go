@@ -2,6 +2,7 @@ package machine
 
 import (
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/internal/frame"
@@ -14,27 +15,25 @@ import (
 
 // executorMakers says who runs each family of blocks. A new family needs a line
 // here, and nothing else in this package.
-var executorMakers = map[isa.Family]func() exec.Executor{
-	isa.VectorFamily: func() exec.Executor { return new(vectorExecutor) },
-	isa.ScalarFamily: func() exec.Executor { return new(scalarExecutor) },
-	isa.MoveFamily:   func() exec.Executor { return exec.Whole(new(tilemove.Operation)) },
-	isa.MatrixFamily: func() exec.Executor { return exec.Whole(new(matrix.Operation)) },
-	isa.FrameFamily:  func() exec.Executor { return exec.Whole(new(frame.Operation)) },
-	isa.EmptyFamily:  func() exec.Executor { return exec.Whole(emptyOperation{}) },
+var executorMakers = map[isa.Family]func(*Machine) exec.Executor{
+	isa.VectorFamily: func(m *Machine) exec.Executor { return newVectorExecutor(m.config.Order) },
+	isa.ScalarFamily: func(*Machine) exec.Executor { return new(scalarExecutor) },
+	isa.MoveFamily:   func(*Machine) exec.Executor { return exec.Whole(new(tilemove.Operation)) },
+	isa.MatrixFamily: func(*Machine) exec.Executor { return exec.Whole(new(matrix.Operation)) },
+	isa.FrameFamily:  func(*Machine) exec.Executor { return exec.Whole(new(frame.Operation)) },
+	isa.EmptyFamily:  func(*Machine) exec.Executor { return exec.Whole(emptyOperation{}) },
 }
 
-// executors holds one machine's executors, by family. Each is made for its
+// executorOf returns the machine's executor of a family. Each is made for its
 // first block, and keeps its storage and decoded code for the next.
-type executors []exec.Executor
-
-func (e *executors) of(family isa.Family) exec.Executor {
-	for len(*e) <= int(family) {
-		*e = append(*e, nil)
+func (m *Machine) executorOf(family isa.Family) exec.Executor {
+	for len(m.executors) <= int(family) {
+		m.executors = append(m.executors, nil)
 	}
-	if (*e)[family] == nil {
-		(*e)[family] = executorMakers[family]()
+	if m.executors[family] == nil {
+		m.executors[family] = executorMakers[family](m)
 	}
-	return (*e)[family]
+	return m.executors[family]
 }
 
 // bodyExecutor is the executor of a block with a body, as the debugger needs it.
@@ -51,6 +50,9 @@ type bodyExecutor interface {
 	// advanceUntil runs at least one instruction and at most n. It stops before
 	// the group at a position, and before an instruction whose index is marked.
 	advanceUntil(n uint64, position int, marks []bool) *fault.Exception
+
+	// Counts returns what the block has counted, if it was asked to.
+	Counts() event.Counts
 
 	// rewind takes a pausable block back to a step, or to some step before it.
 	rewind(step uint64)

@@ -74,7 +74,7 @@ func (r *Run) detach() {
 		record.results = e.Results()
 	}
 	if r.body != nil {
-		record.position = r.body.position()
+		record.position, record.counts = r.body.position(), r.body.Counts()
 		if r.grid.Groups > 0 && (!r.unseen || record.status != Committed) {
 			record.registers = r.body.snapshot()
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/vector"
 )
@@ -127,6 +128,19 @@ func (g *Group) P() (uint64, error) {
 		return 0, err
 	}
 	return regs.P(), nil
+}
+
+// Flags returns the sticky float flags as the group sees them.
+func (g *Group) Flags() (floats.Flags, error) {
+	regs, err := g.Registers()
+	if err != nil {
+		return 0, err
+	}
+	// For speed, the groups of a parallel block that nobody looks at share their flags.
+	if group, ok := regs.group.(*vector.Group); ok && group.FlagsInherited() {
+		return 0, fmt.Errorf("the flags of group %d were not kept apart from those of the groups before it: run the block paused, or trace that group", g.id)
+	}
+	return regs.group.Flags(), nil
 }
 
 // Next returns the instruction that the group stands before, or nil once it is done.

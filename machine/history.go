@@ -82,7 +82,7 @@ func (r *Run) Back(n uint64) (uint64, error) {
 func (r *Run) revive() {
 	m := r.m
 	r.record = record{}
-	r.attach(m.executors.of(r.header.Kind.Family()))
+	r.attach(m.executorOf(r.header.Kind.Family()))
 	m.active, m.revivable = r, nil
 	if r.program != nil {
 		r.program.err = nil
@@ -99,7 +99,7 @@ func (m *Machine) changed() {
 		return
 	}
 	m.revivable = nil
-	m.executors.of(r.header.Kind.Family()).Close()
+	m.executorOf(r.header.Kind.Family()).Close()
 }
 
 // memoryHost keeps a paused block replayable while the host changes memory.

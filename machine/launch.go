@@ -46,7 +46,7 @@ func (m *Machine) startBlock(b Block, pausable bool) (*Run, error) {
 	if err := b.validate(); err != nil {
 		return nil, err
 	}
-	r := &Run{m: m}
+	r := &Run{m: m, output: new(m.output)}
 	r.readBlock(b)
 	if err := r.validateData(); err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (m *Machine) startBlock(b Block, pausable bool) (*Run, error) {
 			return nil, err
 		}
 	}
-	r.header.Pausable = pausable
+	r.header.Pausable, r.header.Control.Output = pausable, r.output.write
 	if err := r.launch(b.Observers); err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (r *Run) launch(observers []Observer) error {
 	m.changed()
 	m.active, m.last = r, r
 
-	executor := m.executors.of(r.header.Kind.Family())
+	executor := m.executorOf(r.header.Kind.Family())
 	x := r.checkHeader()
 	if x == nil {
 		x = executor.Check(&r.header)
@@ -91,9 +91,7 @@ func (r *Run) launch(observers []Observer) error {
 	}
 	r.audience.gather(r, m.config.Observers, observers)
 	if x == nil {
-		if e, ok := executor.(*vectorExecutor); ok {
-			e.order = r.order
-		}
+		r.header.Count = r.audience.count
 		r.attach(executor)
 		executor.Start(&r.header)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -25,7 +24,7 @@ type Machine struct {
 	maxCallBlocks int
 
 	state     exec.State
-	executors executors
+	executors []exec.Executor // by family
 	loaded    loadedData
 	output    output
 
@@ -102,13 +101,6 @@ func (m *Machine) Copy() (*Machine, error) {
 	c.loaded = m.loaded.copyInto(global)
 	return c, nil
 }
-
-// output is where programs write. A nil writer drops what it is given.
-type output struct{ stdout, stderr io.Writer }
-
-// SetOutput says where programs write by system calls, and kernels print. Until
-// it is called, and for a nil writer, that text is dropped.
-func (m *Machine) SetOutput(stdout, stderr io.Writer) { m.output = output{stdout, stderr} }
 
 // Memory returns the machine's global memory.
 func (m *Machine) Memory() *memory.Global { return (*memory.Global)(m.state.Global) }

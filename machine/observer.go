@@ -49,6 +49,8 @@ type Interest struct {
 	// block, and a block without a body, count as group 0.
 	Events bool
 	Groups []int
+	// Count asks the block to count, in all groups: see [Run.Counts]. That needs no events.
+	Count event.CountLevel
 }
 
 // EventFunc is an [Observer] of events alone.
@@ -74,6 +76,7 @@ type audience struct {
 	// that any member wants.
 	everyGroup bool
 	positions  []int
+	count      event.CountLevel
 
 	// event is the storage that every step's event uses.
 	event *Event
@@ -112,6 +115,7 @@ func (a *audience) add(r *Run, o Observer) {
 			}
 		}
 	}
+	a.count = max(a.count, interest.Count)
 	a.members = append(a.members, member{o, interest})
 }
 

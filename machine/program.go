@@ -50,9 +50,7 @@ type ProgramRun struct {
 	continuing bool
 	// results holds a0 and a1 as the last block left them.
 	results [2]uint64
-	// outputErr is the first failure to write the program's output.
-	outputErr error
-	err       error
+	err     error
 }
 
 // RunProgram runs a program from its first header, and returns a run for each
@@ -102,18 +100,8 @@ func (m *Machine) newProgramRun(p *isa.Program, observers []Observer, pausable b
 		return nil, err
 	}
 	pr := &ProgramRun{m: m, program: p, observers: slices.Clone(observers), pausable: pausable, output: m.output, maxBlocks: m.config.MaxBlocks}
-	pr.control = exec.Control{Program: p, Output: pr.write}
+	pr.control = exec.Control{Program: p, Output: pr.output.write}
 	return pr, nil
-}
-
-func (p *ProgramRun) write(descriptor int, data []byte) {
-	w := p.output.stdout
-	if descriptor == 2 {
-		w = p.output.stderr
-	}
-	if w != nil && p.outputErr == nil {
-		_, p.outputErr = w.Write(data)
-	}
 }
 
 // checkLimit returns the exception of a block past the limit. The program may be nil.
@@ -161,7 +149,7 @@ func (p *ProgramRun) launch() error {
 func (p *ProgramRun) nextRun() *Run {
 	r := p.current
 	if r == nil || !r.unseen {
-		r = &Run{m: p.m, program: p}
+		r = &Run{m: p.m, program: p, output: &p.output}
 	} else {
 		r.grid, r.order, r.record, r.debugger.offered = vector.Grid{}, vector.Order{}, record{}, false
 		r.header.OutputTiles = r.header.OutputTiles[:0]
@@ -200,9 +188,6 @@ func (p *ProgramRun) keep(r *Run) {
 
 // follow goes on from the current block, which has ended with err.
 func (p *ProgramRun) follow(err error) error {
-	if p.outputErr != nil && err == nil {
-		err = fmt.Errorf("cannot write the program's output: %w", p.outputErr)
-	}
 	if err != nil || p.current.Status() != Committed {
 		return p.finish(err)
 	}
@@ -245,7 +230,7 @@ func (p *ProgramRun) runScalarBlocks(ctx context.Context, e *scalarExecutor) err
 		if x := e.Advance(math.MaxUint64); x != nil {
 			return r.raise(x)
 		}
-		if p.atEnd(&h.Control) || p.blocks >= p.maxBlocks || p.outputErr != nil || !r.unseen {
+		if p.atEnd(&h.Control) || p.blocks >= p.maxBlocks || p.output.err != nil || !r.unseen {
 			return r.commitIfDone()
 		}
 		next := p.program.Headers[h.Control.Next]

@@ -15,6 +15,7 @@ type groupRegisters interface {
 	Next() *isa.Instruction
 	Slot(isa.Reg) legal.Slot
 	PerLane(isa.Reg) bool
+	Flags() floats.Flags
 	Read(isa.Operand) ([]uint64, error)
 }
 
@@ -77,12 +78,7 @@ func (r *Registers) Slot(reg isa.Reg) Slot {
 }
 
 // Flags returns the sticky float flags as the group sees them.
-func (r *Registers) Flags() floats.Flags {
-	if group, ok := r.group.(interface{ Flags() floats.Flags }); ok {
-		return group.Flags()
-	}
-	return 0
-}
+func (r *Registers) Flags() floats.Flags { return r.group.Flags() }
 
 // Bridge returns copies of the open entries and the last done ones, oldest first.
 func (r *Registers) Bridge() []*BridgeEntry {

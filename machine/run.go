@@ -3,6 +3,7 @@ package machine
 import (
 	"errors"
 
+	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -33,6 +34,7 @@ var (
 type Run struct {
 	m       *Machine
 	program *ProgramRun // nil for a block by itself
+	output  *output
 
 	// header.go fills these four. The block is made when it is first asked for,
 	// unless the host gave it. The presets are the arguments that set a GGPR
@@ -69,6 +71,7 @@ type record struct {
 
 	steps   uint64
 	results [isa.MaxOutputGGPRs]uint64
+	counts  event.Counts
 	// position is the place, in the running order, of the last group to run,
 	// and registers gives that group's. It is nil if there are none to look at.
 	position  int
@@ -133,6 +136,19 @@ func (r *Run) Results() []uint64 {
 		results = e.Results()
 	}
 	return results[:min(len(r.header.Results), len(results))]
+}
+
+// Pausable reports whether the host can step the block, forwards and back.
+func (r *Run) Pausable() bool { return r.header.Pausable }
+
+// Counts returns a copy of what the block has counted so far. It is empty unless
+// the block has a body and an observer's [Interest] asked for counts.
+func (r *Run) Counts() event.Counts {
+	counts := r.record.counts
+	if r.body != nil {
+		counts = r.body.Counts()
+	}
+	return counts.Clone()
 }
 
 // Steps returns the number of instructions that the block has run.

@@ -15,7 +15,20 @@ type vectorExecutor struct {
 	vector.Engine
 	block *exec.Block
 	codes map[codeKey]*vector.Code
+	// order is that of parallel blocks.
 	order vector.Order
+	// print is the method printLine, kept so that no block allocates it.
+	print func(group int, probe *isa.Probe, text string)
+}
+
+func newVectorExecutor(order Order) *vectorExecutor {
+	e := &vectorExecutor{order: order.forEngine()}
+	e.print = e.printLine
+	return e
+}
+
+func (e *vectorExecutor) printLine(_ int, _ *isa.Probe, text string) {
+	e.block.Control.Output(1, []byte(text+"\n"))
 }
 
 type codeKey struct {
@@ -60,18 +73,28 @@ func slotsOf(b *exec.Block) (slots [memory.Slots]*memory.Tile) {
 func (e *vectorExecutor) Check(*exec.Block) *fault.Exception { return nil }
 
 func (e *vectorExecutor) Start(b *exec.Block) {
+	block := e.engineBlock(b)
+	block.Traps, block.Pausable, block.Count, block.Print = b.State.Traps, b.Pausable, b.Count, e.print
+	e.block = b
+	e.Engine.Start(&block)
+}
+
+// engineBlock returns what the engine needs to compute a block's results.
+func (e *vectorExecutor) engineBlock(b *exec.Block) vector.Block {
 	block := vector.Block{
-		Kind: b.Kind, Code: e.decode(b), Entry: b.Entry.Start, Grid: gridOf(&b.Header), Order: e.order,
+		Kind: b.Kind, Code: e.decode(b), Entry: b.Entry.Start, Grid: gridOf(&b.Header),
 		SSRs: b.State.SSRs, Global: b.State.Global, Tiles: slotsOf(b),
-		Ignore: b.Ignore, Traps: b.State.Traps, MaxSteps: b.State.MaxSteps, Pausable: b.Pausable,
+		Ignore: b.Ignore, MaxSteps: b.State.MaxSteps,
+	}
+	if b.Kind.Parallel() {
+		block.Order = e.order
 	}
 	copy(block.Args[:], b.ArgValues)
 	copy(block.Results[:], b.ResultValues)
 	if b.Source != nil {
 		block.Addr, block.Next = b.Source.Addr, b.Source.Next
 	}
-	e.block = b
-	e.Engine.Start(&block)
+	return block
 }
 
 func (e *vectorExecutor) Commit() {

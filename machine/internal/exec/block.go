@@ -28,6 +28,8 @@ type Block struct {
 
 	// Pausable says that the host may step the block backwards.
 	Pausable bool
+	// Count says how much a block with a body counts.
+	Count event.CountLevel
 	// Control is how the block tells its program where to go on.
 	Control Control
 

@@ -37,6 +37,9 @@ type Executor struct {
 	env     isa.Env
 	// event is the one being filled, or nil.
 	event *event.Event
+	// A block that counts does so from events, which it puts in counted.
+	counts  event.Counts
+	counted event.Event
 
 	// outputStep is the first step that has not yet had its chance to write
 	// output. A replay writes none a second time.
@@ -80,7 +83,18 @@ func (e *Executor) Start(b *exec.Block) {
 	if b.Pausable {
 		e.initial = e.Registers
 	}
+	e.resetCounts()
 }
+
+func (e *Executor) resetCounts() {
+	e.counts.Instructions = nil
+	if e.block.Count != event.CountNothing {
+		e.counts.Instructions = make([]event.Counter, len(e.code))
+	}
+}
+
+// Counts returns what the block has counted so far. The next block leaves it alone.
+func (e *Executor) Counts() event.Counts { return e.counts }
 
 func (e *Executor) codeOf(body *isa.Body, kind isa.BlockKind) []step {
 	d, ok := e.decoded[body]
@@ -97,6 +111,18 @@ func (e *Executor) codeOf(body *isa.Body, kind isa.BlockKind) []step {
 
 // Advance runs n instructions, or to the end of the block.
 func (e *Executor) Advance(n uint64) *fault.Exception {
+	if e.counts.Instructions == nil {
+		return e.run(n)
+	}
+	for ; n > 0 && !e.done; n-- {
+		if x := e.Step(&e.counted); x != nil {
+			return x
+		}
+	}
+	return nil
+}
+
+func (e *Executor) run(n uint64) *fault.Exception {
 	for ; n > 0 && !e.done; n-- {
 		if x := e.execute(&e.code[e.pc]); x != nil {
 			return x
@@ -114,8 +140,12 @@ func (e *Executor) Step(ev *event.Event) *fault.Exception {
 	ev.Reset()
 	ev.Step, ev.Lanes, ev.P, ev.Instruction = e.steps, 1, e.P(), e.Next()
 	e.event = ev
-	x := e.Advance(1)
+	pc := e.pc
+	x := e.run(1)
 	e.event = nil
+	if x == nil && e.counts.Instructions != nil {
+		e.counts.Instructions[pc].AddScalarRun(ev.Reads, ev.Writes)
+	}
 	return x
 }
 
@@ -156,6 +186,7 @@ func (e *Executor) Rewind() {
 		e.saved.Rewind()
 	}
 	e.Registers, e.progress = e.initial, progress{}
+	e.resetCounts()
 }
 
 // Save keeps the present contents of n bytes of a region for [Executor.Rewind].
