@@ -1,6 +1,10 @@
 package memory
 
-import "example.com/lxsh/internal/storage"
+import (
+	"slices"
+
+	"example.com/lxsh/internal/storage"
+)
 
 // The limits of one machine's global memory.
 const (
@@ -83,8 +87,9 @@ func (r *Region) Freed() bool { return r.stored().Freed() }
 // Memory returns the memory that the region is, or was, part of.
 func (r *Region) Memory() *Global { return (*Global)(r.stored().Memory()) }
 
-// Bytes returns the region's bytes, to read only; nil once it is freed.
-func (r *Region) Bytes() []byte { return r.stored().Data() }
+// Bytes returns a copy of the region's bytes; nil once it is freed. For a few
+// of them, [Region.Read] is quicker.
+func (r *Region) Bytes() []byte { return slices.Clone(r.stored().Data()) }
 
 // Read copies the bytes from off on into dst, and returns how many there were.
 func (r *Region) Read(off int, dst []byte) int { return readAt(r.stored().Data(), off, dst) }

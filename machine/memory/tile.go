@@ -69,7 +69,7 @@ func (t *Tile) Released() bool { return t.stored().Released() }
 // Note returns the note of how the block that made the tile laid it out.
 func (t *Tile) Note() Note { return *t.stored().Note() }
 
-// Bytes returns all the tile's bytes, to read only. Those that nothing wrote
+// Bytes returns a copy of all the tile's bytes. Those that nothing wrote
 // are 0: see [Tile.FirstUnwritten].
 func (t *Tile) Bytes() []byte { return t.stored().Data() }
 

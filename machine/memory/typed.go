@@ -2,6 +2,7 @@ package memory
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 
 	"example.com/lxsh/internal/plural"
@@ -25,6 +26,9 @@ func BytesOf[T Number](values []T) []byte {
 // for, as numbers. It fails if the bytes are not whole elements, or if nothing
 // wrote one of them, so that a gap is never taken for a zero.
 func Elements[T Number, Source *Region | *Tile](from Source) ([]T, error) {
+	if from == nil {
+		return nil, errors.New("there is no region or tile to read")
+	}
 	var data []byte
 	var gap int
 	switch from := any(from).(type) {

@@ -20,8 +20,8 @@ type checkpoints struct {
 var checkpointInterval uint64 = 1 << 20
 
 // bytesPerStep spaces out large checkpoints: copying so many bytes takes a
-// small part of the time of one instruction.
-const bytesPerStep = 8
+// small part of the time of one instruction. Tests make it large.
+var bytesPerStep = 8
 
 func (e *Engine) resetCheckpoints() {
 	e.checkpoints = checkpoints{nextCheckpoint: math.MaxUint64}

@@ -130,7 +130,7 @@ func (e *Engine) Write(o isa.Operand, mask uint64, values []uint64) error {
 	}
 	switch slot := e.Slot(o.Reg); {
 	case slot.Released:
-		return fmt.Errorf("%s was released on line %d, so no instruction could read it", o.Reg, slot.ReleasedOn)
+		return fmt.Errorf("%s has been released, so no instruction could read it", o.Reg)
 	case slot.IsHandle:
 		return fmt.Errorf("%s holds a bridge handle, which is not a number", o.Reg)
 	case o.File.Vector():

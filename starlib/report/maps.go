@@ -124,12 +124,12 @@ func regionMaps(s Subject, f *faultView) (views []*byteMap) {
 	global, seen := s.Run.Machine().Memory(), map[*memory.Region]bool{}
 	var last *memory.Region
 	add := func(addr uint64) {
-		if last != nil && addr-last.Addr() < uint64(len(last.Bytes())) {
+		if last != nil && addr-last.Addr() < uint64(last.Size()) {
 			return
 		}
 		if last = global.At(addr); last != nil && !seen[last] {
 			seen[last] = true
-			m := &byteMap{Name: fmt.Sprintf("%#x", last.Addr()), space: memory.GlobalSpace, base: last.Addr(), size: len(last.Bytes()), Element: s.elementSize(last.Tag)}
+			m := &byteMap{Name: fmt.Sprintf("%#x", last.Addr()), space: memory.GlobalSpace, base: last.Addr(), size: last.Size(), Element: s.elementSize(last.Tag)}
 			if m.About = "global memory, " + isa.SizeText(int64(m.size)); last.Name() != "" {
 				m.Name, m.About = last.Name(), m.About+" at "+m.Name
 			}
