@@ -124,7 +124,7 @@ var newestT = isa.Reg{File: isa.T, Index: 1}
 
 func writeNewestT(in *isa.Instruction, f *isa.Field) (uint64, error) {
 	if o := sourceOf(in, f); o.Reg != newestT {
-		return 0, fmt.Errorf("its word always reads t#1, and has no room for %v: leave out the c.", o.Reg)
+		return 0, fmt.Errorf("its word always reads t#1, and has no room for %v: leave out the prefix \"c.\"", o.Reg)
 	}
 	return 0, nil
 }

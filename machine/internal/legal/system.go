@@ -36,7 +36,7 @@ func SystemCall(in *isa.Instruction, number uint64) *fault.Exception {
 		WithHint("a program may use only exit (93, 94), write (64), writev (66) and ioctl (29)")
 }
 
-// BadHeader returns the exception of a word that stands where a header should, and encodes none.
+// BadHeader returns the exception of words that stand where a header should, and make none.
 func BadHeader() *fault.Exception {
-	return fault.New(fault.BadEncoding, "a header should start here, and the word encodes none")
+	return fault.New(fault.BadEncoding, "a header should start here, and the words make none that can run")
 }
