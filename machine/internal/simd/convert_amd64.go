@@ -22,6 +22,10 @@ type vectorConverter struct {
 	// One of these is set, unless widening is all that the conversion takes.
 	float   *floatRounding
 	integer *integerRounding
+
+	// halving marks fp32 to fp16 under NearestEven. That is the commonest
+	// conversion, and the processor has an instruction for it.
+	halving bool
 }
 
 // widensToSingle lists the formats that have a loop to fp32.
@@ -52,6 +56,7 @@ func newVectorConverter(from, to Number, env floats.Env) *vectorConverter {
 	case to.Format == floats.FP32 && single && exact:
 	case fractionBits[to.Format] != 0:
 		c.float = newFloatRounding(to.Format, env, c.double)
+		c.halving = from.Format == floats.FP32 && to.Format == floats.FP16 && env.Mode == floats.NearestEven
 	default:
 		return nil
 	}
@@ -61,6 +66,12 @@ func newVectorConverter(from, to Number, env floats.Env) *vectorConverter {
 // convert converts all lanes. It declines a NaN, a 64-bit integer that fp64 may
 // not hold, and a result that may or may not have underflowed.
 func (c *vectorConverter) convert(dst, src Ptr, known floats.Flags, scratch *Scratch) (raised floats.Flags, ok bool) {
+	if c.halving {
+		raised, ok = narrowFP16(dst, src)
+		if ok {
+			return raised, true
+		}
+	}
 	if c.float == nil && c.integer == nil {
 		wide, ok := c.widen(dst, src, scratch)
 		if wide != dst {
@@ -333,6 +344,12 @@ func roundSingle(dst, src Ptr, r *floatRounding) (met, leastInexact uint32)
 
 //go:noescape
 func roundDouble(dst, src Ptr, r *floatRounding) (met, leastInexact uint32)
+
+// narrowFP16 rounds fp32 to the nearest fp16. It declines a register with a
+// magnitude above the largest fp16.
+//
+//go:noescape
+func narrowFP16(dst, src Ptr) (raised floats.Flags, ok bool)
 
 // singleToInt and doubleToInt write lanes as wide as their source's. They count
 // a NaN, which gives 0, as an overflow.

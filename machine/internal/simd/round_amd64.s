@@ -203,6 +203,43 @@ next: \
 	MOVL     AX, met+24(FP); \
 	LEAVE
 
+// NARROW_FP16 finds the inexact lanes by widening the result again. Y13 gathers
+// the largest magnitude, and Y14 the least inexact one.
+CONST(largestFP16, 0x477FE000477FE000)
+CONST(lastTinyFP16, 0x387FEFFF387FEFFF) // the largest magnitude that 11 bits round to less than 2^-14
+
+#define NARROW_FP16(sign, at) \
+	VMOVDQU   (at)(SI), Y0; \
+	VCVTPS2PH $0, Y0, X1; \
+	VMOVDQU   X1, ((at)/2)(DI); \
+	VCVTPH2PS X1, Y1; \
+	VPCMPEQD  Y0, Y1, Y1; \
+	VPANDN    Y0, sign, Y0; \
+	VPMAXUD   Y0, Y13, Y13; \
+	VPOR      Y0, Y1, Y1; \
+	VPMINUD   Y1, Y14, Y14
+
+TEXT ·narrowFP16(SB), NOSPLIT, $0-18
+	MOVQ     dst+0(FP), DI
+	MOVQ     src+8(FP), SI
+	SPLAT(signSingle, Y12)
+	VPXOR    Y13, Y13, Y13
+	VPCMPEQD Y14, Y14, Y14
+	EACH32(NARROW_FP16, Y12, 0)
+	XORL     AX, AX
+	VPANDN   Y12, Y14, Y0
+	RAISE_IF_ANY(Y0, NX)
+	SPLAT(lastTinyFP16, Y0)
+	VPMINUD  Y14, Y0, Y0
+	VPCMPEQD Y14, Y0, Y0
+	RAISE_IF_ANY(Y0, UF)
+	MOVB     AX, raised+16(FP)
+	SPLAT(largestFP16, Y0)
+	VPCMPGTD Y0, Y13, Y0
+	VPTEST   Y0, Y0
+	SETEQ    ok+17(FP)
+	LEAVE
+
 TEXT ·roundSingle(SB), NOSPLIT, $0-32
 	ROUND_LOOP(SPLIT_SINGLE, topExponentSingle)
 
