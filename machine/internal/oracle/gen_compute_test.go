@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/lxsh/machine/isa"
 )
@@ -21,10 +22,7 @@ func (b *body) drawClass(classes ...isa.Class) *isa.Op {
 
 // allows reports whether the block may hold an instruction here.
 func (b *body) allows(op *isa.Op) bool {
-	if b.header.Kind == isa.STD {
-		return op.Form.Bytes() != 8 && op.Name != "setret" || op.Name == "l.addli"
-	}
-	return op.Form.Bytes() == 8 || op.Form == isa.Plain && !b.frozen[isa.T]
+	return mayHold(b.header.Kind, op) && (op.Form.Bytes() == 8 || !b.frozen[isa.T])
 }
 
 // favouredType returns one of some types, if possible that of data in a queue.
@@ -37,7 +35,7 @@ func (b *body) favouredType(types isa.TypeSet) isa.Type {
 }
 
 func (b *body) anyArithmetic() {
-	b.arithmetic(b.drawClass(isa.Compute, isa.Compute, isa.Compare, isa.Move, isa.MaskSelect, isa.Shuffle, isa.SetCondition))
+	b.arithmetic(b.drawClass(isa.Compute, isa.Compute, isa.Compare, isa.Move, isa.MaskSelect, isa.Shuffle, isa.SetCondition, isa.SetTarget))
 }
 
 func (b *body) floatArithmetic() {
@@ -71,7 +69,45 @@ func (b *body) shuffle() {
 	b.emit(in, t)
 }
 
+// scalarFloat writes an instruction whose types stand in its mnemonic.
+func (b *body) scalarFloat(op *isa.Op) {
+	suffix := oneOf(b.dice, op.Suffixes.List()...).String()
+	if c := op.Conversion; c != nil && c.ToFloat {
+		suffix += "2" + oneOf(b.dice, isa.ScalarFloatTypes.List()...).String()
+	} else if c != nil {
+		suffix += "2" + oneOf(b.dice, isa.IntegerTypes.List()...).String()
+	}
+	var operands []string
+	for range op.Args {
+		operands = append(operands, b.source(1<<isa.UD, op, false).Reg.String())
+	}
+	dest := b.dest(op, 8)
+	b.line("\t%s.%s %s, ->%v", op.Name, suffix, strings.Join(operands, ", "), dest.Reg)
+	if dest.File.Queue() {
+		b.queues[dest.File] = pushed(b.queues[dest.File], held{readable: true, uniform: true}, isa.QueueDepth)
+	}
+}
+
+// packedArithmetic works on lanes that hold two or four elements.
+func (b *body) packedArithmetic() {
+	op := b.draw(func(op *isa.Op) bool { return op.Form == isa.Vector && op.Packed != nil })
+	element := oneOf(b.dice, (sized(op.Args[0].Types, 1) | sized(op.Args[0].Types, 2)).List()...)
+	t, _ := element.PackedBy(oneOf(b.dice, 2, 4))
+	in := &isa.Instruction{Op: op, Dest: b.dest(op, oneOf(b.dice, t.Size(), t.Size(), t.Size(), b.size()))}
+	for range op.Args {
+		o := b.source(sized(isa.IntegerTypes, t.Size()), op, in.Dest.File.Vector())
+		o.Type = t
+		in.Src = append(in.Src, o)
+	}
+	b.options(in)
+	b.emit(in, isa.UD)
+}
+
 func (b *body) arithmetic(op *isa.Op) {
+	if op.Suffixes != 0 {
+		b.scalarFloat(op)
+		return
+	}
 	if op.Conversion != nil {
 		b.conversion(op)
 		return
@@ -87,8 +123,8 @@ func (b *body) arithmetic(op *isa.Op) {
 	b.operands(in, types, in.Dest.File.Vector() || op.Class == isa.Compare && in.Dest.File == isa.P)
 	b.options(in)
 	switch {
-	case op.Name == "setret":
-		in.Label = b.header.Body.Name
+	case op.Operation == "setret":
+		in.Label, in.Dest = firstHeader, isa.Dest{Reg: reg(isa.Global, int(returnAddress), 0).Reg, Size: 8}
 	case b.slip():
 	case op.Class == isa.MaskSelect:
 		in.Src[0] = b.scalarSource(oneOf(b.dice, isa.UD, isa.UD, isa.SB, isa.UW))

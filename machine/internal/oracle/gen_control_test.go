@@ -11,13 +11,13 @@ func (b *body) statements(n int) {
 }
 
 func (b *body) statement() {
-	if b.header.Kind == isa.STD {
+	if isScalar(b.header.Kind) {
 		b.choose(choice{10, b.anyArithmetic}, choice{3, b.load}, choice{3, b.store}, choice{1, b.systemAccess})
 		return
 	}
-	memory, outermost := b.header.Kind.ReachesMemory(), b.depth == 0
+	memory, outermost := b.reachesMemory(), b.depth == 0
 	b.choose(
-		choice{36, b.anyArithmetic}, choice{14, b.floatArithmetic}, choice{6, b.linearArithmetic}, choice{8, b.reduction}, choice{5, b.shuffle},
+		choice{36, b.anyArithmetic}, choice{14, b.floatArithmetic}, choice{4, b.packedArithmetic}, choice{6, b.linearArithmetic}, choice{8, b.reduction}, choice{5, b.shuffle},
 		choice{weightIf(b.racy, 50), b.load}, choice{weightIf(b.racy, 30), b.store}, choice{weightIf(b.racy, 10), b.narrow},
 		choice{weightIf(b.sloppy, 15), b.bridges}, choice{6, b.feed}, choice{12, b.load}, choice{20, b.store}, choice{5, b.bridges},
 		choice{weightIf(memory || b.slip(), 8), b.atomic}, choice{weightIf(memory || b.slip(), 2), b.queueAccess},

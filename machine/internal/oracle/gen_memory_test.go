@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -42,6 +43,10 @@ func log2(n int) int { return bits.Len(uint(n)) - 1 }
 
 func (b *body) iterations() int { return b.bounds[0] * b.bounds[1] * b.bounds[2] }
 
+func (b *body) reachesMemory() bool {
+	return b.header.Kind.ReachesMemory() || b.ignores(fault.GlobalAccessInVectorBlock)
+}
+
 // mayShare reports whether groups may touch the same bytes of an area.
 func (b *body) mayShare(a *area) bool {
 	oneGroup := b.iterations() <= isa.Lanes && (b.header.DR || b.iterations() == b.bounds[0])
@@ -56,7 +61,7 @@ func (b *body) pickArea(op *isa.Op, fits func(*area) bool) *area {
 	}
 	areas := slices.DeleteFunc(slices.Clone(b.areas), func(a *area) bool {
 		local := a.base.File.Tile()
-		return local && (op.Class == isa.Atomic || op.Addressing == isa.AtSymbol) || !slip && (!fits(a) || !local && !b.header.Kind.ReachesMemory())
+		return local && (op.Class == isa.Atomic || op.Addressing == isa.AtSymbol) || !slip && (!fits(a) || !local && !b.reachesMemory())
 	})
 	if len(areas) == 0 {
 		return nil
@@ -201,7 +206,7 @@ func fitsImmediate(op *isa.Op, n int64) bool {
 
 // displace adds a constant to a base, with one push.
 func (b *body) displace(base isa.Operand, to isa.File, by int64) isa.Operand {
-	if by < 0 && b.header.Kind == isa.STD {
+	if by < 0 && isScalar(b.header.Kind) {
 		return b.do("subi", to, isa.UD, int(min(-by, 4095)), base)
 	} else if by < 0 {
 		return b.do("l.subi", to, isa.UD, int(min(-by, 4095)), base)
@@ -256,7 +261,8 @@ func (b *body) aimStore(in *isa.Instruction, inLanes bool) bool {
 		return false
 	}
 	planes := slices.DeleteFunc(slices.Clone(b.planes), func(p *plane) bool { return p.size < op.Size })
-	if inLanes && (!b.mayShare(a) || b.chance(50)) {
+	// Outside a plane the lanes of a store often overlap.
+	if inLanes && (!b.mayShare(a) || b.chance(50) || !b.ignores(fault.LaneOverlap) && b.chance(85)) {
 		if len(planes) == 0 || b.chance(75) && !b.racy {
 			if p := b.newPlane(a, op.Size); p != nil {
 				planes = []*plane{p}
@@ -269,7 +275,7 @@ func (b *body) aimStore(in *isa.Instruction, inLanes bool) bool {
 			return true
 		}
 	}
-	if !b.mayShare(a) {
+	if !b.mayShare(a) || inLanes && !b.ignores(fault.LaneOverlap) && b.chance(50) {
 		return false
 	}
 	b.address(in, b.anywhere(a, a.size, op.Size, inLanes, false))
@@ -344,7 +350,7 @@ func (b *body) bridges() {
 		if pushes[file] == isa.QueueDepth && !b.slip() {
 			continue
 		}
-		in := &isa.Instruction{Op: op, Dest: isa.Dest{Reg: isa.Reg{File: file}, Size: 8}}
+		in := &isa.Instruction{Op: op, Dest: isa.Dest{Reg: isa.Reg{File: file}, Size: b.size()}}
 		b.frozen[isa.T] = b.frozen[isa.T] || len(open) > 0
 		if _, ok := b.aimLoad(in, true); ok {
 			b.emit(in, isa.UD)

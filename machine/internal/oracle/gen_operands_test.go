@@ -103,7 +103,7 @@ func (b *body) scalarSource(t isa.Type) isa.Operand {
 	o := b.ggpr(firstValue + isa.GGPR(b.IntN(valueCount)))
 	if queued := b.readable(isa.T, isa.U); len(queued) > 0 && b.chance(45) {
 		o = oneOf(b.dice, queued...)
-	} else if b.header.Kind == isa.STD {
+	} else if isScalar(b.header.Kind) {
 		o = oneOf(b.dice, o, o, zero(), reg(isa.Global, 1+b.IntN(isa.GGPRCount-1), t))
 	} else if b.chance(40) {
 		o = oneOf(b.dice, zero(), reg(isa.P, 0, t), reg(isa.LB, b.IntN(3), t), reg(isa.LC, 1+b.IntN(2), t))
@@ -148,7 +148,7 @@ func (b *body) source(types isa.TypeSet, op *isa.Op, inLanes bool) isa.Operand {
 
 // careless reports whether to give the scalar lane a source whose lanes may differ.
 func (b *body) careless() bool {
-	return b.header.Kind != isa.STD && (b.slipRate > 0 || b.model.config.Ignore.Has(fault.NonUniformScalar)) && b.chance(15)
+	return !isScalar(b.header.Kind) && (b.slipRate > 0 || b.model.config.Ignore.Has(fault.NonUniformScalar)) && b.chance(15)
 }
 
 // anySource returns a register that assembles, and no more.
@@ -204,11 +204,11 @@ func (b *body) dest(op *isa.Op, size int) isa.Dest {
 		if op.Dest == isa.AnyDest && b.chance(40) {
 			d.File, d.Index = isa.VT+isa.File(b.IntN(4)), 0
 		}
-	case b.header.Kind == isa.STD && b.chance(50):
+	case isScalar(b.header.Kind) && b.chance(50):
 		d.Reg = oneOf(b.dice, reg(isa.Global, int(firstValue)+b.IntN(valueCount), 0), reg(isa.Global, int(firstResult)+b.IntN(4), 0), zero()).Reg
-	case b.header.Kind != isa.STD && op.Class == isa.Compare && b.chance(20), b.header.Kind != isa.STD && op.Class == isa.Compute && b.chance(1):
+	case !isScalar(b.header.Kind) && op.Class == isa.Compare && b.chance(20), !isScalar(b.header.Kind) && op.Class == isa.Compute && b.chance(1):
 		d.File = isa.P
-	case op.Dest == isa.AnyDest && b.header.Kind != isa.STD && (b.frozen[isa.T] || op.Form == isa.Vector && b.chance(92) || b.chance(35)):
+	case op.Dest == isa.AnyDest && !isScalar(b.header.Kind) && (b.frozen[isa.T] || op.Form == isa.Vector && b.chance(92) || b.chance(35)):
 		d.File = b.vectorQueue()
 	default:
 		d.File = b.scalarQueue()

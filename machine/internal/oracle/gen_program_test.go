@@ -20,6 +20,8 @@ const (
 	valueCount = 4
 
 	firstResult isa.GGPR = 12 // the first of four
+	scalePointer isa.GGPR = 17
+	rowStride isa.GGPR = 18 // It is so short that any small matrix fits a stretch.
 	loopCounter isa.GGPR = 19
 	boundValue  isa.GGPR = 20
 	sizeValue   isa.GGPR = 21
@@ -53,6 +55,8 @@ type generator struct {
 	labels          int
 	racy, sloppy    bool // its groups may overlap; its addresses and bridges may be wrong
 }
+
+func (g *generator) ignores(r fault.Rule) bool { return g.model.config.Ignore.Has(r) }
 
 func (g *generator) racesIgnored() bool {
 	return g.model.config.Ignore.Has(fault.WriteWriteRace) && g.model.config.Ignore.Has(fault.ReadWriteRace)
@@ -94,7 +98,19 @@ func (g *generator) end() string { return g.headers.String() + "\tBSTOP\n" + g.b
 func (g *generator) program() string {
 	g.begin()
 	for range 1 + g.IntN(3) {
-		g.choose(choice{14, g.anyBlock}, choice{3, g.scalarBlock}, choice{3, g.tileMove}, choice{1, g.blockLoop}, choice{1, g.badHeader})
+		g.choose(choice{28, g.anyBlock}, choice{8, g.scalarBlock}, choice{4, g.tileMove}, choice{2, g.blockLoop}, choice{2, g.badHeader})
+	}
+	return g.end()
+}
+
+// wholeProgram writes a few blocks of the kinds that compiled programs have
+// around their vector blocks.
+func (g *generator) wholeProgram() string {
+	g.begin()
+	g.sloppy = g.chance(35)
+	for range 1 + g.IntN(2) {
+		g.choose(choice{8, g.multiplies}, choice{4, g.fractalTour}, choice{1, g.wholeMove}, choice{2, g.gatherAndScatter},
+			choice{4, g.call}, choice{2, g.copyOrFill}, choice{2, g.systemCall}, choice{1, g.tileMove}, choice{3, g.scalarBlock})
 	}
 	return g.end()
 }
@@ -138,7 +154,7 @@ func (g *generator) anyBlock() {
 // writeHeader adds a header to the program, and does to the known tiles what its block will.
 func (g *generator) writeHeader(h *isa.Header) {
 	text := h.String()
-	if g.chance(25) {
+	if g.chance(25) || h.Data.Whole {
 		text = strings.Join(h.Split(), "\n")
 	}
 	fmt.Fprintf(&g.headers, "\t%s\n", strings.ReplaceAll(text, "\n", "\n\t"))
@@ -220,6 +236,9 @@ func (g *generator) block(kind isa.BlockKind, bounds [3]int) *isa.Header {
 		t := g.known(r)
 		b.areas = append(b.areas, &area{base: reg(isa.InputTile, i, isa.UD), size: t.size, solid: t.solid, as: t.as})
 	}
+	if g.ignores(fault.InputGGPRRepeated) && len(h.Args) > 0 {
+		h.Args = slices.Insert(h.Args, g.IntN(len(h.Args)), oneOf(g.dice, h.Args...))
+	}
 	count, stack := oneOf(g.dice, 0, 1, 1, 2, 2, 4), g.chance(25)
 	for i := range count {
 		size := max(256, min(1<<log2(max(b.iterations(), 1)*oneOf(g.dice, 4, 16, 32, 64)), 256<<10))
@@ -230,14 +249,22 @@ func (g *generator) block(kind isa.BlockKind, bounds [3]int) *isa.Header {
 		}
 		h.Outputs, b.areas = append(h.Outputs, o), append(b.areas, &area{base: base, size: size, writable: true})
 	}
+	if stack && count > 1 && g.ignores(fault.StackPosition) {
+		h.Outputs = slices.Insert(slices.Delete(slices.Clone(h.Outputs), 1, 2), g.IntN(count), h.Outputs[1])
+	}
 	b.kernel()
 	g.bodies.WriteString(b.text.String())
 	return h
 }
 
 func (g *generator) scalarBlock() {
-	b := &body{generator: g, header: &isa.Header{Kind: isa.STD, Body: &isa.Body{Name: firstHeader}}, bounds: [3]int{1, 1, 1}, areas: g.globalAreas()}
-	b.line("\t%s", oneOf(g.dice, "BSTART.STD", "C.BSTART", "BSTART FALL"))
+	kind := oneOf(g.dice, isa.STD, isa.FP, isa.FP, isa.SYS)
+	b := &body{generator: g, header: &isa.Header{Kind: kind, Body: &isa.Body{Name: firstHeader}}, bounds: [3]int{1, 1, 1}, areas: g.globalAreas()}
+	opening := "BSTART." + kind.String()
+	if kind == isa.STD {
+		opening = oneOf(g.dice, opening, "C.BSTART", "BSTART FALL")
+	}
+	b.line("\t%s", opening)
 	b.statements(g.IntN(40))
 	g.headers.WriteString(b.text.String())
 }
@@ -280,6 +307,7 @@ func (g *generator) badHeader() {
 			func() { h.Outputs, h.BadLast = append(h.Outputs, g.output(256)), true },
 			func() { h.Args, h.Results = append(h.Args, 22), append(h.Results, 22) },
 			func() { h.Outputs = []isa.TileOut{stack, g.output(256)} },
+			func() { h.Outputs = []isa.TileOut{g.output(16 << g.IntN(4))} },
 			func() { h.Inputs = append(h.Inputs, anyTile) },
 			func() { h.Inputs = append(h.Inputs, isa.TileRef{Depth: isa.TileQueueDepth}) },
 			func() { h.Bounds = [3]isa.Value{{Imm: 65535}, {Imm: 65535}, {Imm: 9}} },
@@ -291,41 +319,3 @@ func (g *generator) badHeader() {
 	}
 }
 
-func (g *generator) tileMove() {
-	h := &isa.Header{Kind: oneOf(g.dice, isa.TLOAD, isa.TSTORE, isa.TMOV)}
-	h.Data = isa.DataAttributes{Layout: []isa.Layout{{}, {From: isa.DN}, {To: isa.DN}}[g.IntN(3)], Type: oneOf(g.dice, isa.HeaderTypes()...)}
-	count, size := oneOf(g.dice, 1, 1, 2, 4, 8), oneOf(g.dice, 256, 512)
-	if h.Kind == isa.TMOV {
-		count = 1
-	}
-	if h.Kind != isa.TLOAD {
-		size = oneOf(g.dice, 256, 512, 1024, 4096)
-		h.Inputs = g.inputs(count, func(t *knownTile) bool {
-			return t.size == size && (t.solid == size || h.Kind == isa.TMOV || g.unwrittenIgnored() || g.sloppy) || g.slip()
-		})
-		if count = len(h.Inputs); count == 0 {
-			h.Kind, count = isa.TLOAD, 1
-		}
-	}
-	if pad := isa.Pad(g.IntN(4)); h.Kind != isa.TSTORE {
-		if _, ok := h.Data.Type.PadValue(pad); ok {
-			h.Data.Pad = pad
-		}
-		for range count {
-			h.Outputs = append(h.Outputs, g.output(size<<weightIf(h.Kind == isa.TMOV && g.chance(20), 1)))
-		}
-	}
-	cols := count * oneOf(g.dice, 1, 2, 4, 8, 1+g.IntN(8))
-	rows := count * size / (cols * h.Data.Type.Size())
-	shape := [3]int{int(g.between(0, int64(cols))), int(g.between(0, int64(min(rows, 24)))), cols}
-	if g.chance(8) {
-		shape[g.IntN(3)] = oneOf(g.dice, 0, cols+1, rows+1)
-	}
-	for i, n := range shape {
-		h.Bounds[i] = g.bound(n)
-	}
-	if h.Kind != isa.TMOV {
-		h.Args = []isa.GGPR{oneOf(g.dice, outputPointer, outputPointer, inputPointer, movePointer), strideValue}[:1+g.IntN(2)]
-	}
-	g.writeHeader(h)
-}

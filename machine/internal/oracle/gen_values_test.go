@@ -134,3 +134,15 @@ func (d *dice) scalar() uint64 {
 	t := d.dataType()
 	return oneOf(d, d.mask(), d.Uint64N(70), d.number(t, exact), d.number(t, ordinary), d.number(t, hard))
 }
+
+// scales returns E8M0 scales, most of them near 1.
+func (d *dice) scales() []byte {
+	wild, data := oneOf(d, 0, 0, 5), make([]byte, scaleBytes)
+	for i := range data {
+		data[i] = byte(120 + d.IntN(14))
+		if d.chance(wild) {
+			data[i] = oneOf[byte](d, 0, 1, 254, 255)
+		}
+	}
+	return data
+}

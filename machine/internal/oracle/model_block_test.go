@@ -17,9 +17,13 @@ type model struct {
 	cycles  uint64
 	regions []*region
 	fifos   map[uint64]*fifo
-	tiles   [4][]*tile // newest first
+	tiles   [4][]*tile // Each queue has its newest tile first.
+	acc     *accumulator
+	output  [2][]byte // output is what programs wrote to descriptors 1 and 2.
 
-	events []event // of the last program
+	// These tell of the last program.
+	events    []event
+	committed []isa.BlockKind
 }
 
 func newModel(c machine.Config) *model {
@@ -36,7 +40,7 @@ type violation struct {
 	site
 	address    uint64
 	hasAddress bool
-	other      site // of a race
+	other      site // other is the second party to a race or to an overlap of lanes.
 }
 
 // verdict gathers the rules that are broken at once, and keeps the one to
@@ -64,37 +68,76 @@ type block struct {
 	*isa.Header
 	bounds  [3]int
 	inputs  []*tile
-	outputs []*tile // the stack included
+	outputs []*tile // The stack is among the outputs.
 	slots   [12]*tile
 	stack   bool
 
 	newGGPRs  [isa.GGPRCount]uint64
 	newSSRs   map[isa.SSR]uint64
-	flags     uint64 // that any group raised, as they lie in CSTATE
+	newACC    *accumulator
+	flags     uint64 // flags is those that any group raised, as they lie in CSTATE.
 	steps     uint64
 	condition bool
+	target    uint64 // target is where an indirect block goes on.
+	exited    bool
 	history   map[place]*history
 }
 
+func (b *block) isVector() bool {
+	return slices.Contains([]isa.BlockKind{isa.VPAR, isa.VSEQ, isa.MPAR, isa.MSEQ}, b.Kind)
+}
+
+func isScalar(k isa.BlockKind) bool { return k == isa.STD || k == isa.FP || k == isa.SYS }
+
 // run runs a program. Each output tile is asked for trim bytes short of its size.
 func (m *model) run(p *isa.Program, trim int) violation {
-	m.events = m.events[:0]
-	for next, count := 0, 1; next < len(p.Headers); count++ {
+	m.events, m.committed = m.events[:0], m.committed[:0]
+	for next := 0; next < len(p.Headers); {
 		h := p.Headers[next]
-		b := &block{model: m, Header: h, newGGPRs: m.ggprs, newSSRs: maps.Clone(m.ssrs), history: map[place]*history{}}
-		if rule := b.headerRule(count); rule != 0 {
-			return violation{rule: rule, site: site{fault.None, fault.None, h.Line}}
+		b := &block{model: m, Header: h, newGGPRs: m.ggprs, newSSRs: maps.Clone(m.ssrs), newACC: m.acc, history: map[place]*history{}}
+		rule := b.headerRule(len(m.committed) + 1)
+		if rule != 0 {
+			return b.atHeader(rule)
 		}
 		b.bind(trim)
-		if v := b.execute(); v.rule != 0 {
+		v := b.execute()
+		if v.rule != 0 {
 			return v
 		}
-		b.commit()
-		if next++; h.Flow == isa.Direct || h.Flow == isa.Cond && b.condition {
-			next = h.Target
+		next = b.successor(p, next)
+		if next < 0 {
+			// In a scalar block it is the bstop that raises, so that has no event.
+			m.events = m.events[:len(m.events)-weightIf(isScalar(h.Kind), 1)]
+			return b.atHeader(fault.BranchTarget)
 		}
+		b.commit()
 	}
 	return violation{}
+}
+
+func (b *block) atHeader(rule fault.Rule) violation {
+	if rule == 0 {
+		return violation{}
+	}
+	return violation{rule: rule, site: site{fault.None, fault.None, b.Line}}
+}
+
+// successor returns the index of the header that follows the one at index, the
+// number of headers at the end of the run, or -1 if a branch finds neither.
+func (b *block) successor(p *isa.Program, index int) int {
+	target := b.TargetAddr
+	switch {
+	case b.exited:
+		return len(p.Headers)
+	case b.Flow == isa.Fall, b.Flow == isa.Cond && !b.condition:
+		return index + 1
+	case b.Flow == isa.Ind, b.Flow == isa.ICall, b.Flow == isa.Ret:
+		target = b.target
+	}
+	if target == p.End {
+		return len(p.Headers)
+	}
+	return slices.IndexFunc(p.Headers, func(h *isa.Header) bool { return h.Addr == target })
 }
 
 func (m *model) value(v isa.Value) uint64 { return m.ggprs[v.Reg] + uint64(v.Imm) }
@@ -112,18 +155,28 @@ func repeats(list []isa.GGPR) bool {
 
 func isStack(o isa.TileOut) bool { return o.Queue == isa.QueueS }
 
+func (m *model) badTileSize(size uint64) bool {
+	smallest := uint64(256)
+	if m.config.Ignore.Has(fault.TileSize) {
+		smallest = 32
+	}
+	return size < smallest || size > 256<<10 || size&(size-1) != 0
+}
+
 // headerRule reads the bounds, and returns the first rule that the header of
 // the program's count-th block breaks.
 func (b *block) headerRule(count int) fault.Rule {
-	badBound, badSize, badStack := false, false, false
+	badBound, badSize, badStack, stacks := false, false, false, 0
 	for i, v := range b.Bounds {
 		badBound = badBound || b.value(v) > 65535
 		b.bounds[i] = int(b.value(v) & 65535)
 	}
+	ignored := b.config.Ignore.Has
 	for i, o := range b.Outputs {
 		size := b.value(o.Size)
-		badSize = badSize || size < 256 || size > 256<<10 || size&(size-1) != 0 || isStack(o) && size*uint64(b.groupCount()) > 512<<10
-		badStack = badStack || isStack(o) && (i != 1 && len(b.Outputs) > 1)
+		badSize = badSize || b.badTileSize(size) || isStack(o) && size*uint64(b.groupCount()) > 512<<10
+		badStack = badStack || isStack(o) && i != 1 && len(b.Outputs) > 1 && !ignored(fault.StackPosition)
+		stacks += weightIf(isStack(o), 1)
 	}
 	maxOutputs := 4
 	if b.Kind == isa.TLOAD {
@@ -138,27 +191,25 @@ func (b *block) headerRule(count int) fault.Rule {
 		return fault.TooManyInputGGPRs
 	case len(b.Results) > 4:
 		return fault.TooManyOutputGGPRs
-	case repeats(b.Args):
+	case b.isVector() && repeats(b.Args) && !ignored(fault.InputGGPRRepeated):
 		return fault.InputGGPRRepeated
 	case repeats(b.Results):
 		return fault.OutputGGPRRepeated
 	case badBound:
 		return fault.LoopBoundRange
-	case badSize:
+	case badSize, isMultiply(b.Kind) && b.badTileSize(b.value(b.AccSize)):
 		return fault.TileSize
 	case b.BadLast:
 		return fault.TileListLast
-	case b.Kind.MovesTiles() && b.badShape():
-		return fault.TileShape
-	case repeats(slices.Concat(b.Args, b.Results)):
+	case slices.ContainsFunc(b.Results, func(r isa.GGPR) bool { return slices.Contains(b.Args, r) }):
 		return fault.ReduceOutputIsInput
-	case badStack:
+	case badStack, stacks > 1:
 		return fault.StackPosition
 	case slices.ContainsFunc(b.Inputs, func(r isa.TileRef) bool { return b.tileAt(r) == nil }):
 		return fault.TileEmpty
 	case slices.ContainsFunc(b.Inputs, func(r isa.TileRef) bool { return b.tileAt(r).released }):
 		return fault.TileReleased
-	case !b.Kind.MovesTiles() && b.groupCount() > b.config.MaxGroups:
+	case b.isVector() && b.groupCount() > b.config.MaxGroups:
 		return fault.GroupLimit
 	case count > b.config.MaxBlocks:
 		return fault.BlockLimit
@@ -176,15 +227,19 @@ func (b *block) bind(trim int) {
 		b.inputs = append(b.inputs, b.tileAt(r))
 		b.slots[i] = b.tileAt(r)
 	}
-	for i, o := range b.Outputs {
+	b.stack = slices.ContainsFunc(b.Outputs, isStack)
+	slot := firstOutputSlot
+	for _, o := range b.Outputs {
 		t := newTile(int(b.value(o.Size)))
 		b.outputs = append(b.outputs, t)
 		switch {
 		case isStack(o):
-			b.slots[stackSlot], b.stack = t, true
-		case !b.Kind.MovesTiles():
+			b.slots[stackSlot] = t
+		case b.isVector():
+			slot += weightIf(b.stack && slot == stackSlot, 1)
 			t.length -= trim
-			b.slots[firstOutputSlot+i] = t
+			b.slots[slot] = t
+			slot++
 		}
 	}
 }
@@ -213,10 +268,34 @@ func (b *block) iterations() (groups [][][3]int) {
 	return groups
 }
 
+func isMultiply(k isa.BlockKind) bool { return k >= isa.TMATMUL && k <= isa.TGEMVMXAcc }
+
 func (b *block) execute() violation {
-	if b.Kind.MovesTiles() {
-		return b.move()
+	v := &verdict{ignore: b.config.Ignore}
+	switch b.Kind {
+	case isa.VPAR, isa.VSEQ, isa.MPAR, isa.MSEQ, isa.STD, isa.FP, isa.SYS:
+		return b.runGroups()
+	case isa.TLOAD, isa.TSTORE, isa.TMOV, isa.TCVT, isa.MGATHER, isa.MSCATTER:
+		b.move(v)
+	case isa.ACCCVT:
+		b.convertAccumulator(v)
+	case isa.FENTRY, isa.FEXIT, isa.FRETRA, isa.FRETSTK:
+		b.frame(v)
+	case isa.MCOPY, isa.MSET:
+		b.copyOrFill(v)
+	case isa.HINT:
+	case isa.BadBlock:
+		v.when(true, fault.BadEncoding)
+	default:
+		if !isMultiply(b.Kind) {
+			panic("the model does not know the block " + b.Kind.String())
+		}
+		b.multiply(v)
 	}
+	return b.atHeader(v.rule)
+}
+
+func (b *block) runGroups() violation {
 	groups := b.iterations()
 	for position := range groups {
 		id, start := position, b.newSSRs
@@ -224,7 +303,8 @@ func (b *block) execute() violation {
 			id, start = b.config.Order.Group(position, len(groups)), b.ssrs
 		}
 		g := b.newGroup(id, groups[id], start)
-		if v := g.run(); v.rule != 0 {
+		v := g.run()
+		if v.rule != 0 {
 			return v
 		}
 		b.steps += g.count
@@ -251,8 +331,9 @@ func (b *block) commit() {
 			b.tiles[o.Queue] = pushed(b.tiles[o.Queue], b.outputs[i], 16)
 		}
 	}
-	b.ggprs, b.ssrs = b.newGGPRs, b.newSSRs
+	b.ggprs, b.ssrs, b.acc = b.newGGPRs, b.newSSRs, b.newACC
 	b.cycles += b.steps
+	b.committed = append(b.committed, b.Kind)
 }
 
 // pushed returns a queue of some depth, newest first, with one more entry.

@@ -36,7 +36,8 @@ type group struct {
 	entries  []*entry
 	ownSSRs  map[isa.SSR]uint64
 	wroteSSR map[isa.SSR]bool
-	count    uint64 // instructions so far
+	count    uint64 // count is the instructions so far.
+	loaded   map[place]bool
 
 	// The rest is about the running instruction.
 	in      *isa.Instruction
@@ -49,7 +50,7 @@ type group struct {
 }
 
 func (b *block) newGroup(id int, counters [][3]int, ssrs map[isa.SSR]uint64) *group {
-	g := &group{block: b, id: id, counters: counters, queues: map[isa.File][]*register{}, ownSSRs: maps.Clone(ssrs), wroteSSR: map[isa.SSR]bool{}}
+	g := &group{block: b, id: id, counters: counters, queues: map[isa.File][]*register{}, ownSSRs: maps.Clone(ssrs), wroteSSR: map[isa.SSR]bool{}, loaded: map[place]bool{}}
 	g.ignore = b.config.Ignore
 	g.exist = 1<<len(counters) - 1
 	g.p = g.exist
@@ -64,9 +65,10 @@ func (g *group) run() violation {
 		g.in = &g.Body.Instructions[pc]
 		g.sources = g.in.AppendSources(nil)
 		g.masked = g.runsMasked()
-		if g.check(); g.rule != 0 {
+		g.check()
+		if g.rule != 0 {
 			g.group, g.line = g.id, g.in.Line
-			if g.Kind == isa.STD {
+			if isScalar(g.Kind) {
 				g.group = fault.None
 			}
 			return g.violation
@@ -76,10 +78,11 @@ func (g *group) run() violation {
 		g.finish(g.compute())
 		g.event.cstate = g.ownSSRs[isa.CSTATE]
 		g.events = append(g.events, g.event)
-		if pc++; taken {
+		pc++
+		if taken {
 			pc = target
 		}
-		if g.in.Op.Class == isa.Stop {
+		if g.in.Op.Class == isa.Stop || g.exited {
 			g.count++
 			return violation{}
 		}
@@ -258,9 +261,11 @@ func (g *group) element(lane int) uint64 {
 			return g.read(g.in.Src[0], from)
 		}
 	case isa.SetCondition:
-		if g.in.Op.Fn != nil {
-			g.condition = g.apply(args[:]...) != 0
-		}
+		g.condition = g.apply(args[:]...) != 0
+	case isa.SetTarget:
+		g.target = args[0]
+	case isa.SystemCall:
+		g.makeSystemCall()
 	case isa.Load:
 		return g.load(lane)
 	case isa.Store:
@@ -294,15 +299,20 @@ func (g *group) reduce() uint64 {
 	if in.Dest.File.Scalar() || g.p == 0 {
 		return part
 	}
-	r := isa.GGPR(in.Dest.Index)
-	if in.Dest.File == isa.RO {
-		r = g.Results[in.Dest.Index]
-	}
+	r := g.reducedInto()
 	if in.Op.Float() {
 		g.newGGPRs[r] = extend(g.newGGPRs[r], source.Type.Size(), false)
 	}
 	g.newGGPRs[r] = g.apply(g.newGGPRs[r], part)
 	return part
+}
+
+// reducedInto returns the GGPR that a reduction writes.
+func (g *group) reducedInto() isa.GGPR {
+	if g.in.Dest.File == isa.RO {
+		return g.Results[g.in.Dest.Index]
+	}
+	return isa.GGPR(g.in.Dest.Index)
 }
 
 func (g *group) getSSR(id isa.SSR) uint64 {
@@ -341,7 +351,7 @@ func (g *group) finish(result *register) {
 	case d.File == isa.P:
 		result.values[0] &= g.exist
 		g.p = result.values[0]
-	case d.File == isa.Global && g.Kind == isa.STD:
+	case d.File == isa.Global && isScalar(g.Kind):
 		g.newGGPRs[d.Index] = result.values[0]
 	}
 	g.event.values = result.values

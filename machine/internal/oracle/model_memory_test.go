@@ -17,6 +17,7 @@ type tile struct {
 	bytes    []cell
 	length   int // how many the host asked for
 	released bool
+	note     *layout
 }
 
 func newTile(size int) *tile { return &tile{bytes: make([]cell, size), length: size} }
@@ -132,6 +133,8 @@ func (g *group) checkStore(a access) {
 			g.add(a.breaks(fault.UnmappedStore))
 		case c.readOnly:
 			g.add(a.breaks(fault.ReadonlyStore))
+		case atomic && !c.written:
+			g.add(a.breaks(fault.UninitializedRead))
 		}
 		if h := g.history[p]; h != nil {
 			writers := h.writers
@@ -171,6 +174,7 @@ func (g *group) remember(a access, write bool) {
 	here := site{g.id, a.lane, g.in.Line}
 	for n := range a.size {
 		p := a.byteAt(n)
+		g.loaded[p] = g.loaded[p] || !write
 		if !g.canRace(p) {
 			continue
 		}
@@ -190,12 +194,16 @@ func (g *group) remember(a access, write bool) {
 	}
 }
 
-func (g *group) peek(a access) (value uint64) {
+func (g *group) contents(a access) (value uint64) {
 	for n := range a.size {
 		value |= uint64(g.cellAt(a.byteAt(n)).value) << (8 * n)
 	}
-	g.event.reads = append(g.event.reads, a)
 	return value
+}
+
+func (g *group) peek(a access) uint64 {
+	g.event.reads = append(g.event.reads, a)
+	return g.contents(a)
 }
 
 func (g *group) poke(a access, value uint64) {
@@ -221,12 +229,21 @@ func (g *group) accessOf(lane int) access {
 		a.addr += g.read(in.Offset, lane) << in.Offset.Shift
 	}
 	if in.Contiguous {
-		a.addr += uint64(g.counters[lane][0] * a.size)
+		index := g.counters[lane][0]
+		if g.onStack(a.place) {
+			index = lane
+		}
+		a.addr += uint64(index * a.size)
 	}
 	if !g.masked {
 		a.lane = fault.None
 	}
 	return a
+}
+
+// onStack reports whether an address is nearer to the stack than to any other tile.
+func (b *block) onStack(p place) bool {
+	return p.local && b.stack && (p.addr+1<<55)>>56 == slotBase(stackSlot)>>56
 }
 
 // entry is one row of a group's bridge table.
@@ -251,6 +268,54 @@ func (g *group) checkAccesses() {
 			g.checkStore(g.accessOf(lane))
 		case isa.StoreBridge:
 			g.checkBridgeLane(g.queued(g.in.Src[0].Reg).handle, g.accessOf(lane))
+		}
+	}
+	if class := g.in.Op.Class; class == isa.Store || class == isa.StoreBridge {
+		g.checkLaneOverlap()
+	}
+}
+
+// stored returns the bytes that a lane of a store or a store bridge would write.
+func (g *group) stored(lane int) (value uint64, ok bool) {
+	if g.in.Op.Class == isa.Store {
+		return g.read(g.in.Src[0], lane), true
+	}
+	e := g.queued(g.in.Src[0].Reg).handle
+	i := e.sourceOf(lane)
+	if i < 0 {
+		return 0, false
+	}
+	return g.contents(e.sources[i]), true
+}
+
+// checkLaneOverlap compares each byte of a store with what lower lanes put there.
+func (g *group) checkLaneOverlap() {
+	type claim struct {
+		lane  int
+		value byte
+	}
+	perLane := g.in.Contiguous || g.perLane(g.in.Base.Reg) || g.perLane(g.in.Offset.Reg)
+	claims := map[place][]claim{}
+	for _, lane := range g.lanes() {
+		value, stores := g.stored(lane)
+		if !stores {
+			continue
+		}
+		a, rival := g.accessOf(lane), lane
+		for n := range a.size {
+			p, mine := a.byteAt(n), claim{lane, byte(value >> (8 * n))}
+			for _, other := range claims[p] {
+				if other.value != mine.value || perLane && g.loaded[p] {
+					rival = min(rival, other.lane)
+				}
+			}
+			claims[p] = append(claims[p], mine)
+		}
+		if rival != lane {
+			v := a.breaks(fault.LaneOverlap)
+			v.other = site{g.id, rival, g.in.Line}
+			g.add(v)
+			return
 		}
 	}
 }

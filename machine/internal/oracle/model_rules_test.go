@@ -23,6 +23,11 @@ func (g *group) check() {
 	g.when(taken && target < 0, fault.BranchOutOfBody)
 	g.checkAccesses()
 	g.checkUniform()
+	g.checkTraps()
+	if g.in.Op.Class == isa.SystemCall {
+		g.systemCall()
+	}
+	g.when(g.in.Op.Class == isa.Breakpoint, fault.SystemCall)
 	g.when(g.count >= g.config.MaxSteps, fault.StepLimit)
 }
 
@@ -30,24 +35,69 @@ func (g *group) checkPlacement() {
 	op := g.in.Op
 	global := op.Class == isa.QueuePush || op.Class == isa.QueuePop || op.Addressing != isa.NoAddress && !g.in.Local
 	g.when(global && (g.Kind == isa.VPAR || g.Kind == isa.VSEQ), fault.GlobalAccessInVectorBlock)
-	g.when(op.Class == isa.Excluded, fault.NotAllowedInBlock)
-	if op.Class == isa.Stop {
+	g.when(op.Class == isa.Undecodable, fault.BadEncoding)
+	g.when(op.Class == isa.Excluded || !mayHold(g.Kind, op), fault.NotAllowedInBlock)
+	if !isScalar(g.Kind) {
 		return
 	}
-	if g.Kind != isa.STD {
-		g.when(op.Form == isa.Compressed || op.Form == isa.HalfLong, fault.NotAllowedInBlock)
-		return
-	}
-	g.when(op.Form == isa.Vector || op.Form == isa.Long && op.Name != "l.addli", fault.NotAllowedInBlock)
-	g.when(op.Class == isa.Branch || op.Class == isa.JumpRegister || op.Name == "setret", fault.NotAllowedInBlock)
 	for _, o := range append(g.sources, isa.Operand{Reg: g.in.Dest.Reg}) {
 		g.when(!slices.Contains([]isa.File{isa.NoFile, isa.T, isa.U, isa.Zero, isa.Global}, o.File), fault.NotAllowedInBlock)
 	}
 }
 
+// mayHold reports whether a kind of block allows an instruction.
+func mayHold(kind isa.BlockKind, op *isa.Op) bool {
+	switch {
+	case op.Class == isa.Stop:
+		return true
+	case op.Class == isa.SystemCall:
+		return kind == isa.SYS
+	case op.Form == isa.Plain && (op.Float() || slices.Contains([]string{"max", "min", "maxu", "minu"}, op.Name)):
+		return kind == isa.FP
+	case !isScalar(kind):
+		return op.Form != isa.Compressed && op.Form != isa.HalfLong && op.Class != isa.Breakpoint
+	}
+	return op.Form != isa.Vector && (op.Form != isa.Long || op.Name == "l.addli") && op.Class != isa.Branch && op.Class != isa.JumpRegister
+}
+
+// checkTraps tries the instruction's arithmetic, for the flags that it would raise.
+func (g *group) checkTraps() {
+	in := g.in
+	if g.config.Traps.Empty() || !in.Op.Float() {
+		return
+	}
+	try := func(lane int, a, b, c uint64) uint64 {
+		env := in.Env(g.ownSSRs[isa.CSTATE])
+		result := in.Op.Fn(&env, a, b, c)
+		if !g.masked {
+			lane = fault.None
+		}
+		for bit, rule := range []fault.Rule{fault.FloatInvalid, fault.FloatDivideByZero, fault.FloatOverflow, fault.FloatUnderflow, fault.FloatInexact} {
+			if env.Flags>>bit&1 != 0 && g.config.Traps.Has(rule) {
+				g.add(violation{rule: rule, site: site{lane: lane}})
+			}
+		}
+		return result
+	}
+	if in.Op.Class != isa.Reduce {
+		for _, lane := range g.lanes() {
+			args := g.arguments(lane)
+			try(lane, args[0], args[1], args[2])
+		}
+		return
+	}
+	part := in.Op.Identity(in.Src[0].Type)
+	for _, lane := range g.lanes() {
+		part = try(lane, part, g.read(in.Src[0], lane), 0)
+	}
+	if !in.Dest.File.Scalar() && g.p != 0 && g.rule == 0 {
+		try(fault.None, g.newGGPRs[g.reducedInto()], part, 0)
+	}
+}
+
 // checkNames judges the registers by what the header has bound.
 func (g *group) checkNames() {
-	if g.Kind == isa.STD {
+	if isScalar(g.Kind) {
 		return
 	}
 	in := g.in

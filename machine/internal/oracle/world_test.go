@@ -15,6 +15,8 @@ const (
 	inputBytes  = 5000
 	outputBytes = 9000
 	atomicBytes = 640
+	stackBytes = 1024
+	scaleBytes = 1024
 )
 
 // world is a model and some machines that the host keeps in the same state.
@@ -23,6 +25,9 @@ type world struct {
 	model *model
 	rigs  []*rig
 	*generator
+
+	stackTop uint64
+	pointers [isa.GGPRCount]uint64 // A program that faults may leave its own values in these.
 }
 
 // rig is a machine, with its FIFO.
@@ -50,9 +55,12 @@ func (d *dice) config() machine.Config {
 	c.Order = machine.Order{Kind: oneOf(d, machine.Forward, machine.Forward, machine.Reverse, machine.Shuffle), Seed: d.Uint64()}
 	percent := oneOf(d, 0, 0, 0, 50, 100)
 	for _, rule := range fault.Rules() {
-		if rule.Kind().Ignorable() && d.chance(percent) {
+		if rule.Ignorable() && d.chance(percent) {
 			c.Ignore = c.Ignore.With(rule)
 		}
+	}
+	if d.chance(8) {
+		c.Traps = must(fault.ParseTraps(oneOf(d, "invalid", "divide_by_zero", "overflow", "underflow"), oneOf(d, "divide_by_zero", "underflow", "inexact")))
 	}
 	d.choose(choice{30, func() {}},
 		choice{1, func() { c.MaxSteps = 1 + d.Uint64N(80) }}, choice{1, func() { c.MaxGroups = 1 + d.IntN(3) }}, choice{1, func() { c.MaxBlocks = 1 + d.IntN(2) }})
@@ -73,7 +81,11 @@ func newWorld(t *testing.T, d *dice, configs ...machine.Config) *world {
 	w.mapStretch(inputPointer, 0x4000_0000, d.data(w.inputAs, inputBytes), true)
 	w.mapStretch(outputPointer, oneOf[uint64](d, 0x5000_0000, 0xFFFF_F000, 0x7000_0000_0000), d.data(d.dataType(), outputBytes), false)
 	w.mapStretch(atomicPointer, 0x6000_0000, d.data(isa.SW, atomicBytes), false)
+	w.mapStretch(scalePointer, 0x6800_0000, d.scales(), true)
+	w.mapStretch(stackPointer, 0x6900_0000, d.data(isa.UD, stackBytes), false)
+	w.stackTop = w.model.ggprs[stackPointer] + stackBytes
 	w.setSSR(isa.BLOCKID, d.Uint64N(9))
+	w.pointers = w.model.ggprs
 	return w
 }
 
@@ -140,6 +152,11 @@ func (w *world) stir() {
 		w.setReg(firstValue+i, w.scalar())
 		w.setReg(firstResult+i, w.scalar())
 	}
+	for _, r := range []isa.GGPR{inputPointer, outputPointer, atomicPointer, fifoPointer, scalePointer} {
+		w.setReg(r, w.pointers[r])
+	}
+	w.setReg(stackPointer, w.stackTop)
+	w.setReg(rowStride, oneOf[uint64](w.dice, 4, 8, 16))
 	w.setReg(maskValue, w.mask())
 	w.setReg(boundValue, w.Uint64N(65))
 	w.setReg(sizeValue, 256<<w.IntN(5))
