@@ -140,17 +140,23 @@ func (w *world) agree(j job) violation {
 // tally is what some programs have done.
 type tally struct {
 	ran                    map[*isa.Op]bool
+	committed              map[isa.BlockKind]bool
 	ended                  map[fault.Rule]int // 0 for no exception
 	programs, instructions int
 }
 
-func newTally() *tally { return &tally{ran: map[*isa.Op]bool{}, ended: map[fault.Rule]int{}} }
+func newTally() *tally {
+	return &tally{ran: map[*isa.Op]bool{}, committed: map[isa.BlockKind]bool{}, ended: map[fault.Rule]int{}}
+}
 
-func (c *tally) add(v violation, events []event) {
+func (c *tally) add(v violation, m *model) {
 	c.programs++
 	c.ended[v.rule]++
-	c.instructions += len(events)
-	for _, ev := range events {
+	c.instructions += len(m.events)
+	for _, kind := range m.committed {
+		c.committed[kind] = true
+	}
+	for _, ev := range m.events {
 		if !ev.masked || ev.p != 0 {
 			c.ran[ev.in.Op] = true
 		}
@@ -168,9 +174,11 @@ func trySeed(t *testing.T, seed uint64, c *tally) {
 			choice{6, func() { j.Program = w.assemble(w.program()) }},
 			choice{1, func() { j = job{w.assemble(w.launch(w.kind(), w.bounds())), 1 + d.IntN(127)} }})
 		for range oneOf(d, 1, 1, 1, 1, 1, 1, 1, 2) {
-			c.add(w.agree(j), w.model.events)
+			c.add(w.agree(j), w.model)
 		}
-		c.add(w.agree(job{Program: w.assemble(w.contest())}), w.model.events)
+		c.add(w.agree(job{Program: w.assemble(w.contest())}), w.model)
+		w.stir()
+		c.add(w.agree(job{Program: w.assemble(w.wholeProgram())}), w.model)
 	}
 }
 
@@ -184,12 +192,20 @@ func TestEngineAndModelAgree(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { trySeed(t, seed, c) })
 	}
 	t.Logf("%d programs, %d instructions; endings: %v", c.programs, c.instructions, c.ended)
-	if c.programs < 2*roundsInSeed*defaultSeeds {
+	if c.programs < 3*roundsInSeed*defaultSeeds {
 		return // too few to have tried everything
 	}
 	for _, op := range isa.Ops() {
-		if !c.ran[op] {
+		if !c.ran[op] && op.Class != isa.Breakpoint { // That one can only raise.
 			t.Errorf("%s never took effect", op.Name)
+		}
+		if op.Packed != nil && op.Form == isa.Vector && !c.ran[op.Packed] {
+			t.Errorf("%s never took effect on a packed type", op.Name)
+		}
+	}
+	for _, kind := range isa.BlockKinds() {
+		if !c.committed[kind] && kind != isa.BadBlock {
+			t.Errorf("no %v block committed", kind)
 		}
 	}
 	for _, rule := range fault.Rules() {

@@ -1,9 +1,11 @@
 package oracle
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
@@ -19,8 +21,11 @@ func violationOf(err error) violation {
 		return violation{}
 	}
 	v := violation{rule: x.Rule, site: site{x.Group, x.Lane, x.Line}}
-	// The architecture does not say which address a tile move or a branch reports.
-	if x.HasAddress && x.Rule != fault.BranchOutOfBody && !slices.Contains([]string{"TLOAD", "TSTORE"}, x.Block) {
+	// The architecture does not say which address a branch, a system call or a
+	// block without a body reports.
+	kind, _ := isa.ParseBlockKind(x.Block)
+	isAccess := kind.HasBody() && x.Rule != fault.BranchOutOfBody && x.Rule != fault.BranchTarget && !strings.HasPrefix(x.Instruction, "acrc")
+	if x.HasAddress && isAccess {
 		v.address, v.hasAddress = x.Address, true
 	}
 	if x.Other != nil {
@@ -56,11 +61,17 @@ func (m *model) differs(r *rig) error {
 		return fmt.Errorf("the FIFO holds %x, want %x", got, want)
 	}
 	for _, region := range m.regions {
-		for i, got := range r.Memory().At(region.addr).Bytes() {
-			if want := region.bytes[i].value; got != want {
-				return fmt.Errorf("the byte at %#x is %#x, want %#x", region.addr+uint64(i), got, want)
-			}
+		if err := bytesDiffer(r.Memory().At(region.addr), region.bytes); err != nil {
+			return fmt.Errorf("the region at %#x: %w", region.addr, err)
 		}
+	}
+	for i, want := range m.output {
+		if got := r.output[i].Bytes(); !bytes.Equal(got, want) {
+			return fmt.Errorf("descriptor %d got %x, want %x", i+1, got, want)
+		}
+	}
+	if got, full := r.ACC(); full != (m.acc != nil) || full && !m.acc.equals(got) {
+		return fmt.Errorf("ACC holds\n%x, want\n%x", got, m.acc)
 	}
 	for _, ref := range tileRefs() {
 		if err := tileDiffers(r.Tile(ref), m.tileAt(ref)); err != nil {
@@ -88,12 +99,30 @@ func tileDiffers(got *memory.Tile, want *tile) error {
 	case got.Size() != len(want.bytes) || got.Released() != want.released:
 		return fmt.Errorf("%d bytes, released: %t; want %d, %t", got.Size(), got.Released(), len(want.bytes), want.released)
 	}
+	note := got.Note()
+	if note.Known() != (want.note != nil) || note.Known() && note.Order != want.note.order {
+		return fmt.Errorf("its note is %+v, want %+v", note, want.note)
+	}
+	return bytesDiffer(got, want.bytes)
+}
+
+// stored is a tile or a region.
+type stored interface {
+	Bytes() []byte
+	FirstUnwritten(off, n int) int
+}
+
+func bytesDiffer(got stored, want []cell) error {
 	for i, v := range got.Bytes() {
-		if c := (cell{value: v, written: got.FirstUnwritten(i, 1) < 0}); c != want.bytes[i] {
-			return fmt.Errorf("byte %d is %+v, want %+v", i, c, want.bytes[i])
+		if c := (cell{v, got.FirstUnwritten(i, 1) < 0, want[i].readOnly}); c != want[i] {
+			return fmt.Errorf("byte %d is %+v, want %+v", i, c, want[i])
 		}
 	}
 	return nil
+}
+
+func (a *accumulator) equals(m machine.Matrix) bool {
+	return a.as == m.Type && a.rows == m.Rows && a.cols == m.Cols && slices.Equal(a.values, m.Values)
 }
 
 // witness is an observer that holds each event to the model's.
@@ -117,6 +146,9 @@ func (w *witness) count() int {
 }
 
 func (w *witness) Instruction(r *machine.Run, ev *machine.Event) error {
+	if ev.Whole {
+		return nil
+	}
 	if ev.Whole {
 		return nil
 	}
@@ -146,7 +178,7 @@ func eventDiffers(r *machine.Run, got *machine.Event, want *event) error {
 		return fmt.Errorf("reads\n%x, want\n%v", got.Reads, want.reads)
 	case !slices.EqualFunc(got.Writes, want.writes, sameTouch):
 		return fmt.Errorf("writes\n%x, want\n%v", got.Writes, want.writes)
-	case want.in.Op.Class == isa.Stop:
+	case want.in.Op.Class == isa.Stop || want.in.Op.Class == isa.SystemCall:
 		return nil
 	}
 	if cstate := must(r.Current().SSR(isa.CSTATE)); cstate != want.cstate {

@@ -20,7 +20,9 @@ func (g *generator) call() {
 	g.headerf("%s:\n", caller)
 	g.choose(
 		choice{2, func() { g.headerf("\tBSTART CALL, %s, ra=%s\n", function, back) }},
-		choice{2, func() { g.headerf("\tBSTART.STD CALL, %s\n\t%ssetret %s, ->ra\n", function, oneOf(g.dice, "", "c.", "hl."), back) }},
+		choice{2, func() {
+			g.headerf("\tBSTART.STD CALL, %s\n\t%ssetret %s, ->ra\n", function, oneOf(g.dice, "", "c.", "hl."), back)
+		}},
 		choice{2, func() {
 			g.headerf("\tBSTART %s\n\tsetret %s, ->ra\n\taddtpc %s, ->t\n\taddi t#1, %d, ->t\n\t%ssetc.tgt t#1\n",
 				oneOf(g.dice, "ICALL", "IND"), back, function, weightIf(g.sloppy, g.IntN(2)), oneOf(g.dice, "", "c."))

@@ -170,6 +170,11 @@ func (b *body) conversion(op *isa.Op) {
 	}
 	b.operands(in, sized(isa.AllTypes, in.From.Size()), in.Dest.File.Vector())
 	in.Src = in.Src[:sources]
+	for i, o := range in.Src {
+		if (o.Type == isa.BF || o.Type == isa.FLB) && o.Type.Format() != in.From.Format {
+			in.Src[i].Type = isa.Unsigned(o.Type.Size()) + isa.FD // The suffix then gives only the width.
+		}
+	}
 	b.options(in)
 	b.emit(in, in.To.SourceType())
 }

@@ -19,14 +19,14 @@ const (
 	maskValue  = firstValue
 	valueCount = 4
 
-	firstResult isa.GGPR = 12 // the first of four
+	firstResult  isa.GGPR = 12 // the first of four
 	scalePointer isa.GGPR = 17
-	rowStride isa.GGPR = 18 // It is so short that any small matrix fits a stretch.
-	loopCounter isa.GGPR = 19
-	boundValue  isa.GGPR = 20
-	sizeValue   isa.GGPR = 21
-	strideValue isa.GGPR = 22
-	movePointer isa.GGPR = 23
+	rowStride    isa.GGPR = 18 // It is so short that any small matrix fits a stretch.
+	loopCounter  isa.GGPR = 19
+	boundValue   isa.GGPR = 20
+	sizeValue    isa.GGPR = 21
+	strideValue  isa.GGPR = 22
+	movePointer  isa.GGPR = 23
 )
 
 // firstHeader is a label outside every body.
@@ -318,4 +318,3 @@ func (g *generator) badHeader() {
 		g.writeHeader(h) // its input is released by now
 	}
 }
-

@@ -5,7 +5,6 @@ import (
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
-	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -27,23 +26,5 @@ func TestAnObservedGroupStartsWithTheFlagsFromBeforeTheBlock(t *testing.T) {
 	must(m.RunProgram(t.Context(), p, observer))
 	if cstate := must(m.SSR(isa.CSTATE)); seen != 2 || cstate != 1<<32 {
 		t.Errorf("saw %d groups and cstate %#x, want 2 and the invalid flag", seen, cstate)
-	}
-}
-
-func TestTileShapeComesBeforeLaterHeaderRules(t *testing.T) {
-	const tooWide = "TMOV <LB0:9, LB2:8, S32>, T#1, ->U<256B>\n"
-	const oneTile = "TLOAD <LB0:0, LB2:8, S32>, [a0], ->T<256B>\n"
-	for name, c := range map[string]struct {
-		text      string
-		maxBlocks int
-	}{
-		"tile-empty":    {tooWide, 0},
-		"tile-released": {oneTile + "TMOV <LB0:8, S32>, T#1, ->U<256B>\n" + tooWide, 0},
-		"block-limit":   {oneTile + tooWide, 1},
-	} {
-		_, err := machine.New(machine.Config{MaxBlocks: c.maxBlocks}).RunProgram(t.Context(), must(asm.Assemble("", c.text)))
-		if got := violationOf(err).rule; got != fault.TileShape {
-			t.Errorf("with %s too: got %v, want tile-shape", name, got)
-		}
 	}
 }

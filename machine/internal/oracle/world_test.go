@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"testing"
 
@@ -15,8 +16,8 @@ const (
 	inputBytes  = 5000
 	outputBytes = 9000
 	atomicBytes = 640
-	stackBytes = 1024
-	scaleBytes = 1024
+	stackBytes  = 1024
+	scaleBytes  = 1024
 )
 
 // world is a model and some machines that the host keeps in the same state.
@@ -30,10 +31,11 @@ type world struct {
 	pointers [isa.GGPRCount]uint64 // A program that faults may leave its own values in these.
 }
 
-// rig is a machine, with its FIFO.
+// rig is a machine, with its FIFO and what its programs have written.
 type rig struct {
 	*machine.Machine
-	fifo memory.FIFO
+	fifo   memory.FIFO
+	output [2]bytes.Buffer
 }
 
 func must[T any](v T, err error) T {
@@ -74,7 +76,9 @@ func newWorld(t *testing.T, d *dice, configs ...machine.Config) *world {
 	slots := oneOf(d, 1, 5, 64, 128)
 	for _, c := range configs {
 		m := machine.New(c)
-		w.rigs = append(w.rigs, &rig{m, must(m.Memory().NewFIFO(slots))})
+		r := &rig{Machine: m, fifo: must(m.Memory().NewFIFO(slots))}
+		m.SetOutput(&r.output[0], &r.output[1])
+		w.rigs = append(w.rigs, r)
 	}
 	w.model.fifos[w.rigs[0].fifo.Addr()] = &fifo{slots: slots}
 	w.setReg(fifoPointer, w.rigs[0].fifo.Addr())
@@ -102,12 +106,16 @@ func (w *world) mapStretch(pointer isa.GGPR, addr uint64, data []byte, mayBeRead
 
 func (w *world) mapRegion(addr uint64, data []byte, readOnly bool) {
 	r := &region{addr, make([]cell, len(data))}
-	for i, v := range data {
+	mapping := memory.Mapping{Size: len(data), Addr: addr, Fixed: true, ReadOnly: readOnly, Unwritten: !readOnly && w.chance(3)}
+	if !mapping.Unwritten {
+		mapping.Data = data
+	}
+	for i, v := range mapping.Data {
 		r.bytes[i] = cell{v, true, readOnly}
 	}
 	w.model.regions = append(w.model.regions, r)
 	for _, m := range w.rigs {
-		must(m.Memory().Alloc(memory.Mapping{Data: data, Addr: addr, Fixed: true, ReadOnly: readOnly}))
+		must(m.Memory().Alloc(mapping))
 	}
 }
 
