@@ -35,7 +35,7 @@ type job struct {
 func (j job) block(m *machine.Machine, observers []machine.Observer) machine.Block {
 	h := j.Headers[0]
 	value := func(v isa.Value) int64 { return int64(m.Reg(v.Reg)) + v.Imm }
-	b := machine.Block{Kind: h.Kind, Entry: isa.Entry{Body: h.Body}, DR: h.DR, VS8: h.VS8, Header: h, Observers: observers}
+	b := machine.Block{Kind: h.Kind, Entry: isa.Entry{Body: h.Body}, DR: h.DR, VS8: h.VS8, Observers: observers}
 	for _, v := range h.Bounds {
 		b.Bounds = append(b.Bounds, value(v))
 	}
@@ -163,6 +163,24 @@ func (c *tally) add(v violation, m *model) {
 	}
 }
 
+// expectEverythingRan fails the test unless every kind of block has committed,
+// and every instruction that is wanted has taken effect.
+func (c *tally) expectEverythingRan(t *testing.T, wanted func(*isa.Op) bool) {
+	for _, op := range isa.Ops() {
+		if wanted(op) && !c.ran[op] && op.Class != isa.Breakpoint { // That one can only raise.
+			t.Errorf("%s never took effect", op.Name)
+		}
+		if op.Packed != nil && op.Form == isa.Vector && !c.ran[op.Packed] {
+			t.Errorf("%s never took effect on a packed type", op.Name)
+		}
+	}
+	for _, kind := range isa.BlockKinds() {
+		if !c.committed[kind] && kind != isa.BadBlock {
+			t.Errorf("no %v block committed", kind)
+		}
+	}
+}
+
 // trySeed runs a few programs in a row in one world.
 func trySeed(t *testing.T, seed uint64, c *tally) {
 	d := newDice(seed)
@@ -195,19 +213,7 @@ func TestEngineAndModelAgree(t *testing.T) {
 	if c.programs < 3*roundsInSeed*defaultSeeds {
 		return // too few to have tried everything
 	}
-	for _, op := range isa.Ops() {
-		if !c.ran[op] && op.Class != isa.Breakpoint { // That one can only raise.
-			t.Errorf("%s never took effect", op.Name)
-		}
-		if op.Packed != nil && op.Form == isa.Vector && !c.ran[op.Packed] {
-			t.Errorf("%s never took effect on a packed type", op.Name)
-		}
-	}
-	for _, kind := range isa.BlockKinds() {
-		if !c.committed[kind] && kind != isa.BadBlock {
-			t.Errorf("no %v block committed", kind)
-		}
-	}
+	c.expectEverythingRan(t, func(*isa.Op) bool { return true })
 	for _, rule := range fault.Rules() {
 		if c.ended[rule] == 0 {
 			t.Errorf("%v was never raised", rule)

@@ -71,7 +71,7 @@ func (m *model) differs(r *rig) error {
 		}
 	}
 	if got, full := r.ACC(); full != (m.acc != nil) || full && !m.acc.equals(got) {
-		return fmt.Errorf("ACC holds\n%x, want\n%x", got, m.acc)
+		return fmt.Errorf("ACC holds\n%v, want\n%v", got, m.acc)
 	}
 	for _, ref := range tileRefs() {
 		if err := tileDiffers(r.Tile(ref), m.tileAt(ref)); err != nil {

@@ -24,8 +24,8 @@ func (g *generator) call() {
 			g.headerf("\tBSTART.STD CALL, %s\n\t%ssetret %s, ->ra\n", function, oneOf(g.dice, "", "c.", "hl."), back)
 		}},
 		choice{2, func() {
-			g.headerf("\tBSTART %s\n\tsetret %s, ->ra\n\taddtpc %s, ->t\n\taddi t#1, %d, ->t\n\t%ssetc.tgt t#1\n",
-				oneOf(g.dice, "ICALL", "IND"), back, function, weightIf(g.sloppy, g.IntN(2)), oneOf(g.dice, "", "c."))
+			g.headerf("\tBSTART %s\n\tsetret %s, ->ra\n\taddi ra, %d, ->t\n\tsetret %s, ->ra\n\t%ssetc.tgt t#1\n",
+				oneOf(g.dice, "ICALL", "IND"), function, weightIf(g.sloppy, g.IntN(2)), back, oneOf(g.dice, "", "c."))
 		}})
 	g.headerf("%s:\n\t%s\n", back, oneOf(g.dice, "B.HINT TRACE.end", "C.BSTART"))
 }

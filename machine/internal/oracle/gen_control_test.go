@@ -76,8 +76,7 @@ func (b *body) skip() {
 		if b.slipRate > 0 {
 			offset = oneOf(b.dice, 0, 0, 2, -4096)
 		}
-		address := b.emit(&isa.Instruction{Op: isa.Lookup("addtpc"), Label: label, Dest: isa.Dest{Reg: isa.Reg{File: isa.T}, Size: 8}}, isa.UD)
-		b.emit(&isa.Instruction{Op: op, Src: []isa.Operand{address}, Imm: [2]int64{int64(offset)}}, isa.UD)
+		b.jumpByRegister(op, label, offset)
 	} else {
 		in := &isa.Instruction{Op: op, Label: label}
 		if b.slipRate > 0 && b.chance(10) {
@@ -88,6 +87,18 @@ func (b *body) skip() {
 	}
 	b.section(func() { b.statements(1 + b.IntN(4)) })
 	b.line("%s:", label)
+}
+
+// jumpByRegister jumps to some bytes after a label.
+func (b *body) jumpByRegister(jr *isa.Op, label string, offset int) {
+	if b.encodable { // The encoding of a label's addtpc is longer, which would move later addresses.
+		const distance = 8 // The jr stands two instructions after the addtpc.
+		b.do("addi", isa.T, isa.UD, distance+max(offset, 0), b.do("addtpc", isa.T, isa.UD, 0))
+		b.line("\tjr t#1, %s", label)
+		return
+	}
+	address := b.emit(&isa.Instruction{Op: isa.Lookup("addtpc"), Label: label, Dest: isa.Dest{Reg: isa.Reg{File: isa.T}, Size: 8}}, isa.UD)
+	b.emit(&isa.Instruction{Op: jr, Src: []isa.Operand{address}, Imm: [2]int64{int64(offset)}}, isa.UD)
 }
 
 // loopBody writes statements that carry a vector from one round to the next in vt#1.

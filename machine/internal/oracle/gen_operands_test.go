@@ -143,7 +143,11 @@ func (b *body) source(types isa.TypeSet, op *isa.Op, inLanes bool) isa.Operand {
 	case long && inLanes && b.chance(45):
 		return reg(isa.LC, oneOf(b.dice, 0, 0, 0, 1, 2), t)
 	}
-	return b.scalarSource(t)
+	o := b.scalarSource(t)
+	if b.encodable && !long && (o.File == isa.P || o.File == isa.LB || o.File == isa.LC) {
+		o.Reg = zero().Reg
+	}
+	return o
 }
 
 // careless reports whether to give the scalar lane a source whose lanes may differ.

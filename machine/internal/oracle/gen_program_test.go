@@ -42,12 +42,13 @@ type knownTile struct {
 // generator writes programs for a model in its present state.
 type generator struct {
 	*dice
-	model    *model
-	ops      []*isa.Op
-	contents map[*tile]isa.Type // of the tiles that the host made
-	inputAs  isa.Type           // the data at inputPointer
-	prologue string             // starts every body
-	timeless bool               // no body reads the timer
+	model     *model
+	ops       []*isa.Op
+	contents  map[*tile]isa.Type // of the tiles that the host made
+	inputAs   isa.Type           // the data at inputPointer
+	prologue  string             // starts every body
+	encodable bool               // Choices that have no encoding are avoided.
+	timeless  bool               // no body reads the timer
 
 	// The rest is about the program being written.
 	tiles           [4][]*knownTile
@@ -196,7 +197,7 @@ func (g *generator) inputs(n int, fits func(*knownTile) bool) (refs []isa.TileRe
 
 func (g *generator) output(size int) isa.TileOut {
 	o := isa.TileOut{Queue: isa.TileQueue(g.IntN(4)), Size: isa.Value{Imm: int64(size)}}
-	if uint64(size) == g.model.ggprs[sizeValue] {
+	if uint64(size) == g.model.ggprs[sizeValue] && !g.encodable {
 		o.Size = isa.Value{Reg: sizeValue}
 	}
 	return o
