@@ -5,6 +5,11 @@ import "math"
 // Convert rounds a, a value of the format from, into f. An infinity that f
 // cannot hold overflows, and a NaN that it cannot hold gives +0 and Invalid.
 func (f *Format) Convert(e *Env, from *Format, a uint64) uint64 {
+	if f.hostable(e) && from.layout == regular {
+		if r, ok := f.narrow(e, from.widen(a)); ok {
+			return r
+		}
+	}
 	x := from.unpack(a)
 	// A format with no sign refuses -infinity like any other negative value.
 	if x.kind == infinite && f.infinity == 0 && (!x.negative || f.sign != 0) {
@@ -85,10 +90,5 @@ func (f *Format) Float64(a uint64) float64 {
 
 // FromFloat64 rounds x into f, as [Format.Convert] does.
 func (f *Format) FromFloat64(e *Env, x float64) uint64 {
-	if f.hostable(e) {
-		if r, ok := f.narrow(e, x); ok {
-			return r
-		}
-	}
 	return f.Convert(e, FP64, math.Float64bits(x))
 }

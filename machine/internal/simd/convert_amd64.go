@@ -23,9 +23,9 @@ type vectorConverter struct {
 	float   *floatRounding
 	integer *integerRounding
 
-	// halving marks fp32 to fp16 under NearestEven. That is the commonest
-	// conversion, and the processor has an instruction for it.
-	halving bool
+	// halve is set from fp32 to fp16 or bf16 under NearestEven. Those are the
+	// commonest conversions, and need a third of the general loop's work.
+	halve func(dst, src Ptr) (raised floats.Flags, ok bool)
 }
 
 // widensToSingle lists the formats that have a loop to fp32.
@@ -37,6 +37,8 @@ var fractionBits = map[*floats.Format]uint32{
 	floats.FP32: 23, floats.HF32: 11, floats.TF32: 10, floats.FP16: 10, floats.BF16: 7, floats.E4M3: 3, floats.E5M2: 2,
 	floats.E3M2: 2, floats.E2M3: 3, floats.E2M1: 1, floats.E1M2: 2, floats.HiF4: 2,
 }
+
+var halvingLoops = map[*floats.Format]func(dst, src Ptr) (floats.Flags, bool){floats.FP16: narrowFP16, floats.BF16: narrowBF16}
 
 func newVectorConverter(from, to Number, env floats.Env) *vectorConverter {
 	single := widensToSingle[from.Format] || from.Format == nil && (from.Bits == 8 || from.Bits == 16)
@@ -56,7 +58,9 @@ func newVectorConverter(from, to Number, env floats.Env) *vectorConverter {
 	case to.Format == floats.FP32 && single && exact:
 	case fractionBits[to.Format] != 0:
 		c.float = newFloatRounding(to.Format, env, c.double)
-		c.halving = from.Format == floats.FP32 && to.Format == floats.FP16 && env.Mode == floats.NearestEven
+		if from.Format == floats.FP32 && env.Mode == floats.NearestEven {
+			c.halve = halvingLoops[to.Format]
+		}
 	default:
 		return nil
 	}
@@ -66,8 +70,8 @@ func newVectorConverter(from, to Number, env floats.Env) *vectorConverter {
 // convert converts all lanes. It declines a NaN, a 64-bit integer that fp64 may
 // not hold, and a result that may or may not have underflowed.
 func (c *vectorConverter) convert(dst, src Ptr, known floats.Flags, scratch *Scratch) (raised floats.Flags, ok bool) {
-	if c.halving {
-		raised, ok = narrowFP16(dst, src)
+	if c.halve != nil {
+		raised, ok = c.halve(dst, src)
 		if ok {
 			return raised, true
 		}
@@ -345,11 +349,11 @@ func roundSingle(dst, src Ptr, r *floatRounding) (met, leastInexact uint32)
 //go:noescape
 func roundDouble(dst, src Ptr, r *floatRounding) (met, leastInexact uint32)
 
-// narrowFP16 rounds fp32 to the nearest fp16. It declines a register with a
-// magnitude above the largest fp16.
-//
-//go:noescape
+// narrowFP16 and narrowBF16 round fp32 to the nearest value. They decline a
+// register with a magnitude above the largest.
+
 func narrowFP16(dst, src Ptr) (raised floats.Flags, ok bool)
+func narrowBF16(dst, src Ptr) (raised floats.Flags, ok bool)
 
 // singleToInt and doubleToInt write lanes as wide as their source's. They count
 // a NaN, which gives 0, as an overflow.

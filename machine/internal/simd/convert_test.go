@@ -109,11 +109,16 @@ func TestConversionsMatchPackageFloats(t *testing.T) {
 }
 
 func TestHalvingAtTheEndsOfTheRange(t *testing.T) {
-	c := NewConverter(Number{Format: floats.FP32, Bits: 32}, Number{Format: floats.FP16, Bits: 16}, floats.Env{})
-	for _, x := range []float32{0x1p-25, 0x1p-24, 0x1.ffep-15, 0x1.ffcp-15, 0x1p-14, 65504, 65520} {
-		for nudge := range uint64(3) {
-			src := newRegister(4, func(int) uint64 { return uint64(math.Float32bits(x)) + nudge - 1 })
-			checkConverter(t, c, src, allLanes, 0)
+	for f, edges := range map[*floats.Format][]float32{
+		floats.FP16: {0x1p-25, 0x1p-24, 0x1.ffep-15, 0x1.ffcp-15, 0x1p-14, 65504, 65520},
+		floats.BF16: {0x1p-134, 0x1p-133, 0x1.ffp-127, 0x1.fep-127, 0x1p-126, 0x1.fep127, 0x1.ffp127},
+	} {
+		c := NewConverter(Number{Format: floats.FP32, Bits: 32}, Number{Format: f, Bits: 16}, floats.Env{})
+		for _, x := range edges {
+			for nudge := range uint64(3) {
+				src := newRegister(4, func(int) uint64 { return uint64(math.Float32bits(x)) + nudge - 1 })
+				checkConverter(t, c, src, allLanes, 0)
+			}
 		}
 	}
 }

@@ -40,8 +40,7 @@ const (
 // raised are then garbage, and the caller turns to package floats.
 type FloatLoop func(dst, a, b, c Ptr, mask uint64, known floats.Flags) (raised floats.Flags, ok bool)
 
-// Float returns the loop for op in format f, or nil if there is none. The first
-// request for FExp in a 16-bit format takes a few milliseconds to fill a table.
+// Float returns the loop for op in format f, or nil if there is none.
 func Float(op FloatOp, f *floats.Format) FloatLoop {
 	if loop := vectorFloat(op, f); loop != nil {
 		return loop
@@ -51,10 +50,6 @@ func Float(op FloatOp, f *floats.Format) FloatLoop {
 
 func floatGo(op FloatOp, f *floats.Format) FloatLoop {
 	switch {
-	case f == floats.FP16 && op == FExp:
-		return expFP16()
-	case f == floats.BF16 && op == FExp:
-		return expBF16()
 	case f == floats.FP32:
 		return hostLoop[uint32](op, f, addKernel[float32], mulKernel32, fusedKernel32)
 	case f == floats.FP64:

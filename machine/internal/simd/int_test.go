@@ -154,3 +154,12 @@ func TestNoAllocation(t *testing.T) {
 		t.Errorf("%v allocations", allocs)
 	}
 }
+
+func TestPair(t *testing.T) {
+	rng := seeded()
+	for _, bits := range []int{4, 8, 16} {
+		a, b, dst := randomInts(rng, (bits+7)/8), randomInts(rng, (bits+7)/8), blank(bits/4)
+		Pair(dst.ptr(), a.ptr(), b.ptr(), bits)
+		dst.expect(t, "pair", func(i int) uint64 { return a.get(i)%(1<<bits) | b.get(i)<<bits })
+	}
+}

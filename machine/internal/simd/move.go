@@ -46,6 +46,32 @@ func Permute(dst, src Ptr, from *[64]uint8, size int) {
 	}
 }
 
+// Pair sets each lane of dst to the low bits of a's lane, with those of b's
+// above them. The lanes of a and b have that many bits, or 8 if that is 4.
+func Pair(dst, a, b Ptr, bits int) {
+	if bits == 4 {
+		zip(dst, a, b, func(x, y uint8) uint8 { return x&15 | y<<4 })
+		return
+	}
+	interleave(dst, a, b, bits/8)
+}
+
+// interleaveGo takes lanes of 1 or 2 bytes.
+func interleaveGo(dst, a, b Ptr, size int) {
+	if size == 1 {
+		interleaveLanes[uint8](dst, a, b)
+	} else {
+		interleaveLanes[uint16](dst, a, b)
+	}
+}
+
+func interleaveLanes[T unsigned](dst, a, b Ptr) {
+	d, x, y := view[[2]T](dst), view[T](a), view[T](b)
+	for i := range d {
+		d[i] = [2]T{x[i], y[i]}
+	}
+}
+
 // repeat fills 8 bytes with lanes that hold v, truncated.
 func repeat(v uint64, size int) uint64 {
 	switch size {

@@ -82,6 +82,23 @@ func blend(dst, a, b Ptr, mask uint64, size int) {
 	}
 }
 
+func interleave(dst, a, b Ptr, size int) {
+	switch {
+	case !useAVX2:
+		interleaveGo(dst, a, b, size)
+	case size == 1:
+		interleave8(dst, a, b)
+	default:
+		interleave16(dst, a, b)
+	}
+}
+
+//go:noescape
+func interleave8(dst, a, b Ptr)
+
+//go:noescape
+func interleave16(dst, a, b Ptr)
+
 //go:noescape
 func fill(dst Ptr, pattern uint64, size int)
 

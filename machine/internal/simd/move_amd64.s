@@ -66,6 +66,17 @@ signs: \
 	VPERMQ  $0xD8, Y0, Y0; \
 	PUT(Y0, at)
 
+// INTERLEAVE8 and INTERLEAVE16 extend a and b, and put b in the upper halves.
+#define INTERLEAVE(extend, shift, bits, at) \
+	extend ((at)/2)(SI), Y0; \
+	extend ((at)/2)(DX), Y1; \
+	shift  $bits, Y1, Y1; \
+	VPOR   Y1, Y0, Y0; \
+	PUT(Y0, at)
+
+#define INTERLEAVE8(bits, at)  INTERLEAVE(VPMOVZXBW, VPSLLW, bits, at)
+#define INTERLEAVE16(bits, at) INTERLEAVE(VPMOVZXWD, VPSLLD, bits, at)
+
 #define BLEND_ARGS \
 	MOVQ dst+0(FP), DI; \
 	MOVQ a+8(FP), SI; \
@@ -182,6 +193,20 @@ TEXT ·halve64(SB), NOSPLIT, $0-16
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	EACH32(PACK64, 0x88, 0)
+	LEAVE
+
+TEXT ·interleave8(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ a+8(FP), SI
+	MOVQ b+16(FP), DX
+	EACH16(INTERLEAVE8, 8, 0)
+	LEAVE
+
+TEXT ·interleave16(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ a+8(FP), SI
+	MOVQ b+16(FP), DX
+	EACH32(INTERLEAVE16, 16, 0)
 	LEAVE
 
 TEXT ·blend8(SB), NOSPLIT, $0-32

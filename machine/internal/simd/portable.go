@@ -22,6 +22,8 @@ func resize(dst Ptr, dstSize int, src Ptr, srcSize int, signed bool) {
 	resizeGo(dst, dstSize, src, srcSize, signed)
 }
 
+func interleave(dst, a, b Ptr, size int) { interleaveGo(dst, a, b, size) }
+
 func blend(dst, a, b Ptr, mask uint64, size int) { blendGo(dst, a, b, mask, size) }
 
 func sum(src Ptr, size int, signed bool) uint64 { return sumGo(src, size, signed) }

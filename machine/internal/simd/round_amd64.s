@@ -203,42 +203,68 @@ next: \
 	MOVL     AX, met+24(FP); \
 	LEAVE
 
-// NARROW_FP16 finds the inexact lanes by widening the result again. Y13 gathers
-// the largest magnitude, and Y14 the least inexact one.
+// A HALVE step rounds Y0 to the nearest 16-bit float, stores it, and leaves in
+// Y1 the lanes that were exact. Y13 gathers the largest magnitude, and Y14 the
+// least inexact one. Each lastTiny is the largest magnitude that the format's
+// precision rounds to less than its smallest normal value.
 CONST(largestFP16, 0x477FE000477FE000)
-CONST(lastTinyFP16, 0x387FEFFF387FEFFF) // the largest magnitude that 11 bits round to less than 2^-14
+CONST(lastTinyFP16, 0x387FEFFF387FEFFF)
+CONST(largestBF16, 0x7F7F00007F7F0000)
+CONST(lastTinyBF16, 0x007FBFFF007FBFFF)
+SPLAT32(belowHalfBF16, 0x7FFF)
 
-#define NARROW_FP16(sign, at) \
-	VMOVDQU   (at)(SI), Y0; \
+#define HALVE_FP16(at) \
 	VCVTPS2PH $0, Y0, X1; \
-	VMOVDQU   X1, ((at)/2)(DI); \
+	VMOVDQU   X1, (at)(DI); \
 	VCVTPH2PS X1, Y1; \
-	VPCMPEQD  Y0, Y1, Y1; \
-	VPANDN    Y0, sign, Y0; \
-	VPMAXUD   Y0, Y13, Y13; \
-	VPOR      Y0, Y1, Y1; \
-	VPMINUD   Y1, Y14, Y14
+	VPCMPEQD  Y0, Y1, Y1
+
+#define HALVE_BF16(at) \
+	VPSRLD       $16, Y0, Y1; \
+	VPAND        one32<>(SB), Y1, Y1; /* odd, so a tie goes up */ \
+	VPADDD       belowHalfBF16<>(SB), Y1, Y1; \
+	VPADDD       Y0, Y1, Y1; \
+	VPSRLD       $16, Y1, Y1; \
+	VEXTRACTI128 $1, Y1, X2; \
+	VPACKUSDW    X2, X1, X2; \
+	VMOVDQU      X2, (at)(DI); \
+	VPSLLD       $16, Y1, Y1; \
+	VPCMPEQD     Y0, Y1, Y1
+
+#define HALVE_VECTOR(HALVE, at) \
+	VMOVDQU (at)(SI), Y0; \
+	HALVE((at)/2); \
+	VPANDN  Y0, Y12, Y0; \
+	VPMAXUD Y0, Y13, Y13; \
+	VPOR    Y0, Y1, Y1; \
+	VPMINUD Y1, Y14, Y14
+
+#define HALVE_LOOP(HALVE, largest, lastTiny) \
+	MOVQ     dst+0(FP), DI; \
+	MOVQ     src+8(FP), SI; \
+	SPLAT(signSingle, Y12); \
+	VPXOR    Y13, Y13, Y13; \
+	VPCMPEQD Y14, Y14, Y14; \
+	EACH32(HALVE_VECTOR, HALVE, 0); \
+	XORL     AX, AX; \
+	VPANDN   Y12, Y14, Y0; \
+	RAISE_IF_ANY(Y0, NX); \
+	SPLAT(lastTiny, Y0); \
+	VPMINUD  Y14, Y0, Y0; \
+	VPCMPEQD Y14, Y0, Y0; \
+	RAISE_IF_ANY(Y0, UF); \
+	MOVB     AX, raised+16(FP); \
+	SPLAT(largest, Y0); \
+	VPCMPGTD Y0, Y13, Y0; \
+	VPTEST   Y0, Y0; \
+	SETEQ    ok+17(FP); \
+	LEAVE
 
 TEXT ·narrowFP16(SB), NOSPLIT, $0-18
-	MOVQ     dst+0(FP), DI
-	MOVQ     src+8(FP), SI
-	SPLAT(signSingle, Y12)
-	VPXOR    Y13, Y13, Y13
-	VPCMPEQD Y14, Y14, Y14
-	EACH32(NARROW_FP16, Y12, 0)
-	XORL     AX, AX
-	VPANDN   Y12, Y14, Y0
-	RAISE_IF_ANY(Y0, NX)
-	SPLAT(lastTinyFP16, Y0)
-	VPMINUD  Y14, Y0, Y0
-	VPCMPEQD Y14, Y0, Y0
-	RAISE_IF_ANY(Y0, UF)
-	MOVB     AX, raised+16(FP)
-	SPLAT(largestFP16, Y0)
-	VPCMPGTD Y0, Y13, Y0
-	VPTEST   Y0, Y0
-	SETEQ    ok+17(FP)
-	LEAVE
+	HALVE_LOOP(HALVE_FP16, largestFP16, lastTinyFP16)
+
+TEXT ·narrowBF16(SB), NOSPLIT, $0-18
+	HALVE_LOOP(HALVE_BF16, largestBF16, lastTinyBF16)
 
 TEXT ·roundSingle(SB), NOSPLIT, $0-32
 	ROUND_LOOP(SPLIT_SINGLE, topExponentSingle)
