@@ -95,10 +95,11 @@ type scratchSpace struct {
 	env    isa.Env
 	access memory.Access
 	// result holds a value for each lane, on its way to the destination.
-	result     [isa.Lanes]uint64
-	scratch    [scratchCount][maxRegisterBytes]byte
-	broadcasts [sourceCount]broadcast
-	shuffles   []permutation
+	result      [isa.Lanes]uint64
+	scratch     [scratchCount][maxRegisterBytes]byte
+	broadcasts  [sourceCount]broadcast
+	shuffles    []permutation
+	loopScratch loopScratch
 }
 
 // Start puts the engine before the first instruction of a block.

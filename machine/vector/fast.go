@@ -23,6 +23,9 @@ type fastPlan struct {
 	intLoop   simd.IntLoop
 	relation  simd.Relation
 	linear    linearOp
+	loopPlan  *loopPlan
+	// unlessAffine computes an integer result that turns out not to be affine.
+	unlessAffine fastPath
 	// sources is how many of the step's sources the loop reads.
 	sources int
 	// workSize is the lane size at which the loop works.
@@ -46,7 +49,7 @@ func (c *Code) selectFastPath(s *step) {
 	case isa.Compute, isa.Compare, isa.Move, isa.MaskSelect:
 		if !s.once {
 			selectLanesPath(s)
-		} else if uniform && !in.Op.Float() && !in.Packed() && in.Op.Class != isa.MaskSelect {
+		} else if uniform && in.Op.Class != isa.MaskSelect {
 			selectScalarPath(s)
 		}
 	case isa.Reduce:
@@ -82,9 +85,13 @@ func fastBranch(e *Engine, s *step) bool {
 }
 
 func selectScalarPath(s *step) {
-	s.fast = fastScalar
-	if s.in.Op.Operation == "add" && hasNoOptions(s.in) {
+	switch in := s.in; {
+	case in.Op.Float() || in.Packed():
+		s.fast = fastScalarElement
+	case in.Op.Operation == "add" && hasNoOptions(in):
 		s.fast = fastScalarAdd
+	default:
+		s.fast = fastScalar
 	}
 }
 

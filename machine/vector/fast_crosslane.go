@@ -16,6 +16,8 @@ func selectReducePath(s *step) {
 		s.fast = fastSum
 	case "max", "min":
 		s.fast = fastExtreme
+	case "and", "or", "xor":
+		s.fast = fastBits
 	case "fadd":
 		selectFloatReducePath(s, hostSum[float32], hostSum[float64])
 	case "fmax", "fmin":
@@ -29,7 +31,39 @@ func selectFloatReducePath(s *step, single, double fastPath) {
 		s.fast = single
 	case isa.FD:
 		s.fast = double
+	default:
+		s.fast = fastFold
 	}
+}
+
+// fastFold serves the narrow floats. Their sums round at every lane, so it
+// still calls the element function for each.
+func fastFold(e *Engine, s *step) bool {
+	lanes, part := (*wideLanes)(e.packed(&s.src[0], 8, 0)), s.in.Op.Identity(s.in.Src[0].Type)
+	e.prepareEnv(s)
+	for lane := range memory.Lanes(e.P()) {
+		part = s.fn(&e.env, part, lanes[lane%isa.Lanes], 0)
+	}
+	return e.tryFloatPart(s, part, e.env.Flags)
+}
+
+// fastBits gathers the bits of the active lanes in all three ways at once.
+func fastBits(e *Engine, s *step) bool {
+	lanes := (*wideLanes)(e.packed(&s.src[0], 8, 0))
+	and, or, xor := allLanes, uint64(0), uint64(0)
+	for lane := range memory.Lanes(e.P()) {
+		v := lanes[lane%isa.Lanes]
+		and, or, xor = and&v, or|v, xor^v
+	}
+	switch s.in.Op.Operation {
+	case "and":
+		e.writePart(s, and)
+	case "or":
+		e.writePart(s, or)
+	default:
+		e.writePart(s, xor)
+	}
+	return true
 }
 
 func hostLanes[F float32 | float64](e *Engine, o *source) *[isa.Lanes]F {
@@ -137,21 +171,44 @@ func (c *Code) selectShufflePath(s *step) {
 	c.shuffles++
 }
 
+// fastShuffle serves one offset for all lanes.
 func fastShuffle(e *Engine, s *step) bool {
+	segment, offset := e.scalar(&s.src[1]), e.scalar(&s.src[2])
+	if s.in.Op.Operation == "idx" && segment&^isa.Lanes == 0 && offset < uint64(e.lanes) {
+		// Every lane reads the same one.
+		e.pushAffine(s, e.value(&s.src[0], int(offset)), 0, e.P())
+		return true
+	}
 	perm := &e.shuffles[s.shuffle]
-	if segment, offset := e.scalar(&s.src[1]), e.scalar(&s.src[2]); !perm.valid || perm.segment != segment || perm.offset != offset {
-		*perm = permutation{segment: segment, offset: offset, valid: true}
-		for lane := range perm.from {
-			perm.from[lane] = uint8(s.fn(&s.env, uint64(lane), segment, offset))
-		}
+	if !perm.valid || perm.segment != segment || perm.offset != offset {
+		perm.segment, perm.offset, perm.valid = segment, offset, true
+		e.findPermutation(s, &perm.from, segment, offset)
 	}
 	e.permute(s, &perm.from)
 	return true
 }
 
-// fastLaneShuffle serves an offset for each lane. In segments whose size is a
-// power of two only its low byte counts, so eight lanes fit in a word.
+func (e *Engine) findPermutation(s *step, from *[isa.Lanes]uint8, segment, offset uint64) {
+	found := e.findInSegments(s, from)
+	for lane := 0; !found && lane < len(from); lane++ {
+		from[lane] = uint8(s.fn(&s.env, uint64(lane), segment, offset))
+	}
+}
+
+// fastLaneShuffle serves an offset for each lane.
 func fastLaneShuffle(e *Engine, s *step) bool {
+	from := &e.shuffles[s.shuffle].from
+	found := e.findInSegments(s, from)
+	if found {
+		e.permute(s, from)
+	}
+	return found
+}
+
+// findInSegments works out which lane each lane of a shuffle reads, if the size
+// of its segments is a power of two. Only the low byte of an offset then counts,
+// so eight lanes fit in a word.
+func (e *Engine) findInSegments(s *step, from *[isa.Lanes]uint8) bool {
 	const each = 0x0101010101010101
 	kind, size, k := s.in.Op.Operation, uint64(0), &s.src[1]
 	if kind != "bfly" {
@@ -163,7 +220,7 @@ func fastLaneShuffle(e *Engine, s *step) bool {
 	if size > isa.Lanes || size&(size-1) != 0 {
 		return false
 	}
-	offsets, from, low := laneBytes(e.packed(k, 1, 1), 1), &e.shuffles[s.shuffle].from, (size-1)*each
+	offsets, low := laneBytes(e.packed(k, 1, 1), 1), (size-1)*each
 	for i, lane := 0, uint64(0x0706050403020100); i < isa.Lanes; i, lane = i+8, lane+8*each {
 		d, position := binary.LittleEndian.Uint64(offsets[i:])&low, lane&low
 		to := lane ^ d
@@ -177,7 +234,6 @@ func fastLaneShuffle(e *Engine, s *step) bool {
 		}
 		binary.LittleEndian.PutUint64(from[i:], to)
 	}
-	e.permute(s, from)
 	return true
 }
 

@@ -1,30 +1,27 @@
 package vector
 
 import (
-	"example.com/lxsh/machine/floats"
+	"math"
+
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
 
-type loop[Op any] struct {
-	op      Op
-	sources int
-}
-
-var floatLoops = map[string]loop[simd.FloatOp]{
-	"fadd": {simd.FAdd, 2}, "fsub": {simd.FSub, 2}, "fmul": {simd.FMul, 2}, "fdiv": {simd.FDiv, 2},
-	"fmadd": {simd.FMulAdd, 3}, "fmsub": {simd.FMulSub, 3}, "fnmadd": {simd.FNegMulAdd, 3}, "fnmsub": {simd.FNegMulSub, 3},
-	"fsqrt": {simd.FSqrt, 1}, "frecip": {simd.FRecip, 1}, "fabs": {simd.FAbs, 1}, "fexp": {simd.FExp, 1},
-	"fmax": {simd.FMax, 2}, "fmin": {simd.FMin, 2},
-}
-
 // The low bits of these results depend only on the low bits of the sources,
 // so they can work at the destination's size.
-var wrappingLoops = map[string]loop[simd.IntOp]{
-	"add": {simd.Add, 2}, "sub": {simd.Sub, 2}, "mul": {simd.Mul, 2}, "madd": {simd.MulAdd, 3},
-	"and": {simd.And, 2}, "or": {simd.Or, 2}, "xor": {simd.Xor, 2}, "sll": {simd.ShiftLeft, 2},
+var wrappingOps = map[string]simd.IntOp{
+	"add": simd.Add, "sub": simd.Sub, "mul": simd.Mul, "madd": simd.MulAdd,
+	"and": simd.And, "or": simd.Or, "xor": simd.Xor, "sll": simd.ShiftLeft,
 }
+
+// extremeOps gives the unsigned operation, and then the signed one.
+var extremeOps = map[string][2]simd.IntOp{"min": {simd.Min, simd.MinSigned}, "max": {simd.Max, simd.MaxSigned}}
+
+var divisionOps = map[string]simd.IntOp{"div": simd.Quotient, "rem": simd.Remainder}
+
+// bitTestOps gives the operation whose result a compare tests against 0.
+var bitTestOps = map[string]simd.IntOp{"cmp.and": simd.And, "cmp.or": simd.Or}
 
 var relations = map[string]simd.Relation{
 	"cmp.eq": simd.Equal, "cmp.ne": simd.NotEqual, "cmp.ltu": simd.Less, "cmp.geu": simd.GreaterEqual,
@@ -32,24 +29,28 @@ var relations = map[string]simd.Relation{
 	"feq": simd.Equal, "fne": simd.NotEqual, "flt": simd.Less, "fge": simd.GreaterEqual,
 }
 
-// selectLanesPath chooses the fast path of arithmetic that runs in the vector lanes.
+// selectLanesPath chooses the fast path of arithmetic that runs in the vector
+// lanes. The commonest instructions have paths of their own, most others an
+// elementLoop, and the rest fastElements.
 func selectLanesPath(s *step) {
-	if s.in.Dest.File.Vector() {
-		s.fast = fastElements
-	}
-	switch op := s.in.Op; {
-	case s.in.Packed():
-		// Its element function changes its environment, so it needs the engine's.
+	in, op := s.in, s.in.Op
+	s.fast = nil
+	switch {
+	case in.Packed():
 	case op.Class == isa.Compare:
 		selectComparePath(s)
 	case op.Operation == "csel":
 		s.fast = fastSelect
-	case op.Class == isa.Move, op.Operation == "icvt" && !s.in.Sat && s.in.To.Count == 1 && s.in.From.Signed == s.in.Src[0].Type.Signed():
+	case op.Class == isa.Move, op.Operation == "icvt" && !in.Sat && in.To.Count == 1 && in.From.Signed == in.Src[0].Type.Signed():
 		s.fast = fastCopy
 	case op.Float():
 		selectFloatPath(s)
 	default:
 		selectIntegerPath(s)
+		return
+	}
+	if s.fast == nil {
+		s.fast = selectLoop(s)
 	}
 }
 
@@ -70,70 +71,45 @@ func fastElements(e *Engine, s *step) bool {
 	return true
 }
 
-func selectFloatPath(s *step) {
-	in := s.in
-	l, ok := floatLoops[in.Op.Operation]
-	if !ok || in.Sat || s.env.Mode != floats.NearestEven || in.Src[0].Type.Size() != s.size {
-		return
-	}
-	s.floatLoop = simd.Float(l.op, in.Src[0].Type.Format())
-	if s.floatLoop != nil {
-		s.fast, s.sources = fastFloat, l.sources
-	}
-}
-
-func fastFloat(e *Engine, s *step) bool {
-	if s.followsFRM && !e.system.nearest {
-		return false
-	}
-	var b, c simd.Ptr
-	a := e.packed(&s.src[0], s.size, 0)
-	if s.sources > 1 {
-		b = e.packed(&s.src[1], s.size, 1)
-	}
-	if s.sources > 2 {
-		c = e.packed(&s.src[2], s.size, 2)
-	}
-	dst := e.destination(s)
-	raised, ok := s.floatLoop(dst, a, b, c, e.P(), e.system.known)
-	if !ok || e.traps(raised) {
-		return false
-	}
-	e.setFlags(raised)
-	e.pushPacked(s, dst)
-	return true
-}
-
 func selectIntegerPath(s *step) {
 	in := s.in
-	s.fast, s.workSize, s.sources = fastInteger, s.size, 2
-	if in.Sat {
-		return
+	s.fast = fastInteger
+	if !in.Sat {
+		s.linear, s.sources = linearOps[in.Op.Operation], max(len(in.Src), 2)
+		selectIntLoop(s)
 	}
-	s.linear = linearOps[in.Op.Operation]
-	if l, ok := wrappingLoops[in.Op.Operation]; ok {
-		s.intLoop, s.sources = simd.Int(l.op, s.size), l.sources
-		return
+	if s.unlessAffine == nil {
+		s.unlessAffine = selectLoop(s)
 	}
-	// A result narrower than the destination would have to be extended, so
-	// these work at the wider of the two.
-	size, signed := commonType(s)
-	var op simd.IntOp
-	switch left := in.Src; in.Op.Operation {
-	case "min":
-		op = choose(signed || size == 8 && in.AnySigned(), simd.MinSigned, simd.Min)
-	case "max":
-		op = choose(signed || size == 8 && in.AnySigned(), simd.MaxSigned, simd.Max)
-	case "srl", "sra":
-		op, size = choose(in.Op.Operation == "sra", simd.ShiftRightSigned, simd.ShiftRight), left[0].Type.Size()
-		if size < s.size && left[0].Type.Signed() != (op == simd.ShiftRightSigned) {
-			return
+}
+
+// selectIntLoop finds the loop of package simd for an integer instruction, and
+// the lane size at which it gives the right result.
+func selectIntLoop(s *step) {
+	in, operation := s.in, s.in.Op.Operation
+	use := func(op simd.IntOp, size int) {
+		// A result narrower than the destination would have to be extended.
+		s.workSize = max(size, s.size)
+		s.intLoop, s.unlessAffine = simd.Int(op, s.workSize), fastIntLoop
+	}
+	if op, ok := wrappingOps[operation]; ok {
+		use(op, s.size)
+	}
+	if ops, ok := extremeOps[operation]; ok {
+		size, signed := commonType(s)
+		use(ops[choose(signed || size == 8 && in.AnySigned(), 1, 0)], size)
+	}
+	if op, ok := divisionOps[operation]; ok {
+		use(op, 8)
+		s.unlessAffine = fastDivision
+	}
+	if operation == "srl" || operation == "sra" {
+		// A wider destination needs the source extended as the shift fills it.
+		left, fillsSign := in.Src[0].Type, operation == "sra"
+		if left.Size() >= s.size || left.Signed() == fillsSign {
+			use(choose(fillsSign, simd.ShiftRightSigned, simd.ShiftRight), left.Size())
 		}
-	default:
-		return
 	}
-	s.workSize = max(size, s.size)
-	s.intLoop = simd.Int(op, s.workSize)
 }
 
 // commonType returns a size, and a sign, that hold every value of both sources.
@@ -153,14 +129,24 @@ func commonType(s *step) (size int, signed bool) {
 	return max(l.Size(), r.Size()), l.Signed()
 }
 
-func fastInteger(e *Engine, s *step) bool {
-	pushed := e.tryAffine(s)
-	if pushed {
-		return true
+func fastInteger(e *Engine, s *step) bool { return e.tryAffine(s) || s.unlessAffine(e, s) }
+
+// fastDivision has a loop only for values that 32 bits hold, which wider
+// registers often have.
+func fastDivision(e *Engine, s *step) bool {
+	for k := range 2 {
+		if s.src[k].size < 8 {
+			continue
+		}
+		lowest, highest := simd.Extremes(e.packed(&s.src[k], 8, k), 8, true)
+		if int64(lowest) < choose[int64](s.in.AnySigned(), math.MinInt32, 0) || int64(highest) > math.MaxUint32 {
+			return fastElements(e, s)
+		}
 	}
-	if s.intLoop == nil {
-		return fastElements(e, s)
-	}
+	return fastIntLoop(e, s)
+}
+
+func fastIntLoop(e *Engine, s *step) bool {
 	var c simd.Ptr
 	a, b := e.packed(&s.src[0], s.workSize, 0), e.modified(s, 1, s.workSize)
 	if s.sources > 2 {
@@ -256,6 +242,11 @@ func fastSelect(e *Engine, s *step) bool {
 
 func selectComparePath(s *step) {
 	in := s.in
+	if op, ok := bitTestOps[in.Op.Operation]; ok {
+		s.workSize, _ = commonType(s)
+		s.fast, s.intLoop = fastBitTest, simd.Int(op, s.workSize)
+		return
+	}
 	relation, ok := relations[in.Op.Operation]
 	if !ok {
 		return
@@ -270,19 +261,31 @@ func selectComparePath(s *step) {
 
 func fastCompare(e *Engine, s *step) bool {
 	a, b := e.packed(&s.src[0], s.workSize, 0), e.packed(&s.src[1], s.workSize, 1)
-	holds, ok := uint64(0), true
-	if f := s.in.Src[0].Type.Format(); f != nil {
-		holds, ok = simd.CompareFloat(s.relation, f, a, b)
-	} else {
-		holds = simd.Compare(s.relation, a, b, s.workSize)
+	f := s.in.Src[0].Type.Format()
+	if f == nil {
+		e.writeTruths(s, simd.Compare(s.relation, a, b, s.workSize))
+		return true
 	}
-	holds &= e.P()
-	switch {
-	case !ok:
-	case s.in.Dest.File == isa.P:
-		e.scalars[slotP] = holds
-	default:
-		e.pushAffine(s, 1, 0, holds)
+	holds, ok := simd.CompareFloat(s.relation, f, a, b)
+	if ok {
+		e.writeTruths(s, holds)
 	}
 	return ok
+}
+
+func fastBitTest(e *Engine, s *step) bool {
+	bits := simd.Ptr(&e.scratch[resultScratch])
+	s.intLoop(bits, e.packed(&s.src[0], s.workSize, 0), e.packed(&s.src[1], s.workSize, 1), nil)
+	e.writeTruths(s, simd.Compare(simd.NotEqual, bits, e.broadcast(0, s.workSize, 2), s.workSize))
+	return true
+}
+
+// writeTruths writes the outcome of a compare, which holds in some lanes.
+func (e *Engine) writeTruths(s *step, holds uint64) {
+	holds &= e.P()
+	if s.in.Dest.File == isa.P {
+		e.scalars[slotP] = holds
+	} else {
+		e.pushAffine(s, 1, 0, holds)
+	}
 }

@@ -1,0 +1,145 @@
+package vector
+
+import (
+	"example.com/lxsh/machine/floats"
+	"example.com/lxsh/machine/internal/simd"
+	"example.com/lxsh/machine/isa"
+)
+
+// floatOps maps the operations of the instruction table to those of package simd.
+var floatOps = map[string]simd.FloatOp{
+	"fadd": simd.FAdd, "fsub": simd.FSub, "fmul": simd.FMul, "fdiv": simd.FDiv,
+	"fmadd": simd.FMulAdd, "fmsub": simd.FMulSub, "fnmadd": simd.FNegMulAdd, "fnmsub": simd.FNegMulSub,
+	"fsqrt": simd.FSqrt, "frecip": simd.FRecip, "fabs": simd.FAbs, "fexp": simd.FExp,
+	"fmax": simd.FMax, "fmin": simd.FMin,
+}
+
+// nearestLoop returns the loop that does an instruction's arithmetic in a
+// format under NearestEven, or nil.
+func nearestLoop(in *isa.Instruction, f *floats.Format) simd.FloatLoop {
+	op, ok := floatOps[in.Op.Operation]
+	if !ok {
+		return nil
+	}
+	return simd.Float(op, f)
+}
+
+// selectFloatPath gives plain float arithmetic the shortest path of all.
+func selectFloatPath(s *step) {
+	in := s.in
+	if in.Sat || s.env.Mode != floats.NearestEven || in.Src[0].Type.Size() != s.size {
+		return
+	}
+	s.floatLoop = nearestLoop(in, in.Src[0].Type.Format())
+	if s.floatLoop != nil {
+		s.fast, s.sources = fastFloat, len(in.Src)
+	}
+}
+
+func fastFloat(e *Engine, s *step) bool {
+	if s.followsFRM && !e.system.nearest {
+		return fastElements(e, s)
+	}
+	var b, c simd.Ptr
+	a := e.packed(&s.src[0], s.size, 0)
+	if s.sources > 1 {
+		b = e.packed(&s.src[1], s.size, 1)
+	}
+	if s.sources > 2 {
+		c = e.packed(&s.src[2], s.size, 2)
+	}
+	dst := e.destination(s)
+	raised, ok := s.floatLoop(dst, a, b, c, e.P(), e.system.known)
+	if !ok || e.traps(raised) {
+		return fastElements(e, s)
+	}
+	e.setFlags(raised)
+	e.pushPacked(s, dst)
+	return true
+}
+
+// fastScalarElement runs float or packed arithmetic on the scalar lane.
+func fastScalarElement(e *Engine, s *step) bool {
+	e.prepareEnv(s)
+	result := s.fn(&e.env, e.scalar(&s.src[0]), e.scalar(&s.src[1]), e.scalar(&s.src[2]))
+	if e.traps(e.env.Flags) {
+		return false
+	}
+	e.setFlags(e.env.Flags)
+	e.writeScalar(s, result)
+	return true
+}
+
+// floatArithmeticLoop serves what fastFloat cannot: packed types, another
+// width of destination, and sat. Saturation changes only an infinite result,
+// so the loop declines one.
+func floatArithmeticLoop(in *isa.Instruction, env floats.Env) (elementLoop, int) {
+	f := in.Src[0].Type.Format()
+	loop := nearestLoop(in, f)
+	if loop == nil || env.Mode != floats.NearestEven {
+		return nil, 0
+	}
+	size := in.Src[0].Type.Size()
+	var infinities [2][isa.Lanes]uint64
+	for i := range infinities {
+		infinity, _ := f.Infinity(i == 1)
+		simd.Broadcast(simd.Ptr(&infinities[i]), infinity, size)
+	}
+	return func(_ *loopScratch, dst, a, b, c simd.Ptr, mask uint64, known floats.Flags) (floats.Flags, bool) {
+		raised, ok := loop(dst, a, b, c, mask, known)
+		for i := 0; env.Sat && i < len(infinities); i++ {
+			ok = ok && simd.Compare(simd.Equal, dst, simd.Ptr(&infinities[i]), size) == 0
+		}
+		return raised, ok
+	}, size
+}
+
+func numberOf(t *isa.ElementType) simd.Number {
+	return simd.Number{Format: t.Format, Bits: t.Bits, Signed: t.Signed}
+}
+
+// conversionLoop serves the conversions that involve a float, from one value in
+// each source.
+func conversionLoop(in *isa.Instruction, env floats.Env) (elementLoop, int) {
+	if in.From == nil || in.From.Packed() || !in.Op.Float() {
+		return nil, 0
+	}
+	converter := simd.NewConverter(numberOf(in.From), numberOf(in.To), env)
+	if !converter.Vectorized() {
+		return nil, 0
+	}
+	if len(in.Src) == 1 {
+		return func(work *loopScratch, dst, a, _, _ simd.Ptr, mask uint64, known floats.Flags) (floats.Flags, bool) {
+			return converter.Convert(dst, a, mask, known, &work.simd), true
+		}, in.To.Size()
+	}
+	return func(work *loopScratch, dst, a, b, _ simd.Ptr, mask uint64, known floats.Flags) (floats.Flags, bool) {
+		low, high := simd.Ptr(&work.sources[0]), simd.Ptr(&work.sources[1])
+		raised := converter.Convert(low, a, mask, known, &work.simd) | converter.Convert(high, b, mask, known, &work.simd)
+		simd.Pair(dst, low, high, in.To.Bits)
+		return raised, true
+	}, in.To.Size()
+}
+
+// widenedLoop does the fused arithmetic of 8-bit floats in fp32. If that is
+// exact, as it nearly always is, converting back is the only rounding.
+func widenedLoop(in *isa.Instruction, env floats.Env) (elementLoop, int) {
+	loop, narrow := nearestLoop(in, floats.FP32), simd.Number{Format: in.Src[0].Type.Format(), Bits: 8}
+	if loop == nil || len(in.Src) != sourceCount || in.Src[0].Type.Size() != 1 || env.Mode != floats.NearestEven {
+		return nil, 0
+	}
+	single := simd.Number{Format: floats.FP32, Bits: 32}
+	widen, round := simd.NewConverter(narrow, single, floats.Env{}), simd.NewConverter(single, narrow, env)
+	if !widen.Vectorized() {
+		return nil, 0
+	}
+	return func(work *loopScratch, dst, a, b, c simd.Ptr, mask uint64, known floats.Flags) (floats.Flags, bool) {
+		x, y, z, exact := simd.Ptr(&work.sources[0]), simd.Ptr(&work.sources[1]), simd.Ptr(&work.sources[2]), simd.Ptr(&work.result)
+		signalled := widen.Convert(x, a, mask, 0, &work.simd) | widen.Convert(y, b, mask, 0, &work.simd) | widen.Convert(z, c, mask, 0, &work.simd)
+		raised, ok := loop(exact, x, y, z, mask, 0)
+		if !ok || signalled|raised != 0 {
+			return 0, false
+		}
+		return round.Convert(dst, exact, allLanes, known, &work.simd), true
+	}, 1
+}
