@@ -5,12 +5,14 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/internal/fastpath"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -107,19 +109,32 @@ func (w *world) assemble(text string) *isa.Program {
 	return p
 }
 
-// threeWays is the configs of a world whose machines run plainly, observed and stepped.
-func threeWays(c machine.Config) []machine.Config { return []machine.Config{c, c, c} }
+// The ways in which a job is run, each on a machine of its own. An event tells
+// most about a difference, so the observed run is judged first.
+const (
+	observed = iota
+	plainly
+	stepped
+	withoutFastPaths
+	wayCount
+)
 
-// agree runs a job on the model and in the three ways, and fails the test
-// unless all end alike. It returns the exception.
+var wayNames = [wayCount]string{"observed", "plainly", "stepped", "without fast paths"}
+
+// agree runs a job on the model and in every way, and fails the test unless all
+// end alike. It returns the exception.
 func (w *world) agree(j job) violation {
 	w.t.Helper()
 	want, ctx := w.model.run(j.Program, j.trim), w.t.Context()
 	observer, stepObserver := &witness{want: w.model.events}, []machine.Observer{&witness{want: w.model.events}}[:w.IntN(2)]
-	observed := j.run(ctx, w.rigs[1].Machine, observer)
-	errs := []error{j.run(ctx, w.rigs[0].Machine), observed, j.step(ctx, w.rigs[2].Machine, w.dice, len(w.model.events), stepObserver...)}
-	for _, i := range []int{1, 0, 2} { // an event tells most about a difference
-		err := errs[i]
+	var errs [wayCount]error
+	errs[observed] = j.run(ctx, w.rigs[observed].Machine, observer)
+	errs[plainly] = j.run(ctx, w.rigs[plainly].Machine)
+	errs[stepped] = j.step(ctx, w.rigs[stepped].Machine, w.dice, len(w.model.events), stepObserver...)
+	fastpath.Off.Store(true)
+	errs[withoutFastPaths] = j.run(ctx, w.rigs[withoutFastPaths].Machine)
+	fastpath.Off.Store(false)
+	for i, err := range errs {
 		if !errors.As(err, new(mismatch)) {
 			if got := violationOf(err); got != want {
 				err = fmt.Errorf("got %v\nwant %v\n%v", got, want, err)
@@ -131,7 +146,7 @@ func (w *world) agree(j job) violation {
 			err = fmt.Errorf("%d instructions ran, want %d", observer.count(), len(w.model.events))
 		}
 		if err != nil {
-			w.t.Fatalf("run %s: %v\n%+v, trim %d\n%s", []string{"plainly", "observed", "stepped"}[i], err, w.model.config, j.trim, numbered(j.Source))
+			w.t.Fatalf("run %s: %v\n%+v, trim %d\n%s", wayNames[i], err, w.model.config, j.trim, numbered(j.Source))
 		}
 	}
 	return want
@@ -184,13 +199,16 @@ func (c *tally) expectEverythingRan(t *testing.T, wanted func(*isa.Op) bool) {
 // trySeed runs a few programs in a row in one world.
 func trySeed(t *testing.T, seed uint64, c *tally) {
 	d := newDice(seed)
-	w := newWorld(t, d, threeWays(d.config())...)
+	w := newWorld(t, d, slices.Repeat([]machine.Config{d.config()}, wayCount)...)
 	for range roundsInSeed {
 		w.stir()
 		var j job
 		d.choose(
 			choice{6, func() { j.Program = w.assemble(w.program()) }},
 			choice{1, func() { j = job{w.assemble(w.launch(w.kind(), w.bounds())), 1 + d.IntN(127)} }})
+		if d.chance(2) {
+			w.require(j.Program)
+		}
 		for range oneOf(d, 1, 1, 1, 1, 1, 1, 1, 2) {
 			c.add(w.agree(j), w.model)
 		}
@@ -200,8 +218,8 @@ func trySeed(t *testing.T, seed uint64, c *tally) {
 	}
 }
 
+// The test runs alone, since the switch that turns fast paths off is for the whole process.
 func TestEngineAndModelAgree(t *testing.T) {
-	t.Parallel()
 	count, c := *seeds, newTally()
 	if testing.Short() {
 		count /= 10

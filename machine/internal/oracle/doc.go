@@ -8,7 +8,9 @@
 //
 // The generator (gen_*_test.go) writes seeded random programs as assembly text.
 // Model and engine must end each of them in the same state, with the same
-// exception. To try more seeds than the default run does:
+// exception: when the machine runs plainly, observed, stepped back and forth,
+// with every fast path off, on threads, and from an ELF file. To try more seeds
+// than the default run does:
 //
 //	go test ./machine/internal/oracle -run Agree -seeds 100000
 //	go test ./machine/internal/oracle -fuzz Engine

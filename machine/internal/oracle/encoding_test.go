@@ -15,7 +15,6 @@ func (w *world) throughELF(p *isa.Program) *isa.Program {
 	w.t.Helper()
 	file, err := elffile.Write(p)
 	if errors.As(err, new(*elffile.EncodeError)) {
-		w.t.Log(err)
 		return nil
 	}
 	if err != nil {

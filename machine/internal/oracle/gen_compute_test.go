@@ -124,7 +124,7 @@ func (b *body) arithmetic(op *isa.Op) {
 	b.options(in)
 	switch {
 	case op.Operation == "setret":
-		in.Label, in.Dest = firstHeader, isa.Dest{Reg: reg(isa.Global, int(returnAddress), 0).Reg, Size: 8}
+		in.Label, in.Dest = b.header.Body.Name, isa.Dest{Reg: reg(isa.Global, int(returnAddress), 0).Reg, Size: 8}
 	case b.slip():
 	case op.Class == isa.MaskSelect:
 		in.Src[0] = b.scalarSource(oneOf(b.dice, isa.UD, isa.UD, isa.SB, isa.UW))

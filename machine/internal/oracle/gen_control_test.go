@@ -24,7 +24,7 @@ func (b *body) statement() {
 		choice{2, b.systemAccess}, choice{3, b.clearFlags},
 		choice{2, b.narrow}, choice{3, b.setMask}, choice{weightIf(b.masked, 12), b.restoreMask},
 		choice{weightIf(b.depth < 2, 3), b.skip}, choice{weightIf(outermost, 1), b.countedLoop}, choice{weightIf(outermost, 1), b.divergentLoop},
-		choice{weightIf(b.slip(), 50), func() { b.line("\t%s", oneOf(b.dice, "fence.i", "c.movi 1, ->t", "bstop")) }})
+		choice{weightIf(b.slip(), 50), func() { b.line("\t%s", oneOf(b.dice, "fence.i", "c.movi 1, ->t", "bstop", "<unknown>")) }})
 }
 
 // narrow turns lanes off with a compare.

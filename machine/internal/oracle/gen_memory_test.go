@@ -61,6 +61,9 @@ func (b *body) pickArea(op *isa.Op, fits func(*area) bool) *area {
 	}
 	areas := slices.DeleteFunc(slices.Clone(b.areas), func(a *area) bool {
 		local := a.base.File.Tile()
+		if b.encodable && op.Addressing == isa.AtSymbol && !local && b.model.ggprs[a.base.Index] > 2*nearText {
+			return true
+		}
 		return local && (op.Class == isa.Atomic || op.Addressing == isa.AtSymbol) || !slip && (!fits(a) || !local && !b.reachesMemory())
 	})
 	if len(areas) == 0 {

@@ -36,6 +36,9 @@ func (b *body) line(format string, args ...any) { fmt.Fprintf(&b.text, format+"\
 
 // emit writes an instruction, and returns its result as a source.
 func (b *body) emit(in *isa.Instruction, as isa.Type) isa.Operand {
+	if b.encodable {
+		b.fitEncoding(in)
+	}
 	b.line("\t%s", in)
 	uniform := in.Op.Class == isa.Compute && !b.masked
 	for _, o := range in.AppendSources(nil) {
@@ -54,6 +57,18 @@ func (b *body) emit(in *isa.Instruction, as isa.Type) isa.Operand {
 	}
 	b.masked = b.masked || d.File == isa.P || in.Op.Class == isa.QueuePop
 	return isa.Operand{Reg: isa.Reg{File: d.File, Index: 1}, Type: as}
+}
+
+// fitEncoding changes the operands that an instruction's word has no room for.
+func (b *body) fitEncoding(in *isa.Instruction) {
+	switch name := in.Op.Name; {
+	case name == "l.addli" && !isScalar(b.header.Kind):
+		in.Op, in.Imm[0] = isa.Lookup("l.addi"), min(in.Imm[0], 4095)
+	case strings.HasPrefix(name, "c.sext"), strings.HasPrefix(name, "c.zext"):
+		in.Dest.Reg = isa.Reg{File: isa.T}
+	case slices.Contains([]string{"c.swi", "c.sdi", "c.slli", "c.srli", "c.cmp.eqi", "c.cmp.nei"}, name):
+		in.Src[0] = reg(isa.T, 1, isa.UD)
+	}
 }
 
 // do emits a named instruction whose result is to be read as a type.

@@ -93,7 +93,9 @@ func (g *generator) begin() {
 	}
 }
 
-func (g *generator) end() string { return g.headers.String() + "\tBSTOP\n" + g.bodies.String() }
+func (g *generator) end() string {
+	return g.headers.String() + "\tC.BSTART\n\tBSTOP\n" + g.bodies.String()
+}
 
 // program writes a few blocks of any kind.
 func (g *generator) program() string {
@@ -116,11 +118,19 @@ func (g *generator) wholeProgram() string {
 	return g.end()
 }
 
+// require gives an instruction of each body a requirement, as the kernel builder would.
+func (g *generator) require(p *isa.Program) {
+	for _, b := range p.Bodies {
+		condition := reg(oneOf(g.dice, isa.LC, isa.LB), g.IntN(3), oneOf(g.dice, isa.UB, isa.UH))
+		b.Instructions[g.IntN(len(b.Instructions))].Probes = []isa.Probe{{Kind: isa.RequireProbe, Condition: condition}}
+	}
+}
+
 // launch writes a program of one block with a legal header.
 func (g *generator) launch(kind isa.BlockKind, bounds [3]int) string {
 	g.begin()
 	g.writeHeader(g.block(kind, bounds))
-	return g.end()
+	return g.headers.String() + "\tBSTOP\n" + g.bodies.String()
 }
 
 func (g *generator) kind() isa.BlockKind {
@@ -260,13 +270,14 @@ func (g *generator) block(kind isa.BlockKind, bounds [3]int) *isa.Header {
 
 func (g *generator) scalarBlock() {
 	kind := oneOf(g.dice, isa.STD, isa.FP, isa.FP, isa.SYS)
-	b := &body{generator: g, header: &isa.Header{Kind: kind, Body: &isa.Body{Name: firstHeader}}, bounds: [3]int{1, 1, 1}, areas: g.globalAreas()}
+	b := &body{generator: g, header: &isa.Header{Kind: kind, Body: &isa.Body{Name: g.newLabel()}}, bounds: [3]int{1, 1, 1}, areas: g.globalAreas()}
 	opening := "BSTART." + kind.String()
 	if kind == isa.STD {
 		opening = oneOf(g.dice, opening, "C.BSTART", "BSTART FALL")
 	}
 	b.line("\t%s", opening)
 	b.statements(g.IntN(40))
+	b.line("%s:", b.header.Body.Name) // setret takes the address of what follows the block.
 	g.headers.WriteString(b.text.String())
 }
 

@@ -94,6 +94,10 @@ func (m *model) run(p *isa.Program, trim int) violation {
 	m.events, m.committed = m.events[:0], m.committed[:0]
 	for next := 0; next < len(p.Headers); {
 		h := p.Headers[next]
+		if trim != 0 { // A block that the host gives as values has no address.
+			hosted := *h
+			hosted.Addr, hosted.Next, hosted.Line, h = 0, 0, 0, &hosted
+		}
 		b := &block{model: m, Header: h, newGGPRs: m.ggprs, newSSRs: maps.Clone(m.ssrs), newACC: m.acc, history: map[place]*history{}}
 		rule := b.headerRule(len(m.committed) + 1)
 		if rule != 0 {

@@ -225,6 +225,9 @@ func (b *block) convertAccumulator(v *verdict) {
 
 	b.pad(out, d.Second)
 	out.note, b.newACC = &l, nil
+	if hasMaxima && cols > 0 {
+		b.outputs[1].note = &layout{order: isa.ND}
+	}
 	for i := range rows {
 		var largest uint64
 		for j := range cols {

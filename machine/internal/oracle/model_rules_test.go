@@ -10,6 +10,10 @@ import (
 // check judges the running instruction, and changes nothing but the verdict.
 // Each stage needs the operands that the stages before it have vouched for.
 func (g *group) check() {
+	g.checkRequirements()
+	if g.rule != 0 {
+		return
+	}
 	g.checkPlacement()
 	g.checkNames()
 	g.checkHandles()
@@ -29,6 +33,17 @@ func (g *group) check() {
 	}
 	g.when(g.in.Op.Class == isa.Breakpoint, fault.SystemCall)
 	g.when(g.count >= g.config.MaxSteps, fault.StepLimit)
+}
+
+// checkRequirements runs the probes that stand before the instruction.
+func (g *group) checkRequirements() {
+	for _, probe := range g.in.Probes {
+		for _, lane := range g.lanesIn(g.p) {
+			if g.read(probe.Condition, lane) == 0 {
+				g.add(violation{rule: fault.AssertionFailed, site: site{lane: lane}})
+			}
+		}
+	}
 }
 
 func (g *group) checkPlacement() {

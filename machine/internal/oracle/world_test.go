@@ -20,6 +20,9 @@ const (
 	scaleBytes  = 1024
 )
 
+// nearText is an address that the encoding of a .pcr access can reach.
+const nearText = 0x8000
+
 // world is a model and some machines that the host keeps in the same state.
 type world struct {
 	t     *testing.T
@@ -83,7 +86,7 @@ func newWorld(t *testing.T, d *dice, configs ...machine.Config) *world {
 	w.model.fifos[w.rigs[0].fifo.Addr()] = &fifo{slots: slots}
 	w.setReg(fifoPointer, w.rigs[0].fifo.Addr())
 	w.mapStretch(inputPointer, 0x4000_0000, d.data(w.inputAs, inputBytes), true)
-	w.mapStretch(outputPointer, oneOf[uint64](d, 0x5000_0000, 0xFFFF_F000, 0x7000_0000_0000), d.data(d.dataType(), outputBytes), false)
+	w.mapStretch(outputPointer, oneOf[uint64](d, nearText, nearText, 0x5000_0000, 0xFFFF_F000, 0x7000_0000_0000), d.data(d.dataType(), outputBytes), false)
 	w.mapStretch(atomicPointer, 0x6000_0000, d.data(isa.SW, atomicBytes), false)
 	w.mapStretch(scalePointer, 0x6800_0000, d.scales(), true)
 	w.mapStretch(stackPointer, 0x6900_0000, d.data(isa.UD, stackBytes), false)
