@@ -179,9 +179,12 @@ def test_bridges():
 def spilling(outputs):
     k = kernel()
     x, outs = k.input(i32), [k.output(i32) for _ in range(outputs)]
-    live = [x[k.lc0 % 64] * n for n in range(30)]
+
+    # A shuffle cannot be computed again, and each is needed again once all have been summed.
+    live = [k.shuffle("bfly", x[k.lc0 % 64] * n, 0) for n in range(30)]
+    first = sum(live)
     for n, out in enumerate(outs):
-        out[k.lc0] = sum(live) + n
+        out[k.lc0] = sum([v + first for v in live]) - 30 * first + n
     return k
 
 def spills(options):

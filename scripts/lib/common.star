@@ -12,6 +12,11 @@ def check_array(name, a, dtypes = None):
     if dtypes and a.dtype not in dtypes:
         fail("%s holds %s; want %s" % (name, a.dtype, " or ".join([str(t) for t in dtypes])))
 
+def check_region(name, a, dtypes = None):
+    check_array(name, a, dtypes)
+    if getattr(a, "addr", None) == None:
+        fail("%s must lie in global memory: make it with m.mem.alloc" % name)
+
 def check_fits(name, n, dtype):
     if n * dtype.size > TILE_BYTES:
         fail("%s has %d elements of %s; a tile holds %d" % (name, n, dtype, TILE_BYTES // dtype.size))
@@ -61,7 +66,7 @@ def rows_of_64(n):
 # Builds fn(i) for each i below n, and returns the loop bounds to run it with.
 def each(k, n, fn):
     i = k.lc0 + k.lc1 * 64
-    k.when(i.lt(n), lambda: fn(i))
+    k.when(i < n, lambda: fn(i))
     return rows_of_64(n)
 
 # Returns the loop bounds that give a lane to each of up to 65536 cells, and the
@@ -90,12 +95,11 @@ def accumulate(m, k, lb, inputs, starts):
 # if there is no number to replace it.
 def extreme(m, op, a):
     k = kernel()
-    x, result = k.input(a.dtype), k.result()
+    x, result = k.input(a.dtype), k.result(a.dtype)
 
     def fold(i):
         value = x[i]
-        k.when(value.eq(value), lambda: k.reduce(op, value, into = result))
+        k.when(~k.isnan(value), lambda: k.reduce(op, value, into = result))
 
     start = a[0] if a[0] != None else 0  # the load reports an unwritten element
-    bits = accumulate(m, k, each(k, len(a), fold), [a], [a.dtype.bits(start) if a.dtype.is_float else start])
-    return a.dtype.from_bits(bits[0])
+    return accumulate(m, k, each(k, len(a), fold), [a], [start])[0]

@@ -14,13 +14,13 @@ def dot(m, a, b):
     check_same_type("a and b", a, b)
     check_lined_up("a and b", a, b)
     k = kernel()
-    x, y, low = k.input(a.dtype), k.input(a.dtype), k.result()
+    x, y, low = k.input(a.dtype), k.input(a.dtype), k.result(f32 if a.dtype == f32 else i64)
     if a.dtype == f32:
         lb = each(k, len(a), lambda i: k.reduce("add", x[i] * y[i], into = low))
-        return f32.from_bits(accumulate(m, k, lb, [a, b], [0])[0])
+        return accumulate(m, k, lb, [a, b], [0])[0]
 
     # A sum of 64-bit products outgrows a register, so their halves are summed apart.
-    high = k.result()
+    high = k.result(i64)
 
     def add_product(i):
         product = x[i].to(i64) * y[i].to(i64)
@@ -28,7 +28,7 @@ def dot(m, a, b):
         k.reduce("add", product >> 32, into = high)
 
     halves = accumulate(m, k, each(k, len(a), add_product), [a, b], [0, 0])
-    return halves[0] + (i64.from_bits(halves[1]) << 32)
+    return halves[0] + (halves[1] << 32)
 
 def matmul(m, a, b, rows, inner, cols):
     """Multiplies `a` (`rows` by `inner`) by `b` (`inner` by `cols`).
@@ -106,7 +106,7 @@ def softmax(m, a, rows, cols):
 
     # Past the end of the row a lane reads -inf, which changes neither the maximum nor the sum.
     lowest = k.const(float("-inf"), f32)
-    element = lambda j: k.select(column(j).lt(cols), x[start + k.min(column(j), cols - 1)], lowest)
+    element = lambda j: x.get(start + column(j), mask = column(j) < cols, other = lowest)
     peak = k.reduce("max", k.loop(steps, lambda j, best: k.max(best, element(j)), lowest))
     power = lambda j: k.exp(element(j) - peak)
     whole = k.reduce("add", k.loop(steps, lambda j, so_far: so_far + power(j), k.const(0, f32)))
@@ -114,5 +114,5 @@ def softmax(m, a, rows, cols):
     def store(j):
         out[start + column(j)] = power(j) / whole
 
-    k.loop(steps, lambda j, _: k.when(column(j).lt(cols), lambda: store(j)), None)
+    k.loop(steps, lambda j, _: k.when(column(j) < cols, lambda: store(j)), None)
     return m.vpar(k, lb = lb, inputs = [a], outputs = [f32[len(a)]]).out

@@ -4,7 +4,7 @@ All go through bridges: the load names the source, the store names the
 destination, and the data never enters a register.
 """
 
-load("common.star", "check_array", "check_below", "check_fits", "check_lined_up", "check_same_type", "check_tile", "rows_of_64")
+load("common.star", "check_below", "check_fits", "check_lined_up", "check_region", "check_same_type", "check_tile", "rows_of_64")
 
 # Leaves on the lanes of the first ri0 elements; t#1 is the group's first element.
 _MASK = """
@@ -36,14 +36,9 @@ def _sized(template, dtype, **names):
 def _run(m, body, n, region, **header):
     return m.mpar(_MASK + body, lb = rows_of_64(n), args = [n, region], **header)
 
-def _check_region(region):
-    check_array("region", region)
-    if getattr(region, "addr", None) == None:
-        fail("region must lie in global memory: make it with m.mem.alloc")
-
 def copy_in(m, region):
     """Copies a region into a new tile on `T`, and returns the tile."""
-    _check_region(region)
+    check_region("region", region)
     check_fits("region", len(region), region.dtype)
     body = _sized(_COPY, region.dtype, source = "ri1.ud", target = "to")
     return _run(m, body, len(region), region, outputs = [region.dtype[len(region)]]).out
@@ -54,7 +49,7 @@ def copy_out(m, tile, region):
     If an element of the tile is unwritten, nothing is copied.
     """
     check_tile("tile", tile, None)
-    _check_region(region)
+    check_region("region", region)
     check_same_type("tile and region", tile, region)
     check_lined_up("tile and region", tile, region)
 
@@ -68,7 +63,7 @@ def gather(m, region, indices):
 
     The indices are of any integer type. One that is negative or past the end is an error.
     """
-    _check_region(region)
+    check_region("region", region)
     check_tile("indices", indices, [i8, i16, i32, i64, u8, u16, u32, u64])
     check_fits("the result", len(indices), region.dtype)
     check_below(m, "indices", indices, len(region))

@@ -10,9 +10,9 @@ def total(m, a):
     """Returns the sum of the elements, which for `i32` is exact."""
     check_tile("a", a)
     k = kernel()
-    x, result = k.input(a.dtype), k.result()
+    x, result = k.input(a.dtype), k.result(f32 if a.dtype == f32 else i64)
     lb = each(k, len(a), lambda i: k.reduce("add", x[i], into = result))
-    return (f32 if a.dtype == f32 else i64).from_bits(accumulate(m, k, lb, [a], [0])[0])
+    return accumulate(m, k, lb, [a], [0])[0]
 
 def maximum(m, a):
     """Returns the largest element. NaNs are skipped, unless there is nothing else. An empty array is an error."""
@@ -38,13 +38,13 @@ def scan(m, a):
         # Each round doubles the number of lanes that a lane has summed.
         sums = x[i]
         for distance in [1, 2, 4, 8, 16, 32]:
-            sums += k.select(k.lc0.ge(distance), k.shuffle("up", sums, distance), 0)
+            sums += k.select(k.lc0 >= distance, k.shuffle("up", sums, distance), 0)
 
         def store(value):
             out[i] = value
 
         # In a VSEQ block a group may read what the one before it wrote.
-        k.when(k.lc1.gt(0), lambda: store(out[k.lc1 * 64 - 1] + sums), lambda: store(sums))
+        k.when(k.lc1 > 0, lambda: store(out[k.lc1 * 64 - 1] + sums), lambda: store(sums))
 
     return m.vseq(k, lb = each(k, len(a), scan_group), inputs = [a], outputs = [a.dtype[len(a)]]).out
 
@@ -63,7 +63,7 @@ def compact(m, a, keep):
     def place(i):
         out[count[i] - 1] = x[i]
 
-    lb = each(k, len(a), lambda i: k.when(flag[i].ne(0), lambda: place(i)))
+    lb = each(k, len(a), lambda i: k.when(flag[i] != 0, lambda: place(i)))
     return m.vpar(k, lb = lb, inputs = [a, kept, counts], outputs = [a.dtype[counts[-1] if len(a) else 0]]).out
 
 def _nonzero(m, a):
@@ -71,7 +71,7 @@ def _nonzero(m, a):
     x, out = k.input(a.dtype), k.output(i32)
 
     def mark(i):
-        out[i] = k.select(x[i].eq(0), k.const(0, i32), k.const(1, i32))
+        out[i] = x[i] != 0
 
     return m.vpar(k, lb = each(k, len(a), mark), inputs = [a], outputs = [i32[len(a)]]).out
 

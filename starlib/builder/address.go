@@ -1,214 +1,186 @@
 package builder
 
 import (
-	"fmt"
-	"math/bits"
+	"cmp"
 	"slices"
 
-	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/dtype"
 )
 
-// term is coef * n.
-type term struct {
-	n    *node
-	coef int64
-}
+// The machine adds up an address in 64 bits, from a base, lc0, and a shifted
+// register or an immediate. An index is a sum too, but it wraps in its own type.
+// This file finds the cheapest way to leave the adding to the address, without
+// changing which element is meant.
 
-// linear is an index as a sum, equal to it once wrapped to its type.
-type linear struct {
-	typ      dtype.Type
-	terms    []term
-	constant int64
-}
-
-func (s *linear) wrap(v int64) int64 { return integer(s.typ, v).signedBits() }
-
-// add adds coef * n, looking through at most depth operations.
-func (s *linear) add(n *node, coef int64, depth int) {
-	open := depth > 0 && !n.verbatim
-	switch {
-	case n.isConst():
-		s.constant = s.wrap(s.constant + coef*n.signedBits())
-	case n.op == opView && !n.args[0].typ.IsFloat():
-		s.add(n.args[0], coef, depth)
-	case open && n.op == "add":
-		s.add(n.args[0], coef, depth-1)
-		s.add(n.args[1], coef, depth-1)
-	case open && n.op == "sub":
-		s.add(n.args[0], coef, depth-1)
-		s.add(n.args[1], -coef, depth-1)
-	case open && n.op == "mul" && n.args[1].isConst():
-		s.add(n.args[0], coef*n.args[1].signedBits(), depth-1)
-	default:
-		i := slices.IndexFunc(s.terms, func(t term) bool { return t.n == n })
-		if i < 0 {
-			i, s.terms = len(s.terms), append(s.terms, term{n: n})
-		}
-		s.terms[i].coef = s.wrap(s.terms[i].coef + coef)
-	}
-}
-
-// part is n << shift, in 64 bits.
+// part is n << shift, in 64 bits. The zero part is none.
 type part struct {
 	n     *node
 	shift int
 }
 
-// total returns the sum of some terms. A lone power of two becomes the part's
-// shift, if that is allowed.
-func (s *linear) total(terms []term, shifted bool) part {
-	if shift, ok := integer(dtype.I64, terms[0].coef).log2(); ok && shifted && len(terms) == 1 && shift <= maxShift-3 {
-		return part{terms[0].n, shift}
+func (p part) span() span {
+	if p.n == nil {
+		return only(0)
 	}
-	sum := integer(s.typ, 0)
-	for _, t := range terms {
-		op := "add"
-		if t.coef == -1 {
-			op, t.coef = "sub", 1
-		}
-		sum = arith(op, sum, arith("mul", t.n, integer(s.typ, t.coef)))
-	}
-	return part{n: sum}
+	return p.n.span.times(only(1 << p.shift))
 }
 
-// plan is an index as the machine will add it up, in 64 bits.
+// plan is an index as the machine will add it up.
 type plan struct {
-	contiguous bool   // it has the term lc0
-	parts      []part // the one that changes most often is last
-	constant   int64
+	// contiguous means that it has the term lc0.
+	contiguous bool
+	// The innermost loop does not change outer, and may change inner.
+	outer, inner part
+	constant     int64
 }
 
-// maxOffset bounds the elements in an immediate offset.
-const maxOffset = 1 << 23
+const (
+	// maxOffset bounds the elements in an immediate offset.
+	maxOffset = 1 << 23
+	// maxPartShift leaves room for the shift by an element's size.
+	maxPartShift = maxShift - 3
+)
 
 // plan returns the cheapest way to reach an element that is exact.
 func (l *lowering) plan(b Buffer, index *node) plan {
-	whole := plan{parts: []part{{n: index}}}
-	s := linear{typ: index.typ}
-	if s.typ.Size() == 8 {
-		return whole
+	s := l.split(index)
+	lc0 := l.kernel.counters[0]
+	isPerLane := func(t term) bool { return l.value(t.n).PerLane }
+	contiguous := s.lane == 1 && !slices.ContainsFunc(slices.Concat(s.outer, s.stride, s.inner), isPerLane)
+	if s.lane != 0 && !contiguous {
+		s.outer = append(s.outer, term{lc0, s.lane})
 	}
-	s.add(index, 1, 6)
-	var p plan
-	isLane := func(t term) bool { return t.coef == 1 && t.n.reg == isa.Reg{File: isa.LC} }
-	others := slices.DeleteFunc(slices.Clone(s.terms), isLane)
-	if len(others) < len(s.terms) && !slices.ContainsFunc(others, func(t term) bool { return l.value(t.n).perLane }) {
-		p.contiguous, s.terms = true, others
+	if s.constant < -maxOffset || s.constant >= maxOffset {
+		s.outer, s.constant = append(s.outer, term{one, s.constant}), 0
 	}
-	if p.constant = s.constant; p.constant < -maxOffset || p.constant >= maxOffset {
-		return whole
+	l.sortOutermostFirst(s.outer)
+	inLoop := len(s.stride)+len(s.inner) > 0
+	if !inLoop && !contiguous && s.constant == 0 && len(s.outer) > 1 {
+		return plan{outer: part{n: index}} // There is nothing to gain, and the index may be at hand.
 	}
-	groups := l.byLoop(s.terms)
-	if !p.contiguous && p.constant == 0 && len(groups) == 1 && len(s.terms) > 1 {
-		return whole // nothing to gain, and the index may be at hand
-	}
-	for _, shifted := range []bool{true, false} {
-		p.parts = nil
-		for _, terms := range groups {
-			p.parts = append(p.parts, s.total(terms, shifted))
-		}
-		if l.exact(b, s.typ, p, groups) {
+
+	// The more parts a plan has, the less work is left for each round of a loop.
+	for _, shifted := range [][2]bool{{true, true}, {false, true}, {false, false}} {
+		p := plan{contiguous, s.asPart(s.outer, shifted[0]), l.innerPart(s, shifted[1]), s.constant}
+		if b.reaches(s.typ, p.span(), l.target) || l.walksFromFirstRound(b, s, p) {
 			return p
 		}
 	}
-	return whole
-}
-
-// byLoop parts the terms that change in the innermost loop from the others.
-func (l *lowering) byLoop(terms []term) [][]term {
-	var outer, inner []term
-	for _, t := range terms {
-		if in := l.value(t.n).inst; l.hoist && in != nil && in.region.loops == l.region.loops && in.region.loops > 0 {
-			inner = append(inner, t)
-		} else {
-			outer = append(outer, t)
-		}
+	whole := func(outer ...term) *node { return arith("add", s.sum(outer), l.innerProduct(s)) }
+	p := plan{contiguous: contiguous, inner: part{n: whole(s.outer...)}, constant: s.constant}
+	if b.reaches(s.typ, p.span(), l.target) {
+		return p
 	}
-	return slices.DeleteFunc([][]term{outer, inner}, func(g []term) bool { return len(g) == 0 })
-}
-
-// exact reports whether a plan reaches the element that the wrapped index
-// names, or faults where that would. The two differ by a multiple of 2^bits.
-func (l *lowering) exact(b Buffer, t dtype.Type, p plan, groups [][]term) bool {
-	sum := only(p.constant)
-	if p.contiguous {
-		sum = sum.plus(span{0, 0xFFFF})
+	if !inLoop {
+		return plan{outer: part{n: index}}
 	}
-	// A tile is so small that, this near it, both numbers lie in it or neither.
-	const tileElements = 256 << 10
-	near := span{tileElements - 1<<32, 1<<32 - 1}
-	bounded := b.base.File.Tile() && t.Size() == 4
-	for i, part := range p.parts {
-		// Every round of a loop makes this access, so it faults one step past
-		// the tile, long before a multiple of the counter could wrap. An unsigned
-		// one that counts down wraps at once.
-		if terms := groups[i]; bounded && l.hoist && len(terms) == 1 && terms[0].n == l.region.counter && part.n.typ.Signed() {
-			continue
-		}
-		sum = sum.plus(part.n.span.times(only(1 << part.shift)))
-	}
-	return sum.within(spanOfType(t)) || bounded && sum.within(near)
-}
-
-// address returns the parts of an access: the letter that marks an immediate
-// offset, the suffix that selects the space, and the operands.
-func (l *lowering) address(b Buffer, index *node) (immediate, space, form string, args []operand, contiguous bool) {
-	p, scale := l.plan(b, index), bits.TrailingZeros(uint(b.elem.Size()))
-	var offset *part
-	if last := len(p.parts) - 1; last >= 0 && p.constant == 0 {
-		offset, p.parts = &p.parts[last], p.parts[:last]
-	}
-	base := operand{reg: b.base}
-	for _, part := range p.parts {
-		base = l.pure(laneInst("add", "%s, %s"+shiftText(part.shift+scale), 8, base, l.value(part.n)), true).bits()
-		if b.base.File.Tile() {
-			space = ".local"
-		}
-	}
-	if form = "[%s"; p.contiguous {
-		form += ", lc0" + shiftText(scale)
-	}
-	if offset == nil {
-		return "i", space, fmt.Sprintf("%s, %d]", form, p.constant<<scale), []operand{base}, p.contiguous
-	}
-	return "", space, form + ", %s" + shiftText(offset.shift+scale) + "]", []operand{base, l.value(offset.n)}, p.contiguous
-}
-
-// memory names what a store to b may change: any pointer may reach any other's.
-func (b Buffer) memory() isa.Reg {
-	if b.base.File.Tile() {
-		return b.base
-	}
-	return isa.Reg{}
-}
-
-func (s load) lower(l *lowering) {
-	t := s.from.elem
-	op := "l" + isa.WidthName(t.Size())
-	if !t.Signed() && !t.IsFloat() && t.Size() < 8 {
-		op += "u"
-	}
-	immediate, space, form, args, contiguous := l.address(s.from, s.index)
-	in := laneInst(op+immediate+space, form, t.Size(), args...)
 	if contiguous {
-		in.op, in.class, in.size = "v."+op+immediate+space, vector, t.Size()
+		s.outer = append(s.outer, term{lc0, 1})
 	}
-	in.access = &access{size: t.Size(), memory: s.from.memory(), stores: l.stores[s.from.memory()]}
-	l.define(s.result, l.add(in))
+	return plan{inner: part{n: whole(append(s.outer, term{one, s.constant})...)}}
 }
 
-func (s store) lower(l *lowering) {
-	data, size := l.value(s.data), s.to.elem.Size()
-	immediate, space, form, args, _ := l.address(s.to, s.index)
-	in := l.add(&inst{
-		op: "v.s" + isa.WidthName(size) + immediate + space, form: "%s, " + form, args: append([]operand{data}, args...),
-		class: noValue, effect: true, access: &access{size: size},
-	})
-	// The load may move down to here, into a mask but not into a loop.
-	if from := data.inst; from != nil && from.access != nil && from.region.loops == l.region.loops &&
-		from.access.size == size && from.access.stores == l.stores[from.access.memory] {
-		in.access.source = from
+// sortOutermostFirst orders terms so that the first sums of them leave the most
+// loops, and stay on the scalar lane.
+func (l *lowering) sortOutermostFirst(terms []term) {
+	rank := func(t term) (rank int) {
+		o := l.value(t.n)
+		if o.PerLane {
+			rank = 1
+		}
+		if o.Inst != nil {
+			for r := o.Inst.Region; r != nil; r = r.Parent {
+				rank += 2
+			}
+		}
+		return rank
 	}
-	l.stores[s.to.memory()]++
+	slices.SortStableFunc(terms, func(a, b term) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+// asPart returns the sum of some terms. A lone power of two becomes the part's
+// shift, if that is allowed.
+func (s *linear) asPart(terms []term, shifted bool) part {
+	if len(terms) == 0 {
+		return part{}
+	}
+	shift, isPower := integer(dtype.I64, terms[0].coef).log2()
+	if shifted && len(terms) == 1 && isPower && shift <= maxPartShift {
+		return part{terms[0].n, shift}
+	}
+	return part{n: s.sum(terms)}
+}
+
+// innerPart returns what the innermost loop changes of an index.
+func (l *lowering) innerPart(s *linear, shifted bool) part {
+	if len(s.stride) == 0 {
+		return s.asPart(s.inner, shifted)
+	}
+	stride, counter := s.sum(s.stride), l.frame.loop.counter
+	shift, isPower := stride.log2()
+	if shifted && len(s.inner) == 0 && isPower && shift <= maxPartShift {
+		return part{counter, shift}
+	}
+	return part{n: arith("add", s.sum(s.inner), l.multiple(stride))}
+}
+
+// innerProduct is innerPart for a sum that is made anew in each round. It
+// multiplies, since that is free in a multiply-add.
+func (l *lowering) innerProduct(s *linear) *node {
+	if len(s.stride) == 0 {
+		return s.sum(s.inner)
+	}
+	return arith("add", s.sum(s.inner), arith("mul", convert(l.frame.loop.counter, s.typ), s.sum(s.stride)))
+}
+
+// span bounds the sum of a plan.
+func (p plan) span() span {
+	sum := only(p.constant).plus(p.outer.span()).plus(p.inner.span())
+	if p.contiguous {
+		sum = sum.plus(counterSpan)
+	}
+	return sum
+}
+
+// reaches reports whether a 64-bit sum in a span reaches the element that it
+// names once it is wrapped to t, or faults where that would. The two numbers
+// differ by a multiple of 2^bits.
+func (b Buffer) reaches(t dtype.Type, sum span, target Target) bool {
+	if t.Size() == 8 || sum.within(spanOfType(t)) {
+		return true
+	}
+	valid, bounded := b.validIndices(t, target)
+	// Within 2^32 of every valid index, both numbers are valid and equal, or neither is valid.
+	return bounded && sum.within(span{valid.hi - 1<<32 + 1, valid.lo + 1<<32 - 1})
+}
+
+// validIndices bounds the indices of a 32-bit type that do not fault, if they are
+// all small.
+func (b Buffer) validIndices(t dtype.Type, target Target) (valid span, bounded bool) {
+	if b.base.File.Tile() {
+		return span{0, memory.MaxTileSize}, t.Size() == 4
+	}
+	// A pointer may be into the middle of its region.
+	return span{-memory.MaxRegionSize, memory.MaxRegionSize}, target.Regions && t == dtype.I32
+}
+
+// walksFromFirstRound reports whether a plan is exact because every round of the
+// loop makes the access, and only a multiple of the counter changes.
+//
+// That multiple is 0 in the first round, so if the access does not fault there,
+// the rest of the sum is small. Adding any i32 to that is exact. So is adding a
+// shifted counter, which leaves the valid indices in small steps and so faults
+// long before it could wrap.
+func (l *lowering) walksFromFirstRound(b Buffer, s *linear, p plan) bool {
+	const maxStep = 1 << 29
+	lf := l.frame.loop
+	if _, bounded := b.validIndices(s.typ, l.target); !bounded || len(s.stride) == 0 || len(s.inner) > 0 || lf.frame != l.frame {
+		return false
+	}
+	if p.inner.n.typ != dtype.I32 || p.inner.shift > 0 && lf.step<<p.inner.shift > maxStep {
+		return false
+	}
+	p.inner = part{}
+	return b.reaches(s.typ, p.span(), l.target)
 }

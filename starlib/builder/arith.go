@@ -1,20 +1,22 @@
 package builder
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 
 	"example.com/lxsh/starlib/dtype"
 )
 
 // numeric applies the integer or the float instruction of one operation.
 func (k *Kernel) numeric(op string, x, y Value) Value {
-	n, err := k.unify(x, y)
+	n, t, err := k.unifyPacked(x, y)
 	switch {
 	case err != nil:
 		return failed(err)
-	case n[0].typ.IsFloat():
-		return k.made(verbatim("f"+op, n[0].typ, n...), x, y)
+	case t.elem.IsFloat():
+		return k.madeAs(t, t.instruction("f"+op, n...), x, y)
+	case t.isPacked():
+		return k.madeAs(t, t.instruction(op, n...), x, y)
 	}
 	return k.made(arith(op, n[0], n[1]), x, y)
 }
@@ -39,14 +41,14 @@ func (k *Kernel) float(op, name, advice string, values ...Value) Value {
 	for i := range values {
 		values[i].inexact = true
 	}
-	n, err := k.unify(values...)
+	n, t, err := k.unifyPacked(values...)
 	switch {
 	case err != nil:
 		return failed(err)
-	case !n[0].typ.IsFloat():
-		return failed(fmt.Errorf("%s is for floats, not %s: %sconvert with .to(f32)", name, n[0].typ, advice))
+	case !t.elem.IsFloat():
+		return failed(fmt.Errorf("%s is for floats, not %s: %sconvert with .to(f32)", name, t, advice))
 	}
-	return k.made(verbatim(op, n[0].typ, n...), values...)
+	return k.madeAs(t, t.instruction(op, n...), values...)
 }
 
 // Div returns x / y, of floats.
@@ -60,66 +62,48 @@ func (k *Kernel) Exp(x Value) Value { return k.float("fexp", "exp", "", x) }
 
 // FMA returns x*y + z, with one rounding.
 func (k *Kernel) FMA(x, y, z Value) Value {
-	if t, err := commonType(x, y, z); err == nil && !t.IsFloat() {
-		return k.Add(k.Mul(x, y), z)
+	n, t, err := k.unifyPacked(x, y, z)
+	switch {
+	case err != nil:
+		return failed(err)
+	case t.elem.IsFloat():
+		return k.madeAs(t, t.instruction("fmadd", n...), x, y, z)
+	case t.isPacked():
+		return k.madeAs(t, t.instruction("madd", n...), x, y, z)
 	}
-	return k.float("fmadd", "fma", "", x, y, z)
+	return k.made(arith("add", arith("mul", n[0], n[1]), n[2]), x, y, z)
 }
 
 // Neg returns -x. It flips the sign of any float, zeros and NaNs included.
 func (k *Kernel) Neg(x Value) Value {
-	n, err := k.single(x)
+	n, t, err := k.unifyPacked(x)
 	switch {
 	case err != nil:
 		return failed(err)
-	case !n.typ.IsFloat():
-		return k.made(arith("sub", integer(n.typ, 0), n), x)
+	case !t.elem.IsFloat():
+		return k.Sub(Int(0), x)
 	}
-	return k.made(view(arith("xor", floatBits(n), signBit(n.typ)), n.typ), x)
+	signs := t.pack(slices.Repeat([]*node{signBit(t.elem)}, t.count))
+	return k.madeAs(t, view(arith("xor", floatBits(n[0]), floatBits(signs)), t.word()), x)
 }
 
 // signBit returns that of a float type, as an unsigned integer.
 func signBit(t dtype.Type) *node {
-	word := map[int]dtype.Type{1: dtype.U8, 2: dtype.U16, 4: dtype.U32, 8: dtype.U64}[t.Size()]
-	return constant(word, 1<<(8*t.Size()-1))
+	return constant(unsignedOfSize(t.Size()), 1<<(8*t.Size()-1))
 }
 
-func floatBits(n *node) *node { return view(n, signBit(n.typ).typ) }
+func floatBits(n *node) *node { return view(n, unsignedOfSize(n.typ.Size())) }
 
 // Abs returns the magnitude of x. The most negative integer wraps to itself.
 func (k *Kernel) Abs(x Value) Value {
-	n, err := k.single(x)
+	n, t, err := k.unifyPacked(x)
 	switch {
 	case err != nil:
 		return failed(err)
-	case n.typ.IsFloat():
-		n = verbatim("fabs", n.typ, n)
-	case n.span.lo < 0:
-		n = arith("max", n, arith("sub", integer(n.typ, 0), n))
+	case t.elem.IsFloat():
+		return k.madeAs(t, t.instruction("fabs", n...), x)
+	case !t.elem.Signed(), !t.isPacked() && n[0].span.lo >= 0:
+		return k.madeAs(t, n[0], x)
 	}
-	return k.made(n, x)
-}
-
-// To returns x as a t. Integers wrap. A float becomes an integer by rounding
-// toward zero and clamping, with 0 for a NaN; any other conversion rounds once.
-func (k *Kernel) To(x Value, t dtype.Type) Value {
-	if err := errors.Join(k.usable(x), checkType(t)); err != nil {
-		return failed(err)
-	}
-	n, err := x.as(t)
-	if err != nil && x.k != nil { // only a plain number has to fit
-		n, err = x.as(x.Type())
-	}
-	if err != nil {
-		return failed(err)
-	}
-	return k.made(convert(n, t), x)
-}
-
-// Const returns a plain number as a t.
-func (k *Kernel) Const(number Value, t dtype.Type) Value {
-	if number.k != nil {
-		return failed(errors.New("a constant is made from a plain number: convert a value with .to"))
-	}
-	return k.To(number, t)
+	return k.Max(x, k.Neg(x))
 }

@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -12,7 +13,7 @@ import (
 // indexed in elements. Like a [Value], it may carry an error instead.
 type Buffer struct {
 	k    *Kernel
-	elem dtype.Type
+	elem valueType
 	base isa.Reg
 	err  error
 }
@@ -26,7 +27,32 @@ func (b Buffer) Err() error {
 }
 
 // Type returns the type of the elements.
-func (b Buffer) Type() dtype.Type { return b.elem }
+func (b Buffer) Type() dtype.Type { return b.elem.elem }
+
+// Count returns the number of elements that one index reaches, which is 1 unless
+// the buffer comes from [Buffer.Packed].
+func (b Buffer) Count() int { return b.elem.count }
+
+// Packed returns the same memory as a buffer of packed values. Its index counts
+// groups of count elements.
+func (b Buffer) Packed(count int) Buffer {
+	if err := b.Err(); err != nil {
+		return Buffer{err: err}
+	}
+	b.elem, b.err = packedType(b.elem.elem, count)
+	return b
+}
+
+// globalMemory names what any pointer reaches, since any two may overlap.
+var globalMemory = isa.Reg{}
+
+// memory names what a store to b may change.
+func (b Buffer) memory() isa.Reg {
+	if b.base.File.Tile() {
+		return b.base
+	}
+	return globalMemory
+}
 
 // String returns the register that holds the buffer's address, such as "ta".
 func (b Buffer) String() string { return b.base.String() }
@@ -82,12 +108,42 @@ func (b Buffer) Load(index Value) Value {
 	if err != nil {
 		return failed(err)
 	}
-	result := leaf(opGiven, b.elem)
+	result := leaf(opGiven, b.elem.word())
 	b.k.record(load{b, i, result})
-	return b.k.made(result)
+	return b.k.madeAs(b.elem, result)
 }
 
-// Store sets the element at an index. Where lanes share one, the highest wins.
+// LoadWhere returns the element at an index in the lanes where mask holds, and
+// other in the rest. Those make no access, so their index may be out of range.
+func (b Buffer) LoadWhere(mask, index, other Value) Value {
+	if err := cmp.Or(b.Err(), other.err); err != nil {
+		return failed(err)
+	}
+	if other.typed() {
+		if _, err := other.asType(b.elem); err != nil {
+			return failed(fmt.Errorf("other: %w", err))
+		}
+	}
+	values, err := b.k.When(mask,
+		func() ([]Value, error) { return []Value{b.Load(index)}, nil },
+		func() ([]Value, error) { return []Value{other}, nil })
+	if err != nil {
+		return failed(err)
+	}
+	return values[0]
+}
+
+// StoreWhere is Store for only the lanes where mask holds.
+func (b Buffer) StoreWhere(mask, index, v Value) error {
+	if err := b.Err(); err != nil {
+		return err
+	}
+	_, err := b.k.When(mask, func() ([]Value, error) { return nil, b.Store(index, v) }, nil)
+	return err
+}
+
+// Store sets the element at an index. Lanes that share an index must store the
+// same value, and not update one that they have loaded: see [Kernel.Atomic].
 func (b Buffer) Store(index, v Value) error {
 	if err := b.Err(); err != nil {
 		return err
@@ -98,7 +154,7 @@ func (b Buffer) Store(index, v Value) error {
 	if err := b.k.usable(v); err != nil {
 		return err
 	}
-	data, err := v.as(b.elem)
+	data, err := v.asType(b.elem)
 	if err != nil {
 		return err
 	}
@@ -108,6 +164,7 @@ func (b Buffer) Store(index, v Value) error {
 	}
 	b.k.settle(v)
 	b.k.record(store{b, i, data})
+	b.k.written[b.memory()] = true
 	return nil
 }
 
@@ -120,6 +177,6 @@ func (b Buffer) Address(index Value) Value {
 	if err != nil {
 		return failed(err)
 	}
-	offset := arith("mul", convert(i, dtype.U64), integer(dtype.U64, int64(b.elem.Size())))
+	offset := arith("mul", convert(i, dtype.U64), integer(dtype.U64, int64(b.elem.size())))
 	return b.k.made(arith("add", register(isa.RI, int(b.base.Index), dtype.U64), offset))
 }

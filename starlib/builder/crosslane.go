@@ -1,27 +1,35 @@
 package builder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/starlib/dtype"
 )
 
-// reduce and shuffle are the statements whose results depend on the mask.
+// These are the statements whose results depend on the mask.
 type (
 	reduce struct {
-		op     string
+		op     *isa.Op
 		source *node
-		into   *Result // or else
+		// The fold goes into a Result, or else becomes result.
+		into   *Result
 		result *node
+	}
+	segmentedReduce struct {
+		reduce
+		segment int
 	}
 	shuffle struct {
 		kind                    string
 		source, segment, offset *node
-		home                    *scope // where the source was made
-		result                  *node
+		// home is the scope where the source was made.
+		home   *scope
+		result *node
 	}
 )
 
@@ -40,11 +48,11 @@ func (k *Kernel) reduction(op string, v Value) (reduce, error) {
 	if err != nil {
 		return reduce{}, err
 	}
-	r := reduce{op: "v.rd" + op, source: n}
+	r := reduce{op: isa.Lookup("v.rd" + op), source: n, result: leaf(opGiven, n.typ)}
 	if n.typ.IsFloat() {
-		r.op = "v.rdf" + op
+		r.op = isa.Lookup("v.rdf" + op)
 	}
-	if isa.Lookup(r.op) == nil {
+	if r.op == nil {
 		return reduce{}, fmt.Errorf("the reduction %q is for integers, not %s", op, n.typ)
 	}
 	return r, nil
@@ -57,30 +65,64 @@ func (k *Kernel) Reduce(op string, v Value) Value {
 	if err != nil {
 		return failed(err)
 	}
-	r.result = leaf(opGiven, r.source.typ)
 	k.settle(v)
 	k.record(r)
+	return k.made(r.result)
+}
+
+// ReduceSegments is Reduce within each run of segment lanes, which is a power of
+// two, or 0 for the whole group. Floats are added as a tree, so a sum may round
+// differently from that of Reduce.
+func (k *Kernel) ReduceSegments(op string, v Value, segment int) Value {
+	if segment == 0 || segment == isa.Lanes {
+		return k.Reduce(op, v)
+	}
+	if segment < 0 || segment > isa.Lanes || segment&(segment-1) != 0 {
+		return failed(fmt.Errorf("a segment has 1, 2, 4, 8, 16, 32 or 64 lanes, not %d", segment))
+	}
+	r, err := k.reduction(op, v)
+	if err != nil {
+		return failed(err)
+	}
+	k.settle(v)
+	k.record(segmentedReduce{r, segment})
 	return k.made(r.result)
 }
 
 // ReduceInto folds v over the active lanes of every group into a result, which
 // keeps 64 bits of an integer.
 func (k *Kernel) ReduceInto(op string, v Value, into *Result) error {
+	if into == nil || into.k != k {
+		return errors.New("this result belongs to another kernel")
+	}
+	if want := k.signature.ResultTypes[into.index]; want != 0 {
+		v = k.forResult(v, want)
+	}
 	r, err := k.reduction(op, v)
 	if err != nil {
 		return err
 	}
-	if into == nil || into.k != k {
-		return errors.New("this result belongs to another kernel")
-	}
 	t := r.source.typ
-	if held := into.holds; held != 0 && held != t && (held.IsFloat() || t.IsFloat()) {
+	if held := k.signature.ReducedTypes[into.index]; held != 0 && held != t && (held.IsFloat() || t.IsFloat()) {
 		return fmt.Errorf("mixed types: this result holds %s, not %s: convert with .to(%s)", held, t, held)
 	}
-	r.into, into.holds = into, t
+	r.into, k.signature.ReducedTypes[into.index] = into, t
 	k.settle(v)
 	k.record(r)
 	return nil
+}
+
+// forResult returns v in the type of a result, if that changes no value.
+func (k *Kernel) forResult(v Value, t dtype.Type) Value {
+	if err := k.usable(v); err != nil {
+		return failed(err)
+	}
+	own := v.Type()
+	fits := !own.IsFloat() && !t.IsFloat() && spanOfType(own).within(spanOfType(t))
+	if v.typed() && own != t && !fits {
+		return failed(fmt.Errorf("mixed types: this result holds %s, not %s: convert with .to(%s)", t, own, t))
+	}
+	return k.To(v, t)
 }
 
 // Shuffle returns v as another lane of the group has it. The kind is "up",
@@ -92,14 +134,13 @@ func (k *Kernel) Shuffle(kind string, v, n, segment Value) Value {
 	if v.k != nil {
 		s.home = v.scope
 	}
-	var errs [4]error
-	s.source, errs[0] = k.single(v)
-	s.offset, errs[1] = k.laneCount(n)
-	s.segment, errs[2] = k.laneCount(segment)
-	errs[3] = oneOf("shuffle", kind, "up", "down", "idx", "bfly")
-	if i := slices.IndexFunc(errs[:], func(err error) bool { return err != nil }); i >= 0 {
-		return failed(errs[i])
+	sources, t, sourceErr := k.unifyPacked(v)
+	offset, offsetErr := k.laneCount(n)
+	lanes, segmentErr := k.laneCount(segment)
+	if err := cmp.Or(sourceErr, offsetErr, segmentErr, oneOf("shuffle", kind, "up", "down", "idx", "bfly")); err != nil {
+		return failed(err)
 	}
+	s.source, s.offset, s.segment = sources[0], offset, lanes
 	if kind == "bfly" && !s.segment.is(0) {
 		return failed(errors.New("a bfly shuffle has no segment"))
 	}
@@ -108,7 +149,7 @@ func (k *Kernel) Shuffle(kind string, v, n, segment Value) Value {
 	k.settleIn(s.home, v)
 	k.settle(n, segment)
 	k.record(s)
-	return k.made(s.result)
+	return k.madeAs(t, s.result)
 }
 
 func (k *Kernel) laneCount(v Value) (*node, error) {

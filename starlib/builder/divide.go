@@ -4,13 +4,14 @@ import (
 	"errors"
 	"math"
 
+	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/dtype"
 )
 
 // FloorDiv returns x / y, rounded down. A lane that divides an integer by zero
 // faults.
 func (k *Kernel) FloorDiv(x, y Value) Value {
-	if t, err := commonType(x, y); err == nil && t.IsFloat() {
+	if n, err := k.unify(x, y); err == nil && n[0].typ.IsFloat() {
 		return k.floor(k.Div(x, y))
 	}
 	return k.divide(quotient, x, y)
@@ -34,7 +35,7 @@ func (k *Kernel) divide(result func(a, b *node) *node, x, y Value) Value {
 		return failed(errors.New(byZero))
 	}
 	zero := compare("eq", n[1], integer(n[1].typ, 0))
-	return k.doubting(k.made(result(n[0], n[1]), x, y), doubt{when: zero, reason: byZero, pos: k.where()})
+	return k.doubting(k.made(result(n[0], n[1]), x, y), zero, byZero)
 }
 
 func quotient(a, b *node) *node {
@@ -73,8 +74,7 @@ func (k *Kernel) floor(x Value) Value {
 		return x
 	}
 	t := x.n.typ
-	down := verbatim("fcvti."+suffix(t).String()+"2sd", dtype.I64, x.n)
-	down.modes = ", rdn"
+	down := conversion(x.n, dtype.I64, modesText(isa.RDN, false))
 	whole, _ := t.FromFloat64(math.Ldexp(1, t.Precision()-1))
 	small := compare("lt", verbatim("fabs", t, x.n), constant(t, whole))
 	return k.made(choose(arith("and", small, compare("ne", x.n, constant(t, 0))), convert(down, t), x.n), x)

@@ -9,19 +9,23 @@
 // call. A mistake gives a Value that carries the error, and leaves the kernel as
 // it was; so does every use of that Value.
 //
-// Recording already folds constants, and knows the range of each integer.
-// [Kernel.Compile] then works in three stages, for one [Target]:
+// # How a kernel is compiled
 //
-//   - Lowering chooses instructions. A value that is the same in every lane goes
-//     to the scalar lane, integer arithmetic leaves the loops that it does not
-//     depend on, and an index becomes an addressing mode where its range shows
-//     that 64-bit arithmetic reaches the same element, or faults alike.
-//   - Pruning drops what nothing needs, and joins a load and its only store into
-//     a bridge pair.
-//   - Allocation follows the queues through the code. It moves a value that would
-//     fall off, spills when all places are taken, and puts the queues back as they
-//     were wherever two paths meet.
+// Recording makes a tree of statements over immutable expressions, called nodes.
+// It folds constants, and knows the range of each integer (node.go, span.go). It
+// also follows which values may come from an operation without an answer
+// (doubt.go).
 //
-// A branch skips every stretch of code that no lane enters, so the mask is never
-// empty and the scalar lane never acts for nobody.
+// Lowering turns the statements into instructions, for one [Target] (lower.go and
+// lower_control.go). A value that is the same in every lane goes to the scalar
+// lane (varying.go). What does not depend on a loop is computed before it. An
+// index is taken apart into a sum (linear.go), whose parts become an addressing
+// mode where 64-bit arithmetic is sure to reach the same element (address.go).
+//
+// The internal package backend then places the values in the machine's queues.
+// Its documentation describes its passes, and the rules about masks that they keep.
+//
+// A few choices have no answer that is always best, such as whether to step an
+// address or to multiply. [Kernel.Compile] tries them on a kernel whose code has
+// moves in it, and keeps what runs the fewest instructions (compile.go).
 package builder

@@ -85,11 +85,19 @@ func (g *generator) publish(results []twin, values []builder.Value, err error) {
 func (g *generator) loop() {
 	t := pick(g, dtype.I32, dtype.I32, dtype.I8, dtype.I64)
 	count := g.binary("-", g.binary("%", g.operand(t), g.constant(t, 5)), g.constant(t, uint64(g.IntN(2))))
+	start, step := g.constant(dtype.I32, 0), g.constant(dtype.I32, 1)
+	if g.IntN(3) == 0 {
+		start = g.binary("-", g.binary("&", g.operand(dtype.I32), g.constant(dtype.I32, 3)), g.constant(dtype.I32, 1))
+		step = g.constant(dtype.I32, pick(g, 1, 2, ^uint64(0), ^uint64(1)))
+		if g.IntN(3) == 0 {
+			step = g.binary("-", g.binary("&", g.operand(dtype.I32), g.constant(dtype.I32, 4)), g.constant(dtype.I32, 2))
+		}
+	}
 	init := g.some()
 	counter, params, results := twin{t: dtype.I32, uniform: true, lanes: new(lanes)}, fresh(init), fresh(init)
 	var next []twin
 	var body func(*world)
-	values, err := g.k.Loop(count.Value, valuesOf(init), func(i builder.Value, carries []builder.Value) ([]builder.Value, error) {
+	values, err := g.k.LoopRange(start.Value, count.Value, step.Value, valuesOf(init), func(i builder.Value, carries []builder.Value) ([]builder.Value, error) {
 		counter.Value = i
 		for n := range params {
 			params[n].Value = carries[n]
@@ -106,8 +114,10 @@ func (g *generator) loop() {
 		for round := int64(0); ; round++ {
 			*counter.lanes = lanes{}
 			for lane := range w.active() {
-				if round < t.Int64(count.lanes[lane]) {
-					counter.lanes[lane] = uint64(round)
+				by := dtype.I32.Int64(step.lanes[lane])
+				i := dtype.I32.Int64(start.lanes[lane]) + round*by
+				if (t.Int64(count.lanes[lane])-i)*by > 0 {
+					counter.lanes[lane] = uint64(i) & dtype.I32.Mask()
 				} else {
 					w.mask &^= 1 << lane
 				}

@@ -15,6 +15,7 @@ const (
 	iterations    = columns * rows
 	cells         = 24 // the elements of each output that one iteration owns
 	inputLen      = 512
+	totalCount    = 8 // the elements of global memory that atomics add to
 )
 
 var (
@@ -32,6 +33,7 @@ type world struct {
 	args    []uint64
 	outputs []map[int]uint64
 	sum     uint64
+	totals  [totalCount]uint64
 
 	lc   [2]lanes
 	mask uint64
@@ -61,6 +63,7 @@ type generator struct {
 	k               *builder.Kernel
 	inputs, outputs []builder.Buffer
 	result          *builder.Result
+	totals          builder.Buffer
 	lc0, lc1        twin
 	pool, counters  []twin
 	steps           []func(*world)
@@ -110,6 +113,7 @@ func generate(seed uint64) *generator {
 	for i, t := range argTypes {
 		g.pool = append(g.pool, g.define(g.k.Arg(t), t, func(w *world, _ int) uint64 { return w.args[i] }))
 	}
+	g.totals = g.k.Pointer(dtype.I64)
 	g.store(0, 0, g.lc0)
 	g.statements(g.budget)
 	g.keepAlive(0, pick(g, 3, 10, 40))
@@ -139,6 +143,10 @@ func (g *generator) statements(n int) {
 			g.when()
 		case choice < 6:
 			g.store(g.IntN(2), g.IntN(cells), pick(g, g.load, g.any)())
+		case choice < 7 && g.IntN(3) == 0:
+			g.probe()
+		case choice < 7 && g.IntN(2) == 0:
+			g.atomic()
 		case choice < 7:
 			v := g.operand(dtype.I16)
 			g.check(g.k.ReduceInto("add", v.Value, g.result))
@@ -238,7 +246,13 @@ func (g *generator) choose(c, x, y twin) twin {
 
 func (g *generator) expression() twin {
 	x := g.operand(pick(g, g.any().t, pick(g, randomTypes...)))
-	switch choice := g.IntN(16); {
+	switch choice := g.IntN(19); {
+	case choice == 16:
+		return g.maskedLoad()
+	case choice == 17:
+		return g.packed()
+	case choice == 18:
+		return g.reinterpret(x)
 	case choice < 3:
 		return g.load()
 	case choice < 4:
@@ -248,31 +262,31 @@ func (g *generator) expression() twin {
 	case x.t.IsFloat():
 		return g.binary(pick(g, "+", "-", "*", "/", "//"), x, g.operand(x.t))
 	case choice < 6:
-		return g.reduce(x)
+		return g.reduce(x, pick(g, 64, 64, 2, 16))
 	case choice < 8:
 		y := g.operand(x.t)
 		if g.IntN(2) == 0 {
 			return g.binary(pick(g, "//", "%"), x, g.binary("|", y, g.constant(x.t, 1<<g.IntN(8))))
 		}
 		y = g.binary("&", g.convert(g.load(), x.t), g.constant(x.t, ^uint64(5)))
-		return g.choose(g.compare("!=", y, g.constant(x.t, 0)), g.binary(pick(g, "//", "%"), x, y), x)
+		return g.choose(g.compare(pick(g, "!=", ">"), y, g.constant(x.t, 0)), g.binary(pick(g, "//", "%"), x, y), x)
 	case choice < 10:
 		return g.binary(pick(g, "<<", ">>"), x, g.binary("&", g.operand(x.t), g.constant(x.t, pick[uint64](g, 7, 63, 127))))
 	}
 	return g.binary(pick(g, "+", "+", "-", "*", "&", "|", "^", "min", "max"), x, g.operand(x.t))
 }
 
-func (g *generator) reduce(x twin) twin {
+func (g *generator) reduce(x twin, segment int) twin {
 	op := pick(g, "+", "min", "max", "^")
 	name := map[string]string{"+": "add", "min": "min", "max": "max", "^": "xor"}[op]
-	return g.define(g.k.Reduce(name, x.Value), x.t, func(w *world, _ int) uint64 {
-		active := slices.Collect(w.active())
+	return g.define(g.k.ReduceSegments(name, x.Value, segment), x.t, func(w *world, own int) uint64 {
+		active := slices.DeleteFunc(slices.Collect(w.active()), func(lane int) bool { return lane/segment != own/segment })
 		total := x.lanes[active[0]]
 		for _, lane := range active[1:] {
 			total = modelInt(op, x.t, total, x.lanes[lane])
 		}
 		return total
-	})
+	}, twin{uniform: segment == 64})
 }
 
 func (g *generator) shuffle() twin {
@@ -292,7 +306,8 @@ func (g *generator) load() twin {
 		i := g.cell(0)
 		return g.define(g.outputs[0].Load(i.Value), dtype.I32, func(w *world, lane int) uint64 { return w.outputs[0][int(i.lanes[lane])] }, i)
 	}
-	i := g.constant(dtype.I32, pick[uint64](g, 0, 0, 3))
+	// A loop's number may be as low as -1.
+	i := g.constant(dtype.I32, pick[uint64](g, 0, 0, 3)+4*uint64(len(g.counters)))
 	terms := append([]twin{g.lc0, g.lc1, g.binary("&", g.operand(dtype.I32), g.constant(dtype.I32, 15))}, g.counters...)
 	for n, term := range terms {
 		if g.IntN(2) == 0 && (n > 0 || g.Float64() > g.uniformity) {
@@ -312,11 +327,16 @@ func (g *generator) cell(n int) twin {
 }
 
 func (g *generator) store(output, cell int, v twin) {
-	i, v := g.cell(cell), g.convert(v, outputTypes[output])
-	g.check(g.outputs[output].Store(i.Value, v.Value))
+	i, v, mask := g.cell(cell), g.convert(v, outputTypes[output]), g.constant(dtype.I32, 1)
+	if cell != 0 && g.IntN(4) == 0 {
+		mask = g.condition()
+	}
+	g.check(g.outputs[output].StoreWhere(mask.Value, i.Value, v.Value))
 	g.step(func(w *world) {
 		for lane := range w.active() {
-			w.outputs[output][int(i.lanes[lane])] = v.lanes[lane]
+			if mask.lanes[lane] != 0 {
+				w.outputs[output][int(i.lanes[lane])] = v.lanes[lane]
+			}
 		}
 	})
 }

@@ -27,7 +27,8 @@ type Options struct {
 
 // Arg is one of a block's input registers.
 type Arg struct {
-	Type    dtype.Type // of the number, or of the elements pointed at
+	// Type is that of the number, or of the elements that a pointer points at.
+	Type    dtype.Type
 	Pointer bool
 }
 
@@ -36,6 +37,11 @@ type Signature struct {
 	Inputs, Outputs []dtype.Type
 	Args            []Arg
 	Results         int
+	// ResultTypes has the type of each result, or 0 for one that has none.
+	ResultTypes []dtype.Type
+	// ReducedTypes has, for each result, the type of the values that are reduced
+	// into it, or 0 if none are.
+	ReducedTypes []dtype.Type
 }
 
 // Kernel is the body of a block, as recorded so far. It is not safe for
@@ -44,34 +50,51 @@ type Kernel struct {
 	options   Options
 	signature Signature
 	root      *scope
-	scope     *scope // where statements go
-	counters  [3]*node
-	loops     bool // it has any
-	compiled  map[Target]*Program
+	// scope is where statements go now.
+	scope    *scope
+	counters [3]*node
+
+	// operations counts the statements in all scopes.
+	operations int
+	hasLoops   bool
+	// written holds the memories that the kernel stores to.
+	written map[isa.Reg]bool
+
+	compiled map[Target]*Program
 }
+
+// maxOperations is the most statements in one kernel. Its assembly would soon be
+// too large to read back.
+const maxOperations = 250_000
 
 // scope is the kernel itself, a loop's body or an arm of a When.
 type scope struct {
 	parent     *scope
 	statements []statement
 	closed     bool
-	idle       bool   // no lane can enter it, so what would surely fault there is no mistake
-	what       string // for errors
-	pos        Position
+	// No lane can enter an idle scope, so what would surely fault there is no mistake.
+	idle bool
+	// what and pos name the scope in errors.
+	what string
+	pos  Position
 }
 
+// statement is something that a kernel does, and the line that asked for it.
 type statement struct {
 	pos    Position
-	action interface{ lower(*lowering) }
+	action action
 }
+
+// action is a let, a load, a loop and so on.
+type action interface{ lower(*lowering) }
 
 // New returns an empty kernel.
 func New(options Options) *Kernel {
 	root := &scope{}
-	k := &Kernel{options: options, root: root, scope: root}
+	k := &Kernel{options: options, root: root, scope: root, written: map[isa.Reg]bool{}}
 	for i := range k.counters {
 		k.counters[i] = register(isa.LC, i, dtype.I32)
-		k.counters[i].span = span{0, 0xFFFF}
+		k.counters[i].span = counterSpan
 	}
 	return k
 }
@@ -85,7 +108,10 @@ func register(file isa.File, index int, t dtype.Type) *node {
 // Signature returns the parameters declared so far.
 func (k *Kernel) Signature() Signature {
 	s := k.signature
-	return Signature{slices.Clone(s.Inputs), slices.Clone(s.Outputs), slices.Clone(s.Args), s.Results}
+	return Signature{
+		Inputs: slices.Clone(s.Inputs), Outputs: slices.Clone(s.Outputs), Args: slices.Clone(s.Args),
+		Results: s.Results, ResultTypes: slices.Clone(s.ResultTypes), ReducedTypes: slices.Clone(s.ReducedTypes),
+	}
 }
 
 func (k *Kernel) where() Position {
@@ -95,12 +121,13 @@ func (k *Kernel) where() Position {
 	return k.options.Where()
 }
 
-func (k *Kernel) record(action interface{ lower(*lowering) }) { k.recordIn(k.scope, action) }
+func (k *Kernel) record(a action) { k.recordIn(k.scope, a) }
 
 // recordIn adds a statement to an open scope. It will stand before the loop or
 // mask that is being built there.
-func (k *Kernel) recordIn(s *scope, action interface{ lower(*lowering) }) {
-	s.statements = append(s.statements, statement{k.where(), action})
+func (k *Kernel) recordIn(s *scope, a action) {
+	s.statements = append(s.statements, statement{k.where(), a})
+	k.operations++
 	k.compiled = nil
 }
 
@@ -142,7 +169,7 @@ func (k *Kernel) tile(t dtype.Type, list *[]dtype.Type, file isa.File, limit int
 		return Buffer{err: err}
 	}
 	*list, k.compiled = append(*list, t), nil
-	return Buffer{k: k, elem: t, base: isa.Reg{File: file, Index: uint8(len(*list) - 1)}}
+	return Buffer{k: k, elem: unpacked(t), base: isa.Reg{File: file, Index: uint8(len(*list) - 1)}}
 }
 
 // Arg declares the next argument, a number.
@@ -157,7 +184,7 @@ func (k *Kernel) Pointer(t dtype.Type) Buffer {
 	if err != nil {
 		return Buffer{err: err}
 	}
-	return Buffer{k: k, elem: t, base: n.reg}
+	return Buffer{k: k, elem: unpacked(t), base: n.reg}
 }
 
 func (k *Kernel) arg(a Arg) (*node, error) {
@@ -173,16 +200,29 @@ func (k *Kernel) arg(a Arg) (*node, error) {
 type Result struct {
 	k     *Kernel
 	index int
-	holds dtype.Type // of the first reduction into it
 }
 
 func (r *Result) String() string { return isa.Reg{File: isa.RO, Index: uint8(r.index)}.String() }
 
-// Result declares the next result.
-func (k *Kernel) Result() (*Result, error) {
-	if err := declare(dtype.U64, k.signature.Results, isa.MaxOutputGGPRs, "results"); err != nil {
+// Result declares the next result, without a type. It holds 64 bits of an
+// integer, or the bits of a float.
+func (k *Kernel) Result() (*Result, error) { return k.result(0) }
+
+// TypedResult declares the next result, for reductions of values of type t. An
+// integer result also takes any narrower integer that it can hold.
+func (k *Kernel) TypedResult(t dtype.Type) (*Result, error) {
+	if err := checkType(t); err != nil {
 		return nil, err
 	}
-	k.signature.Results++
-	return &Result{k: k, index: k.signature.Results - 1}, nil
+	return k.result(t)
+}
+
+func (k *Kernel) result(t dtype.Type) (*Result, error) {
+	s := &k.signature
+	if err := declare(dtype.U64, s.Results, isa.MaxOutputGGPRs, "results"); err != nil {
+		return nil, err
+	}
+	s.Results++
+	s.ResultTypes, s.ReducedTypes = append(s.ResultTypes, t), append(s.ReducedTypes, 0)
+	return &Result{k: k, index: s.Results - 1}, nil
 }

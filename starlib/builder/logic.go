@@ -73,7 +73,7 @@ func (k *Kernel) shift(result func(a, count *node) *node, symbol string, x, coun
 	if below.is(1) && !k.scope.idle {
 		return failed(errors.New(negative))
 	}
-	return k.doubting(k.made(result(n[0], n[1]), x, count), doubt{when: below, reason: negative, pos: k.where()})
+	return k.doubting(k.made(result(n[0], n[1]), x, count), below, negative)
 }
 
 // The machine shifts by the low 6 bits of the count. A count of 63 clears any
@@ -156,22 +156,23 @@ func (k *Kernel) Select(cond, x, y Value) Value {
 	case x.cond && y.cond:
 		v = k.madeCondition(choose(c, x.n, y.n))
 	case x.typed() || y.typed():
-		n, err := k.unify(x, y)
+		n, t, err := k.unifyPacked(x, y)
 		if err != nil {
 			return failed(err)
 		}
-		v = k.made(choose(c, n[0], n[1]))
+		v = k.madeAs(t, choose(c, n[0], n[1]))
 	default:
-		v = k.looseSelect(c, x, y)
+		k.record(let{c})
+		v = k.looseChoice(x, y, func(a, b *node) *node { return choose(c, a, b) })
 	}
-	onlyX, onlyY := without(x.doubts, y.doubts), without(y.doubts, x.doubts)
-	v.doubts = doubtsOf(cond, Value{doubts: without(x.doubts, onlyX)})
-	return k.guarded(k.guarded(v, c, onlyX), not(c), onlyY)
+	v.doubt = k.join(cond.doubt, k.chooseDoubt(c, x.doubt, y.doubt))
+	return v
 }
 
-// looseSelect chooses between values that have no type, and so has none yet.
-func (k *Kernel) looseSelect(c *node, x, y Value) Value {
-	k.record(let{c})
+// looseChoice is a choice between two values that have no type, and so has none
+// yet. It is made anew for each type that is asked of it, so that a plain number
+// is rounded only once.
+func (k *Kernel) looseChoice(x, y Value, choice func(a, b *node) *node) Value {
 	byType := map[dtype.Type]*node{}
 	return Value{k: k, scope: k.scope, inexact: x.inexact || y.inexact, loose: func(t dtype.Type) (*node, error) {
 		if byType[t] == nil {
@@ -183,17 +184,8 @@ func (k *Kernel) looseSelect(c *node, x, y Value) Value {
 			if err != nil {
 				return nil, err
 			}
-			byType[t] = choose(c, a, b)
+			byType[t] = choice(a, b)
 		}
 		return byType[t], nil
 	}}
-}
-
-// guarded returns v with those doubts that concern only the lanes of a condition.
-func (k *Kernel) guarded(v Value, cond *node, doubts []*doubt) Value {
-	for _, d := range doubts {
-		d.deferred, k.compiled = true, nil
-		v = k.doubting(v, doubt{when: arith("and", d.when, cond), reason: d.reason, pos: d.pos})
-	}
-	return v
 }

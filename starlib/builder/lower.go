@@ -5,51 +5,82 @@ import (
 	"strings"
 
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/starlib/dtype"
+	"example.com/lxsh/starlib/builder/internal/backend"
 )
 
-// lowering turns statements into instructions, for one target.
+// Lowering speaks of the backend's code all the time.
+type (
+	inst    = backend.Inst
+	operand = backend.Operand
+	region  = backend.Region
+)
+
+// lowering turns statements into instructions, for one target and one strategy.
+// It lowers every statement, and leaves it to the backend to drop what is dead.
 type lowering struct {
-	target Target
-	hoist  bool
+	strategy
+	kernel  *Kernel
+	target  Target
+	varying *varying
 
-	// A carry is taken to be uniform until its next value proves per-lane. It
-	// then joins varying, and lowering starts over.
-	varying map[*node]bool
-	stale   bool
+	// frame is the region that gets the code, and pos the script's line for it.
+	frame *frame
+	pos   Position
+	// frames has the frame of every region, and homes that of every scope.
+	frames map[*region]*frame
+	homes  map[*scope]*frame
 
-	region  *region
-	pos     Position
-	regions map[*scope]*region
-	values  map[*node]operand
-	known   map[instKey]*inst
-	checked map[*node]*region // where each doubt has been dealt with
-	stores  map[isa.Reg]int   // how many have gone to each memory
+	// values has the operand that holds each node, and known each computation that
+	// has been added. An entry holds while its region is open.
+	values map[*node]operand
+	known  map[instKey]*inst
+
+	memory memoryState
+	doubts doubtState
 }
 
+// frame is what lowering knows of a region.
+type frame struct {
+	*region
+	parent *frame
+	// underMask means that this region or one around it is masked.
+	underMask bool
+	// closed means that lowering has left the region, so its values are gone.
+	closed bool
+	// hasProbe means that the region has a probe so far, which may guard what follows.
+	hasProbe bool
+	// loop is the innermost loop that holds the region's body, or nil.
+	loop *loopFrame
+}
+
+// instKey identifies a computation.
 type instKey struct {
 	op, form, modes string
 	args            [3]operand
 	size            int
 }
 
-func lower(root *scope, target Target, hoist bool) *region {
-	varying := map[*node]bool{}
-	for {
-		l := &lowering{
-			target: target, hoist: hoist, varying: varying, region: &region{},
-			regions: map[*scope]*region{}, values: map[*node]operand{}, known: map[instKey]*inst{},
-			checked: map[*node]*region{}, stores: map[isa.Reg]int{},
-		}
-		if l.statements(root); !l.stale {
-			return l.region
-		}
+func keyOf(in *inst) instKey {
+	key := instKey{op: in.Op, form: in.Form, modes: in.Modes, size: in.Size}
+	copy(key.args[:], in.Args)
+	return key
+}
+
+func lower(k *Kernel, target Target, s strategy, v *varying) (root *region, causes []Origin) {
+	top := &frame{region: &region{}}
+	l := &lowering{
+		strategy: s, kernel: k, target: target, varying: v, frame: top,
+		frames: map[*region]*frame{top.region: top}, homes: map[*scope]*frame{},
+		values: map[*node]operand{}, known: map[instKey]*inst{},
+		memory: newMemoryState(), doubts: newDoubtState(),
 	}
+	l.statements(k.root)
+	return top.region, l.doubts.causes
 }
 
 func (l *lowering) statements(s *scope) {
 	outer := l.pos
-	l.regions[s] = l.region
+	l.homes[s] = l.frame
 	for _, st := range s.statements {
 		l.pos = st.pos
 		st.action.lower(l)
@@ -57,47 +88,78 @@ func (l *lowering) statements(s *scope) {
 	l.pos = outer
 }
 
-func (l *lowering) add(in *inst) *inst { return l.addTo(l.region, in) }
+func (l *lowering) origin() backend.Origin { return backend.Origin{Script: isa.ScriptLine(l.pos)} }
 
-func (l *lowering) addTo(r *region, in *inst) *inst {
-	if in.region = r; in.Position == (Position{}) {
-		in.Position = l.pos
+func (l *lowering) add(in *inst) *inst { return l.addTo(l.frame, in) }
+
+// addTo appends an instruction to an open region. If that is an outer one, the
+// instruction will stand before the loop or arm that is being lowered.
+func (l *lowering) addTo(f *frame, in *inst) *inst {
+	in.Region = f.region
+	if !in.Script.IsValid() {
+		in.Script = l.origin().Script
 	}
-	r.body = append(r.body, in)
+	f.Body = append(f.Body, in)
 	return in
 }
 
-// laneInst returns an instruction that runs on the scalar lane, unless one of
-// its operands is per-lane.
+// isOpen reports whether a value can still be read.
+func (l *lowering) isOpen(in *inst) bool { return in == nil || !l.frames[in.Region].closed }
+
+// laneInst returns an instruction that is uniform unless one of its operands is per-lane.
 func laneInst(op, form string, size int, args ...operand) *inst {
 	for _, o := range args {
-		if o.perLane {
-			return &inst{op: "v." + op, form: form, args: args, class: vector, size: size}
+		if o.PerLane {
+			return vectorInst("v."+op, form, size, args...)
 		}
 	}
-	return &inst{op: "l." + op, form: form, args: args, class: scalar, size: 8}
+	return &inst{Op: "l." + op, Form: form, Args: args, Class: backend.Uniform, Size: size}
 }
 
-// pure adds a computation, unless an equal one is at hand.
-func (l *lowering) pure(in *inst, movable bool) *inst {
-	key := instKey{op: in.op, form: in.form, modes: in.modes, size: in.size}
-	copy(key.args[:], in.args)
-	if same := l.known[key]; same != nil && !same.region.closed {
+func vectorInst(mnemonic, form string, size int, args ...operand) *inst {
+	return &inst{Op: mnemonic, Form: form, Args: args, Class: backend.PerLane, Size: size}
+}
+
+// mobility says how far an instruction may move out of loops.
+type mobility uint8
+
+const (
+	// An instruction that is anywhere has no effect at all, so it may run for
+	// lanes and in rounds that did not ask for it.
+	anywhere mobility = iota
+	// One that is onlyIfSureToRun may fault or set a flag. It leaves only the loops
+	// that are sure to run it.
+	onlyIfSureToRun
+)
+
+// pure adds a computation, outside the loops that do not change its operands,
+// unless an equal one is at hand.
+func (l *lowering) pure(in *inst, m mobility) *inst {
+	key := keyOf(in)
+	if same := l.known[key]; same != nil && l.isOpen(same) {
 		return same
 	}
-	in.pure, l.known[key] = true, in
-	home := l.region
-	for r := l.region; movable && l.hoist && r.parent != nil && !defines(r, in.args); r = r.parent {
-		if r.loop {
-			home = r.parent
-		}
-	}
-	return l.addTo(home, in)
+	in.Pure, l.known[key] = true, in
+	return l.addTo(l.homeFor(in, m), in)
 }
 
-func defines(r *region, args []operand) bool {
+// homeFor returns the outermost region in which an instruction is worth running.
+func (l *lowering) homeFor(in *inst, m mobility) *frame {
+	home := l.frame
+	for f := l.frame; l.hoist && f.parent != nil && !definesAny(f.region, in.Args); f = f.parent {
+		if m == onlyIfSureToRun && (!f.Enters || f.hasProbe) {
+			break
+		}
+		if f.Loop {
+			home = f.parent
+		}
+	}
+	return home
+}
+
+func definesAny(r *region, args []operand) bool {
 	for _, o := range args {
-		if o.inst != nil && o.inst.region == r {
+		if o.Inst != nil && o.Inst.Region == r {
 			return true
 		}
 	}
@@ -108,52 +170,65 @@ func (s let) lower(l *lowering) { l.value(s.n) }
 
 // value returns the operand that holds n, adding the code for it if need be.
 func (l *lowering) value(n *node) operand {
-	if o, ok := l.values[n]; ok && (o.inst == nil || !o.inst.region.closed) {
+	if o, ok := l.values[n]; ok && l.isOpen(o.Inst) {
 		return o
 	}
 	var o operand
-	switch n.op {
-	case opConst:
+	switch {
+	case n.isConst():
 		o = l.constant(n)
-	case opRegister:
-		o = operand{reg: n.reg, perLane: n.reg.File == isa.LC && (n.reg.Index == 0 || l.target.DR)}
-	case opView:
+	case n.op == opRegister:
+		o = operand{Reg: n.reg, PerLane: isPerLaneRegister(n.reg, l.target.DR)}
+	case n.op == opView:
 		o = l.value(n.args[0])
+	case n.verbatim:
+		o = l.pure(l.instruction(n), onlyIfSureToRun).Bits()
 	default:
-		in := l.instruction(n)
-		o = l.pure(in, !n.verbatim).bits()
+		o = l.pure(l.instruction(n), anywhere).Bits()
 	}
-	o.typ = suffix(n.typ)
+	o.Type = suffix(n.typ)
 	l.values[n] = o
 	return o
 }
 
-func (l *lowering) define(n *node, in *inst) { l.values[n] = in.as(suffix(n.typ)) }
+// extended is value for an instruction that extends its sources to 64 bits by
+// their types. It reads a narrow integer as it is, in place of its widened copy.
+func (l *lowering) extended(n *node) operand {
+	for n.isWidening() {
+		n = n.args[0]
+	}
+	return l.value(n)
+}
+
+func (l *lowering) define(n *node, in *inst) { l.values[n] = in.As(suffix(n.typ)) }
 
 // constant returns a scalar that holds n. A 64-bit constant fills the register.
 func (l *lowering) constant(n *node) operand {
-	o := fixed(isa.Zero, isa.UD)
-	step := func(op, format string, imm any) {
-		o = l.pure(laneInst(op, "%s, "+fmt.Sprintf(format, imm), 8, o), true).bits()
+	o := backend.Fixed(isa.Zero)
+	then := func(op, format string, imm any) {
+		in := laneInst(op, "%s, "+fmt.Sprintf(format, imm), n.typ.Size(), o)
+		in.ScalarOnly = op == "addli" // It has no vector twin.
+		o = l.pure(in, anywhere).Bits()
 	}
+	const maxImmediate = 4095
 	switch v := n.signedBits(); {
 	case v == 0:
 		return o
-	case v > 0 && v <= 4095:
-		step("addi", "%d", v)
-	case v < 0 && v >= -4095:
-		step("subi", "%d", -v)
+	case v > 0 && v <= maxImmediate:
+		then("addi", "%d", v)
+	case v < 0 && v >= -maxImmediate:
+		then("subi", "%d", -v)
 	case n.bits>>32 == 0:
-		step("addli", "%#x", n.bits)
+		then("addli", "%#x", n.bits)
 	default:
-		step("addli", "%#x", n.bits>>32)
-		step("slli", "%d", 32)
+		then("addli", "%#x", n.bits>>32)
+		then("slli", "%d", 32)
 		if low := uint32(n.bits); low != 0 {
-			step("addli", "%#x", low)
+			then("addli", "%#x", low)
 		}
 	}
 	if n.typ.IsFloat() {
-		o.inst.comment = n.typ.Text(n.bits)
+		o.Inst.Comment = n.typ.Text(n.bits)
 	}
 	return o
 }
@@ -161,12 +236,19 @@ func (l *lowering) constant(n *node) operand {
 // instruction chooses the instruction that computes n.
 func (l *lowering) instruction(n *node) *inst {
 	size := n.typ.Size()
-	if n.op == opExtend {
-		return laneInst("addi", "%s, 0", size, l.value(n.args[0]))
+	if n.verbatim {
+		return l.verbatimInstruction(n)
 	}
-	if !n.verbatim && len(n.args) == 2 {
+	read := l.extended
+	if n.op == "sra" || n.op == "srl" {
+		read = l.value // These fill from the width of their source.
+	}
+	if n.op == opExtend {
+		return laneInst("addi", "%s, 0", size, read(n.args[0]))
+	}
+	if len(n.args) == 2 {
 		if op, x, imm, ok := immediateForm(n); ok {
-			return laneInst(op, fmt.Sprintf("%%s, %d", imm), size, l.value(x))
+			return laneInst(op, fmt.Sprintf("%%s, %d", imm), size, read(x))
 		}
 		if in := l.fused(n); in != nil {
 			return in
@@ -174,32 +256,41 @@ func (l *lowering) instruction(n *node) *inst {
 	}
 	args := make([]operand, len(n.args))
 	for i, arg := range n.args {
-		args[i] = l.value(arg)
+		args[i] = read(arg)
 	}
-	in := laneInst(n.op, placeholders(len(args))+n.immediates, size, args...)
-	if in.modes = n.modes; n.modes != "" {
-		in.size = size // sat clamps to the destination's width
+	return laneInst(n.op, placeholders(len(args)), size, args...)
+}
+
+func (l *lowering) verbatimInstruction(n *node) *inst {
+	args := make([]operand, len(n.args))
+	for i, arg := range n.args {
+		args[i] = l.value(arg).As(n.sourceType(i))
 	}
+	in := laneInst(n.op, placeholders(len(args))+n.immediates, n.typ.Size(), args...)
+	in.Modes, in.Guarded = n.modes, in.Class == backend.Uniform
 	return in
 }
 
 func placeholders(n int) string { return strings.TrimSuffix(strings.Repeat("%s, ", n), ", ") }
+
+// mirroredOrder gives, for a comparison of a constant c with x, the one that
+// compares x with c+1: c < x is x >= c+1, and c >= x is x < c+1.
+var mirroredOrder = map[string]string{"cmp.lt": "cmp.ge", "cmp.ge": "cmp.lt", "cmp.ltu": "cmp.geu", "cmp.geu": "cmp.ltu"}
 
 // immediateForm finds the twin of n's instruction that takes its constant.
 func immediateForm(n *node) (op string, x *node, imm int64, ok bool) {
 	op, x = n.op, n.args[0]
 	c := n.args[1]
 	imm = c.signedBits()
-	switch shift, power := c.log2(); {
-	case n.isCompare() && x.isConst() && x.span.hi < exactBound:
-		// c < x is x >= c+1, and c >= x is x < c+1. Equalities have the constant on the right.
-		op = strings.NewReplacer("lt", "ge", "ge", "lt").Replace(op)
-		x, imm = c, x.typ.Int64(x.bits)+1
+	shift, isPower := c.log2()
+	switch {
+	case mirroredOrder[op] != "" && x.isConst() && x.span.hi < exactBound:
+		op, x, imm = mirroredOrder[op], c, x.typ.Int64(x.bits)+1
 	case !c.isConst():
 		return "", nil, 0, false
 	case n.isCompare():
 		imm = c.typ.Int64(c.bits)
-	case op == "mul" && power:
+	case op == "mul" && isPower:
 		op, imm = "sll", int64(shift)
 	case op == "add" && imm < 0:
 		op, imm = "sub", -imm
@@ -207,6 +298,9 @@ func immediateForm(n *node) (op string, x *node, imm int64, ok bool) {
 	twin := isa.Lookup("v." + op + "i")
 	return op + "i", x, imm, twin != nil && imm >= twin.Args[1].Min && imm <= twin.Args[1].Max
 }
+
+// maxShift is the most that an operand can be shifted.
+const maxShift = 31
 
 // fused returns one instruction for a sum and the product in it, or nil.
 func (l *lowering) fused(n *node) *inst {
@@ -218,64 +312,21 @@ func (l *lowering) fused(n *node) *inst {
 		if product.op != "mul" || product.verbatim {
 			continue
 		}
-		factor := product.args[1]
-		if shift, ok := factor.log2(); ok && shift <= maxShift {
-			return laneInst("add", "%s, %s"+shiftText(shift), n.typ.Size(), l.value(addend), l.value(product.args[0]))
+		x, y := product.args[0], product.args[1]
+		if shift, ok := y.log2(); ok && shift <= maxShift {
+			return laneInst("add", "%s, %s"+backend.ShiftText(shift), n.typ.Size(), l.extended(addend), l.extended(x))
 		}
-		return laneInst("madd", placeholders(3), n.typ.Size(), l.value(product.args[0]), l.value(factor), l.value(addend))
+		// A product that is computed before the loop would keep two values in it, not one.
+		if l.changesInLoop(addend) && !l.changesInLoop(x) && !l.changesInLoop(y) {
+			continue
+		}
+		return laneInst("madd", placeholders(3), n.typ.Size(), l.extended(x), l.extended(y), l.extended(addend))
 	}
 	return nil
 }
 
-// maxShift is the most that an operand can be shifted.
-const maxShift = 31
-
-func shiftText(n int) string {
-	if n == 0 {
-		return ""
-	}
-	return fmt.Sprintf("<<%d", n)
-}
-
-func (s reduce) lower(l *lowering) {
-	in := l.add(&inst{op: s.op, form: "%s", args: []operand{l.value(s.source)}, class: scalar, size: 8})
-	if s.into == nil {
-		l.define(s.result, in)
-		return
-	}
-	in.form, in.class, in.effect = "%s, ->"+s.into.String()+".d", noValue, true
-}
-
-func (s shuffle) lower(l *lowering) {
-	size := s.source.typ.Size()
-	home, inner := l.regions[s.home], l.region
-	l.region = home
-	source := l.value(s.source)
-	if l.region = inner; home.underMask {
-		// The masked copy says what the lanes that are off hold, wherever the
-		// value itself was computed.
-		source.typ = isa.Unsigned(size)
-		source = l.addTo(home, &inst{op: "v.addi", form: "%s, 0", args: []operand{source}, class: vector, size: size}).bits()
-	}
-	if source.inst != nil && source.perLane && inner.underMask {
-		source.inst.whole = true
-	}
-	in := &inst{op: "v.shfl." + s.kind, args: []operand{source}, class: vector, size: size}
-	if s.kind != "bfly" {
-		in.args = append(in.args, l.value(s.segment))
-	}
-	if s.offset.isConst() && s.offset.bits < 1<<14 {
-		in.op, in.form = "v.shfli."+s.kind, fmt.Sprintf("%s, %d", placeholders(len(in.args)), s.offset.bits)
-	} else {
-		in.args = append(in.args, l.value(s.offset))
-		in.form = placeholders(len(in.args))
-	}
-	l.define(s.result, l.add(in))
-}
-
-// wide returns n in a whole register, as a branch reads it.
-func (l *lowering) wide(n *node) operand {
-	o := l.value(convert(n, dtype.I64))
-	o.typ = isa.UD
-	return o
+// changesInLoop reports whether n is computed inside the innermost loop.
+func (l *lowering) changesInLoop(n *node) bool {
+	in := l.extended(n).Inst
+	return l.frame.loop != nil && in != nil && l.frames[in.Region].loop == l.frame.loop
 }

@@ -1,147 +1,206 @@
 package builder
 
 import (
-	"strings"
+	"slices"
 
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/starlib/builder/internal/backend"
 	"example.com/lxsh/starlib/dtype"
 )
 
-// open returns a region inside the current one, not yet part of its code: what
-// is hoisted out of it has to come first.
-func (l *lowering) open(loop, masked bool) *region {
-	r := &region{parent: l.region, loop: loop, loops: l.region.loops, masked: masked, underMask: masked || l.region.underMask}
-	if r.Position = l.pos; loop {
-		r.loops++
-	}
-	return r
+// loopFrame is what lowering knows of a loop while it is inside it.
+type loopFrame struct {
+	*loop
+	frame *frame
+	// multiples has, for each stride, the node that carries the counter times it.
+	multiples map[operand]*node
+	// steps are the instructions that end each round, by advancing those carries.
+	steps []*inst
 }
 
-// inside lowers a block as the body of r, where each carry gets its next value.
-func (l *lowering) inside(r *region, b block, more func()) {
-	l.region = r
-	l.statements(b.scope)
-	for i, n := range b.yields {
-		c, v := r.carries[i], l.value(n)
-		if !r.masked {
-			c.next = l.copy(v, c.param)
+// enter opens a region inside the current one. It is not yet part of its
+// parent's code, because what is hoisted out of it has to come first.
+func (l *lowering) enter(masked bool) *frame {
+	parent := l.frame
+	r := &region{Parent: parent.region, Masked: masked, Origin: l.origin()}
+	l.frame = &frame{region: r, parent: parent, underMask: masked || parent.underMask, loop: parent.loop}
+	l.frames[r] = l.frame
+	return l.frame
+}
+
+func (l *lowering) leave() {
+	l.frame.closed = true
+	l.frame = l.frame.parent
+}
+
+// place adds a region that has been left to its parent's code.
+func (l *lowering) place(f *frame) {
+	if f.Test != nil {
+		f.Test.Region, f.Test.Origin = f.region, f.Origin
+	}
+	l.add(&inst{Inner: f.region})
+}
+
+// newCarry gives the current region a carry for the node n.
+func (l *lowering) newCarry(n *node) *backend.Carry {
+	if l.frame.Masked || l.varying.perLane[n] {
+		return l.frame.NewCarry(backend.PerLane, n.typ.Size())
+	}
+	return l.frame.NewCarry(backend.Uniform, n.typ.Size())
+}
+
+// yield gives each of the first carries of the current region its next value.
+func (l *lowering) yield(nodes []*node) {
+	for i, n := range nodes {
+		c, v := l.frame.Carries[i], l.value(n)
+		if !l.frame.Masked {
+			c.Next = l.copy(v, c.Param)
 			continue
 		}
 		// Lanes that are off keep what they had.
-		args := []operand{fixed(isa.P, isa.UD), v, c.param.as(v.typ)}
-		c.next = l.add(&inst{op: "v.psel", form: placeholders(3), args: args, class: vector, size: c.param.size, whole: true})
+		c.Next = l.add(vectorInst(backend.MaskSelect, placeholders(3), c.Param.Size, backend.Fixed(isa.P), v, c.Param.As(v.Type)))
+		c.Next.Whole = true
 	}
-	more()
-	l.region, r.closed = r.parent, true
 }
 
-// carry gives r a carry for n, a result of its statement.
-func (l *lowering) carry(r *region, n *node, perLane bool) *carry {
-	c := &carry{region: r}
-	shape := inst{class: scalar, size: 8, carry: c, Origin: r.Origin}
-	if perLane {
-		shape.class, shape.size, shape.whole = vector, n.typ.Size(), r.masked
-	}
-	param, result := shape, shape
-	param.region, result.region = r, r.parent
-	c.param, c.result = &param, &result
-	r.carries = append(r.carries, c)
-	return c
-}
-
-// copy gives a carry a value of its own, which nothing else will move or keep.
+// copy gives a carry a value of its own, which nothing else reads.
 func (l *lowering) copy(v operand, like *inst) *inst {
-	in := &inst{op: "v.mov", form: "%s", args: []operand{v}, class: like.class, size: like.size, whole: like.whole, copy: true}
-	if in.class == scalar {
-		in.op, in.form = "l.addi", "%s, 0"
-		if v.typ.Format() != nil {
-			in.args[0].typ = isa.Unsigned(v.typ.Size())
-		}
+	in := &inst{Op: "v.mov", Form: "%s", Args: []operand{v}, Class: like.Class, Size: like.Size, Whole: like.Whole, Copy: true}
+	if in.Class == backend.Uniform {
+		in.Op, in.Form = "l.addi", "%s, 0"
+		in.Args[0].Type = isa.Unsigned(v.Type.Size())
 	}
 	return l.add(in)
 }
 
-// confirm notes the results whose carries turned out to differ by lane.
-func (l *lowering) confirm(r *region, results []*node) {
-	for i, n := range results {
-		if c := r.carries[i]; c.next.class == scalar && c.next.args[0].perLane {
-			l.varying[n], l.stale = true, true
-		}
-	}
+func setMask(effect backend.MaskEffect, op, form string, args ...operand) *inst {
+	return &inst{Op: op, Form: form + ", ->p", Args: args, Mask: effect}
 }
 
-func setMask(op, form string, args ...operand) *inst {
-	return &inst{op: op, form: form + ", ->p", args: args, class: noValue}
+func setAllLanes() *inst {
+	return setMask(backend.SetsAllLanes, "l.subi", "%s, 1", backend.Fixed(isa.Zero))
 }
 
-// narrow returns the instruction that turns off the lanes where cond fails.
-func (l *lowering) narrow(cond *node) *inst {
-	if !cond.isCompare() {
-		return setMask("v.cmp.nei", "%s, 0", l.value(cond))
+// narrow returns the instructions that turn off the lanes where cond fails.
+func (l *lowering) narrow(cond *node, depth int) []*inst {
+	const maxDepth = 2
+	// A condition that is computed before the loop is cheaper to read than to repeat.
+	repeatable := l.frame.loop == nil || l.changesInLoop(cond)
+	switch {
+	case repeatable && cond.isCompare():
+		in := l.instruction(cond)
+		return []*inst{setMask(backend.SetsSomeLanes, "v."+in.Op[len("v."):], in.Form, in.Args...)}
+	case repeatable && cond.op == "and" && depth < maxDepth:
+		return append(l.narrow(cond.args[0], depth+1), l.narrow(cond.args[1], depth+1)...)
 	}
-	in := l.instruction(cond)
-	return setMask("v."+strings.SplitN(in.op, ".", 2)[1], in.form, in.args...)
+	return []*inst{setMask(backend.SetsSomeLanes, "v.cmp.nei", "%s, 0", l.value(cond))}
 }
 
 // saveMask returns the instructions that will set the mask back to what it is
-// now, and to those of its lanes that are then off. At the top level there is
-// nothing to save: lanes that do not exist stay off.
+// now, and to those of its lanes that are then off. Outside any mask there is
+// nothing to save, because lanes that do not exist stay off.
 func (l *lowering) saveMask() (restore, invert *inst) {
-	p := fixed(isa.P, isa.UD)
-	if !l.region.underMask {
-		return setMask("l.subi", "%s, 1", fixed(isa.Zero, isa.UD)), setMask("l.xori", "%s, -1", p)
+	p := backend.Fixed(isa.P)
+	if !l.frame.underMask {
+		return setAllLanes(), setMask(backend.SetsSomeLanes, "l.xori", "%s, -1", p)
 	}
-	saved := l.add(laneInst("addi", "%s, 0", 8, p)).bits()
-	return setMask("l.addi", "%s, 0", saved), setMask("l.and", "%s, %s.not", saved, p)
+	save := l.add(laneInst("addi", "%s, 0", 8, p))
+	save.ScalarOnly = true
+	// The mask may be empty when these run, and then no lane of a vector is to be trusted.
+	saved := save.Bits().InScalar()
+	return setMask(backend.SetsSomeLanes, "l.addi", "%s, 0", saved), setMask(backend.SetsSomeLanes, "l.and", "%s, %s.not", saved, p)
 }
 
+// branch returns a test that compares two whole scalar registers.
 func branch(op string, a, b operand) *inst {
-	return &inst{op: op, form: "%s, %s", args: []operand{a, b}, class: noValue}
+	return &inst{Op: op, Form: "%s, %s", Args: []operand{a.As(isa.UD).InScalar(), b.As(isa.UD).InScalar()}}
 }
+
+// assumedRounds stands for the rounds of a loop that has at least as many, or an
+// unknown number.
+const assumedRounds = 64
 
 func (s *loop) lower(l *lowering) {
-	count := l.value(s.count)
-	if !count.perLane {
-		count = l.wide(s.count)
+	limit := l.extended(s.limit)
+	fillsRegister := s.limit.op == opRegister && (limit.Reg.File == isa.LC || l.target.ExtendedArgs)
+	if !limit.PerLane && !fillsRegister {
+		limit = l.value(convert(s.limit, dtype.I64))
 	}
-	r := l.open(true, count.perLane)
-	r.counter, r.enters = s.counter, s.count.span.lo > 0
 	inits := make([]operand, len(s.inits))
 	for i, n := range s.inits {
 		inits[i] = l.value(n)
-		c := l.carry(r, n, r.masked || inits[i].perLane || l.varying[s.results[i]])
-		l.define(s.params[i], c.param)
-		l.define(s.results[i], c.result)
+	}
+
+	f := l.enter(limit.PerLane)
+	f.Loop, f.Enters = true, s.limit.span.lo > 0
+	f.Rounds = min(s.limit.span.hi/float64(s.step), assumedRounds)
+	f.loop = &loopFrame{loop: s, frame: f, multiples: map[operand]*node{}}
+	for i, param := range s.params {
+		c := l.newCarry(param)
+		l.define(param, c.Param)
+		l.define(s.results[i], c.Result)
 	}
 	// The lanes that are still in the loop are all in the same round.
-	counter := l.carry(r, s.counter, false)
-	l.define(s.counter, counter.param)
-	l.inside(r, s.body, func() {
-		counter.next = l.add(&inst{op: "addi", form: "%s, 1", args: []operand{counter.param.bits()}, class: scalar, size: 8})
-	})
-	l.confirm(r, s.results)
-	for i, v := range append(inits, fixed(isa.Zero, isa.UD)) {
-		r.carries[i].init = l.copy(v, r.carries[i].param)
+	counter := l.steppedCarry(f.loop, 8, integer(dtype.I64, s.step))
+	l.define(s.counter, counter)
+	l.statements(s.body.scope)
+	l.yield(s.body.yields)
+	for _, step := range slices.Backward(f.loop.steps) {
+		l.add(step)
 	}
-	if !r.masked {
-		r.test, r.skip = branch("b.lt", counter.param.bits(), count), "b.ge"
-		l.place(r)
+	l.leave()
+
+	for i, c := range f.Carries {
+		first := backend.Fixed(isa.Zero).As(isa.Unsigned(c.Param.Size))
+		if i < len(inits) {
+			first = inits[i]
+		}
+		c.Init = l.copy(first, c.Param)
+	}
+	if !f.Masked {
+		f.Test, f.Skip = branch("b.lt", counter.Bits(), limit), "b.ge"
+		l.place(f)
 		return
 	}
-	r.test = setMask("v.cmp.lt", "%s, %s", counter.param.as(suffix(dtype.I32)), count)
-	r.restore, _ = l.saveMask()
-	l.place(r)
+	f.Test = setMask(backend.SetsSomeLanes, "v.cmp.lt", "%s, %s", counter.As(isa.SD), limit)
+	restore, _ := l.saveMask()
+	l.place(f)
+	f.MaskWrites = []*inst{l.add(restore)}
 }
 
-// place adds regions that share one restoring of the mask to the code.
-func (l *lowering) place(regions ...*region) {
-	for _, r := range regions {
-		r.test.Position, r.test.region = r.Position, r
-		l.add(&inst{inner: r, class: noValue})
+// steppedCarry returns a uniform value that is 0 in a loop's first round, and
+// grows by step in each. The loop must not change step.
+func (l *lowering) steppedCarry(lf *loopFrame, size int, step *node) *inst {
+	c := lf.frame.NewCarry(backend.Uniform, size)
+	current := leaf(opGiven, step.typ)
+	l.define(current, c.Param)
+	// Any constant that the step needs must outlast the arm that asks for it.
+	inner := l.frame
+	l.frame = lf.frame
+	c.Next = l.instruction(compute("add", step.typ, current, step))
+	l.frame = inner
+	lf.steps = append(lf.steps, c.Next)
+	return c.Param
+}
+
+// multiple returns the counter of the innermost loop times a stride that the
+// loop does not change.
+func (l *lowering) multiple(stride *node) *node {
+	lf := l.frame.loop
+	counter := convert(lf.counter, stride.typ)
+	_, isShift := stride.log2()
+	if !l.step || isShift || stride.is(0) || stride.typ.Size() > 4 || l.value(stride).PerLane {
+		return arith("mul", counter, stride)
 	}
-	if restore := regions[0].restore; restore != nil {
-		l.add(restore)
+	key := l.value(stride)
+	if lf.multiples[key] == nil {
+		n := leaf(opGiven, stride.typ)
+		n.span = counter.span.times(stride.span).wrapped(n.typ)
+		step := arith("mul", stride, integer(n.typ, lf.step))
+		l.define(n, l.steppedCarry(lf, n.typ.Size(), step))
+		lf.multiples[key] = n
 	}
+	return lf.multiples[key]
 }
 
 func (s *when) lower(l *lowering) {
@@ -149,35 +208,65 @@ func (s *when) lower(l *lowering) {
 		s.lowerOneArm(l, 1-int(s.cond.bits))
 		return
 	}
-	cond, zero := l.value(s.cond), fixed(isa.Zero, isa.UD)
-	cond.typ = isa.UD
-	tests, skips := []*inst{branch("b.ne", cond, zero), branch("b.eq", cond, zero)}, []string{"b.eq", "b.ne"}
-	if cond.perLane {
-		tests[0] = l.narrow(s.cond)
+	cond := l.value(s.cond)
+	arms := s.arms
+	// The results start as 0, or as those of a second arm that does nothing else.
+	previous := make([]operand, len(s.results))
+	for i := range previous {
+		previous[i] = backend.Fixed(isa.Zero).As(isa.Unsigned(s.results[i].typ.Size()))
 	}
-	var arms []*region
-	for _, b := range s.arms {
-		r := l.open(false, cond.perLane)
+	if len(arms) == 2 && len(arms[1].statements) == 0 {
+		for i, n := range arms[1].yields {
+			previous[i] = l.value(n)
+		}
+		arms = arms[:1]
+	}
+
+	var frames []*frame
+	for _, arm := range arms {
+		frames = append(frames, l.enter(cond.PerLane))
 		for _, n := range s.results {
-			l.define(n, l.carry(r, n, r.masked || l.varying[n]).result)
+			l.define(n, l.newCarry(n).Result)
 		}
-		l.inside(r, b, func() {})
-		l.confirm(r, s.results)
-		arms = append(arms, r)
+		l.statements(arm.scope)
+		l.yield(arm.yields)
+		l.leave()
 	}
-	for i, c := range arms[0].carries {
-		c.init, arms[1].carries[i].init = l.copy(zero, c.param), c.result
-	}
-	var restore *inst
-	if cond.perLane {
-		restore, tests[1] = l.saveMask()
-	}
-	for i, r := range arms {
-		if r.test, r.skip, r.restore = tests[i], skips[i], restore; i == 1 && r.masked {
-			r.first = arms[0]
+	start := func(f *frame) {
+		for i, c := range f.Carries {
+			c.Init = l.copy(previous[i], c.Param)
+			previous[i] = c.Result.Bits()
 		}
 	}
-	l.place(arms...)
+	if cond.PerLane {
+		s.placeMasked(l, frames, start)
+		return
+	}
+	branches := [2]string{"b.ne", "b.eq"}
+	for i, f := range frames {
+		start(f)
+		f.Test, f.Skip = branch(branches[i], cond, backend.Fixed(isa.Zero)), branches[1-i]
+		l.place(f)
+	}
+}
+
+// placeMasked adds one or two arms to the code, between the writes of the mask.
+func (s *when) placeMasked(l *lowering, arms []*frame, start func(*frame)) {
+	narrows := l.narrow(s.cond, 0)
+	start(arms[0])
+	restore, invert := l.saveMask()
+	for _, in := range narrows {
+		l.add(in)
+	}
+	l.place(arms[0])
+	arms[0].MaskWrites = append(narrows, restore)
+	if len(arms) == 2 {
+		start(arms[1])
+		l.add(invert)
+		l.place(arms[1])
+		arms[1].MaskWrites = append(slices.Clone(arms[0].MaskWrites), invert)
+	}
+	l.add(restore)
 }
 
 // lowerOneArm lowers the arm that every lane takes, if there is one.
@@ -187,25 +276,5 @@ func (s *when) lowerOneArm(l *lowering, arm int) {
 		for i, n := range s.results {
 			l.values[n] = l.value(s.arms[arm].yields[i])
 		}
-	}
-}
-
-// The machine has no trap instruction, so the lanes whose flag is 1 store to that
-// address, where no tile lies.
-func (s check) lower(l *lowering) {
-	for _, d := range s.doubts {
-		if r := l.checked[d.when]; d.deferred != s.late || r != nil && !r.closed {
-			continue
-		}
-		l.checked[d.when] = l.region
-		flag := l.value(d.when)
-		narrow := setMask("v.cmp.nei", "%s, 0", flag)
-		restore, _ := l.saveMask()
-		trap := &inst{op: "v.sbi.local", form: "%s, [%s, 0]", args: []operand{flag, flag}, class: noValue, comment: d.reason}
-		for _, in := range []*inst{narrow, trap, restore} {
-			in.effect, in.Position = true, d.pos
-			l.add(in)
-		}
-		trap.Trap = d.reason
 	}
 }

@@ -15,24 +15,29 @@ type node struct {
 	op   string
 	typ  dtype.Type
 	args []*node
-	span span // of an integer
+	// span bounds the value, if it is an integer.
+	span span
 
-	bits uint64  // of opConst
-	reg  isa.Reg // of opRegister
+	// bits is the value of an opConst, and reg the register of an opRegister.
+	bits uint64
+	reg  isa.Reg
 
 	// A verbatim node is neither folded nor taken out of its mask or loop: it
 	// may read the rounding mode, set flags or raise.
-	verbatim   bool
-	immediates string // the text after the sources
-	modes      string // the text after the destination
+	verbatim bool
+	// immediates is the text after its sources, and modes that after its destination.
+	immediates, modes string
+	// readAs, if set, is the type as which it reads every source, for formats that
+	// have no dtype.Type of their own.
+	readAs *isa.Type
 }
 
 const (
 	opConst    = "constant"
 	opRegister = "register"
-	opGiven    = "given"  // by a statement: a load, a shuffle, a carry
-	opView     = "view"   // the same bits as another type
-	opExtend   = "extend" // an integer at another width
+	opGiven    = "given"  // A statement sets it: a load, a shuffle, a carry.
+	opView     = "view"   // It is the same bits as another type.
+	opExtend   = "extend" // It is an integer at another width.
 )
 
 // condType holds a condition, which is 0 or 1.
@@ -61,6 +66,29 @@ func (n *node) isConst() bool { return n.op == opConst }
 // is reports whether n is the constant v, cut to its type.
 func (n *node) is(v int64) bool { return n.isConst() && n.bits == uint64(v)&n.typ.Mask() }
 
+// equals reports whether two nodes are one, or are equal constants.
+func (n *node) equals(other *node) bool {
+	return n == other || n.isConst() && other.isConst() && n.bits == other.bits
+}
+
+// isWidening reports whether n is an integer in a wider type that holds every
+// value of the narrower one.
+func (n *node) isWidening() bool {
+	if n.op != opExtend {
+		return false
+	}
+	from := n.args[0].typ
+	return from.Size() < n.typ.Size() && (n.typ.Signed() || !from.Signed())
+}
+
+// sourceType returns the type as which a verbatim node reads an argument.
+func (n *node) sourceType(arg int) isa.Type {
+	if n.readAs != nil {
+		return *n.readAs
+	}
+	return suffix(n.args[arg].typ)
+}
+
 // signedBits returns the number nearest to zero that wraps to a constant.
 func (n *node) signedBits() int64 { return int64(isa.SignExtend(n.bits, 8*n.typ.Size())) }
 
@@ -70,14 +98,14 @@ func (n *node) log2() (int, bool) {
 }
 
 // suffix returns the source type that reads a t.
-func suffix(t dtype.Type) isa.Type {
-	for s := isa.UD; s <= isa.FLB; s++ {
-		if s.Size() == t.Size() && s.Signed() == t.Signed() && s.Format() == t.Format() {
-			return s
-		}
+func suffix(t dtype.Type) isa.Type { return suffixes[t] }
+
+var suffixes = func() (table [dtype.E5M2 + 1]isa.Type) {
+	for _, t := range dtype.All() {
+		table[t] = t.Element().SourceType()
 	}
-	panic("builder: no source type for " + t.String())
-}
+	return table
+}()
 
 func verbatim(op string, t dtype.Type, args ...*node) *node {
 	n := leaf(op, t)
@@ -149,7 +177,8 @@ func compare(cc string, a, b *node) *node {
 		return n
 	}
 	ordered := cc == "lt" || cc == "ge"
-	switch below, above := a.span.hi < b.span.lo, a.span.lo > b.span.hi; {
+	below, above := a.span.hi < b.span.lo, a.span.lo > b.span.hi
+	switch {
 	case ordered && (below || a.span.lo >= b.span.hi):
 		return truth(below == (cc == "lt"))
 	case below || above:
@@ -203,6 +232,8 @@ func convert(n *node, t dtype.Type) *node {
 	switch {
 	case from == t:
 		return n
+	case n.isWidening() && (t.IsFloat() || t.Size() > n.typ.Size() && t.Signed()):
+		return convert(n.args[0], t)
 	case from.IsFloat() || t.IsFloat():
 		return convertFloat(n, t)
 	case n.isConst():
@@ -222,12 +253,42 @@ func convertFloat(n *node, t dtype.Type) *node {
 			}
 		}
 	}
-	op := "fcvt"
-	if !t.IsFloat() {
-		op = "fcvti"
-	} else if !n.typ.IsFloat() {
-		op = "icvtf"
+	return conversion(n, t, "")
+}
+
+// conversion returns the machine's instruction that converts n to a t.
+func conversion(n *node, t dtype.Type, modes string) *node {
+	converted := verbatim(conversionStem(n.typ.Element(), t.Element()), t, n)
+	converted.modes = modes
+	return converted
+}
+
+// conversionStem returns the mnemonic of a conversion, without its prefix.
+func conversionStem(from, to *isa.ElementType) string {
+	family := "icvt"
+	switch {
+	case from.Format != nil && to.Format != nil:
+		family = "fcvt"
+	case from.Format != nil:
+		family = "fcvti"
+	case to.Format != nil:
+		family = "icvtf"
 	}
-	name := func(t dtype.Type) string { return isa.ParseElementType(suffix(t).String()).Name }
-	return verbatim(fmt.Sprintf("%s.%s2%s", op, name(n.typ), name(t)), t, n)
+	return fmt.Sprintf("%s.%s2%s", family, from.Name, to.Name)
+}
+
+// modesText returns what follows a destination to round or saturate.
+func modesText(round isa.Rounding, saturate bool) (text string) {
+	if round != isa.RNone {
+		text = ", " + round.String()
+	}
+	if saturate {
+		text += ", sat"
+	}
+	return text
+}
+
+// unsignedOfSize returns the unsigned type of a size in bytes.
+func unsignedOfSize(size int) dtype.Type {
+	return [...]dtype.Type{1: dtype.U8, 2: dtype.U16, 4: dtype.U32, 8: dtype.U64}[size]
 }

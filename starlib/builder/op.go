@@ -11,28 +11,28 @@ import (
 	"example.com/lxsh/machine/asm"
 	checker "example.com/lxsh/machine/check"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/starlib/builder/internal/backend"
 	"example.com/lxsh/starlib/dtype"
 )
 
 // Instruction names one of the machine's computations or atomics, for [Kernel.Op].
 type Instruction struct {
-	Mnemonic string     // such as "v.clz" or "v.fcvti.fp322s32"
-	Type     dtype.Type // of the result; by default that of the operands
+	// Mnemonic is such as "v.clz" or "v.fcvti.fp322s32".
+	Mnemonic string
+	// Type is that of the result. By default it is that of the operands, or the one
+	// that a conversion names.
+	Type     dtype.Type
 	Round    isa.Rounding
 	Saturate bool
-}
-
-// atomic is the statement that runs one.
-type atomic struct {
-	op                      string
-	address, source, result *node
-	gives                   bool
 }
 
 // Op runs any computation or atomic of the machine, with the machine's own
 // meaning. The operands stand in the order of the assembly; immediates are plain
 // numbers, and a bit field left out is the whole value. An atomic takes a u64
 // address, and one that only stores gives 0.
+//
+// Op never reads the bits of one type as another: [Kernel.View] does that. A
+// format that has no dtype.Type, such as e8m0, is held in an unsigned integer.
 func (k *Kernel) Op(in Instruction, operands ...Value) Value {
 	v, err := k.op(in, operands)
 	if err != nil {
@@ -44,28 +44,28 @@ func (k *Kernel) Op(in Instruction, operands ...Value) Value {
 func (k *Kernel) op(in Instruction, operands []Value) (Value, error) {
 	stem := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(in.Mnemonic), "v."), "l.")
 	op, err := findOp(stem)
-	if err = cmp.Or(err, k.usable(operands...)); err != nil {
+	if err = cmp.Or(err, k.usable(operands...), checkType(cmp.Or(in.Type, dtype.U8)), checkRounding(in.Round)); err != nil {
 		return Value{}, err
 	}
-	if in.Type != 0 && checkType(in.Type) != nil {
-		return Value{}, checkType(in.Type)
+	build := in.computation
+	if op.Conversion != nil {
+		build = in.conversion
 	}
-	n, err := in.node(stem, op, operands)
+	n, t, err := build(stem, op, operands)
 	if err != nil {
 		return Value{}, err
 	}
+	n.modes = modesText(in.Round, in.Saturate)
 	if err := tryAssembling(op, n); err != nil {
 		return Value{}, err
 	}
 	if op.Class != isa.Atomic {
-		return k.made(n, operands...), nil
+		return k.madeAs(t, n, operands...), nil
 	}
-	s := atomic{op: "v." + stem, address: n.args[0], source: n.args[1], result: leaf(opGiven, n.typ), gives: op.Dest != isa.NoDest}
 	k.settle(operands...)
-	if k.record(s); !s.gives {
-		return k.made(constant(n.typ, 0)), nil
-	}
-	return k.made(s.result), nil
+	return k.recordAtomic(atomic{
+		op: "v." + stem, address: n.args[0], source: n.args[1], result: leaf(opGiven, n.typ), gives: op.Dest != isa.NoDest,
+	}), nil
 }
 
 // findOp finds the row of a mnemonic, which may go on with a conversion or an ordering.
@@ -98,119 +98,119 @@ func findOp(stem string) (*isa.Op, error) {
 	return nil, errors.New("index an input, an output or a pointer to load or store")
 }
 
-// node sorts the operands into sources and immediates.
-func (in Instruction) node(stem string, op *isa.Op, operands []Value) (*node, error) {
-	sources := len(op.Args)
+// computation returns the node of any instruction but a conversion, and the type
+// of its result.
+func (in Instruction) computation(stem string, op *isa.Op, operands []Value) (*node, valueType, error) {
+	sourceCount := len(op.Args)
 	if i := slices.IndexFunc(op.Args, func(a isa.Arg) bool { return a.Kind == isa.ImmediateArg }); i >= 0 {
-		sources = i
+		sourceCount = i
 	}
-	if op.Conversion != nil && len(operands) == 1 {
-		sources = 1
+	wholeField := len(op.Args) == sourceCount+2 && len(operands) == sourceCount && op.Operation != "rev"
+	if len(operands) != len(op.Args) && !wholeField {
+		return nil, valueType{}, fmt.Errorf("got %d operands, want %d", len(operands), len(op.Args))
 	}
-	wholeField := len(op.Args) == sources+2 && len(operands) == sources && op.Operation != "rev"
-	if len(operands) != len(op.Args) && !wholeField && (op.Conversion == nil || len(operands) != 1) {
-		return nil, fmt.Errorf("got %d operands, want %d", len(operands), len(op.Args))
+	sources := operands[:sourceCount]
+	data, err := in.dataType(op, sources)
+	if err != nil {
+		return nil, data, err
 	}
-	// Plain numbers take the type of the data, which a condition or an address is not.
-	data := operands[:sources]
-	if op.Class == isa.Atomic || op.Operation == "csel" {
-		data = data[1:]
+	result, err := in.resultType(op, data)
+	if err != nil {
+		return nil, result, err
 	}
-	t := cmp.Or(in.Type, Value{inexact: op.Args[0].Types == isa.FloatTypes}.Type())
-	if i := slices.IndexFunc(data, Value.typed); i >= 0 {
-		t = data[i].Type()
+
+	n := verbatim(stem, result.word())
+	if data.isPacked() {
+		n.readAs = new(data.suffix())
 	}
-	n := verbatim(stem, cmp.Or(in.Type, resultType(op, t)))
-	if n.typ == 0 {
-		return nil, errors.New("a conversion needs the type of its result")
-	}
-	for _, v := range operands[:sources] {
-		own := t
+	for _, v := range sources {
+		own := data
 		if v.typed() {
-			own = v.Type()
+			own = v.valueType()
 		}
-		arg, err := v.as(own)
+		arg, err := v.asType(own)
 		if err != nil {
-			return nil, err
+			return nil, result, err
 		}
 		n.args = append(n.args, arg)
 	}
-	if wholeField {
-		n.immediates = fmt.Sprintf(", 0, %d", 8*t.Size())
+	if address := n.args[0].typ; op.Class == isa.Atomic && (address.IsFloat() || address.Size() != 8) {
+		return nil, result, fmt.Errorf("the address must be a u64, not %s", address)
 	}
-	for _, v := range operands[sources:] {
+	n.immediates, err = immediatesText(operands[sourceCount:])
+	if wholeField {
+		n.immediates = fmt.Sprintf(", 0, %d", 8*data.size())
+	}
+	return n, result, err
+}
+
+func immediatesText(immediates []Value) (text string, err error) {
+	for _, v := range immediates {
 		imm, err := v.as(dtype.I64)
 		if err != nil || !imm.isConst() {
-			return nil, errors.New("an immediate must be a plain integer")
+			return "", errors.New("an immediate must be a plain integer")
 		}
-		n.immediates += fmt.Sprintf(", %d", imm.signedBits())
+		text += fmt.Sprintf(", %d", imm.signedBits())
 	}
-	if in.Round != isa.RNone {
-		n.modes = ", " + in.Round.String()
-	}
-	if in.Saturate {
-		n.modes += ", sat"
-	}
-	return n, in.checkTypes(op, n)
+	return text, nil
 }
 
-func resultType(op *isa.Op, operands dtype.Type) dtype.Type {
-	switch {
-	case op.Conversion != nil:
-		return 0
-	case op.Class == isa.Compare, op.Operation == "fclass":
-		return dtype.I32
+// dataType returns the type that plain numbers among an instruction's sources
+// take. Integers may differ in type, because the machine extends each by its own.
+func (in Instruction) dataType(op *isa.Op, sources []Value) (valueType, error) {
+	// A condition or an address is not data.
+	if op.Class == isa.Atomic || op.Operation == "csel" {
+		sources = sources[1:]
 	}
-	return operands
+	first := slices.IndexFunc(sources, Value.typed)
+	if first < 0 {
+		return unpacked(cmp.Or(in.Type, Value{inexact: op.Float()}.Type())), nil
+	}
+	mustAgree := func(v Value) bool { return v.typed() && (v.Type().IsFloat() || v.Count() > 1) }
+	if slices.ContainsFunc(sources, mustAgree) {
+		return commonType(sources...)
+	}
+	return sources[first].valueType(), nil
 }
 
-// checkTypes refuses what would assemble and then give bits of another type.
-func (in Instruction) checkTypes(op *isa.Op, n *node) error {
-	first := n.args[0].typ
+// resultType returns the type of an instruction's result, and refuses one whose
+// bits the instruction does not give.
+func (in Instruction) resultType(op *isa.Op, data valueType) (valueType, error) {
+	natural := data
+	if op.Class == isa.Compare || op.Operation == "fclass" {
+		natural = unpacked(dtype.I32)
+	}
 	switch {
-	case op.Class == isa.Atomic && (first.IsFloat() || first.Size() != 8):
-		return fmt.Errorf("the address must be a u64, not %s", first)
-	case op.Class == isa.Compute && op.Float() && op.Conversion == nil && op.Operation != "fclass" && n.typ.IsFloat() && n.typ != first:
-		return fmt.Errorf("the result is %s, like the operands, not %s: convert it with .to(%s)", first, n.typ, n.typ)
+	case in.Type == 0 || in.Type == natural.elem:
+		return natural, nil
+	case in.Type.IsFloat() || natural.elem.IsFloat() || natural.isPacked():
+		return natural, fmt.Errorf("the result is %s, not %s: convert it with .to(%s), or keep its bits with .view(%s)", natural, in.Type, in.Type, in.Type)
 	}
-	for _, arg := range n.args {
-		if op.Float() && arg.typ != first {
-			return fmt.Errorf("mixed types %s and %s", first, arg.typ)
-		}
-	}
-	return nil
+	return unpacked(in.Type), nil
 }
 
 // tryAssembling has the assembler judge the operands now, at the line that gave them.
 func tryAssembling(op *isa.Op, n *node) error {
 	operands := make([]string, len(n.args))
-	for i, arg := range n.args {
-		operands[i] = fmt.Sprintf("vt#%d.%s", i+1, suffix(arg.typ))
+	for i := range n.args {
+		operands[i] = fmt.Sprintf("vt#%d.%s", i+1, n.sourceType(i))
 	}
 	if op.Class == isa.Atomic {
 		operands[0] = "[" + operands[0] + "]"
 	}
 	text := "v." + n.op + " " + strings.Join(operands, ", ") + n.immediates
 	if op.Dest != isa.NoDest {
-		text += ", " + destination(isa.VT, n.typ.Size())
+		text += ", " + backend.Destination(isa.VT, n.typ.Size())
 	}
 	p, err := asm.Assemble("", text+n.modes)
 	if list, ok := errors.AsType[asm.ErrorList](err); ok {
 		return errors.New(list[0].Message)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if e := checker.Instruction(&p.Bodies[0].Instructions[0]); e != nil {
 		return errors.New(e.Message)
 	}
 	return nil
-}
-
-func (s atomic) lower(l *lowering) {
-	in := l.add(&inst{op: s.op, form: "[%s], %s", args: []operand{l.value(s.address), l.value(s.source)}, class: noValue, effect: true})
-	if s.gives {
-		in.class, in.size = vector, s.result.typ.Size()
-		l.define(s.result, in)
-	}
-	l.stores[isa.Reg{}]++
 }

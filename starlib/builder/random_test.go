@@ -13,11 +13,15 @@ import (
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/check"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/builder"
 	"example.com/lxsh/starlib/dtype"
 )
 
-var seeds = flag.Uint64("seeds", 25, "the number of random kernels to try")
+var (
+	seeds     = flag.Uint64("seeds", 32, "the number of random kernels to try")
+	firstSeed = flag.Uint64("first", 0, "the seed of the first random kernel")
+)
 
 var targets = []builder.Target{{}, {DR: true}, {VS8: true}, {DR: true, VS8: true}}
 
@@ -31,6 +35,12 @@ func encode(t dtype.Type, elements []uint64) []byte {
 
 // launch runs a kernel in a block that lacks only its body and its stack.
 func launch(k *builder.Kernel, target builder.Target, b machine.Block) (*builder.Program, *machine.Run, error) {
+	return launchOn(newMachine(), k, target, b)
+}
+
+func newMachine() *machine.Machine { return machine.New(machine.Config{Threads: 1, MaxSteps: 1 << 22}) }
+
+func launchOn(m *machine.Machine, k *builder.Kernel, target builder.Target, b machine.Block) (*builder.Program, *machine.Run, error) {
 	p, err := k.Compile(target)
 	if err != nil {
 		return nil, nil, err
@@ -39,7 +49,7 @@ func launch(k *builder.Kernel, target builder.Target, b machine.Block) (*builder
 		b.Outputs = slices.Insert(slices.Clone(b.Outputs), min(len(b.Outputs), 1), machine.Output{Queue: isa.QueueS, Bytes: int64(p.Stack)})
 	}
 	b.Entry, b.DR, b.VS8 = isa.Entry{Body: p.Bodies[0]}, target.DR, target.VS8
-	run, err := machine.New(machine.Config{Threads: 1, MaxSteps: 1 << 22}).Run(context.Background(), b)
+	run, err := m.Run(context.Background(), b)
 	return p, run, err
 }
 
@@ -62,7 +72,7 @@ func (g *generator) evaluate(w *world, target builder.Target) {
 
 func randomWorld(r *rand.Rand) (world, machine.Block) {
 	var w world
-	b := machine.Block{Kind: isa.VPAR, Bounds: []int64{columns, rows}, Results: []machine.Binding{{Reg: 2, Set: true}}}
+	b := machine.Block{Kind: isa.MPAR, Bounds: []int64{columns, rows}, Results: []machine.Binding{{Reg: 2, Set: true}}}
 	for _, t := range inputTypes {
 		elements := make([]uint64, inputLen)
 		for i := range elements {
@@ -109,21 +119,28 @@ func findings(p *builder.Program) error {
 
 func TestRandomKernelsMatchDirectEvaluation(t *testing.T) {
 	seen := map[string]int{}
-	features := []string{"l.sdi       t#", "v.swi.local vt", "l.sdi       p", ".brg", "v.psel", "b.nz", "    j ", "v.mov", "division by zero"}
-	for seed := range *seeds {
+	features := []string{"l.sdi       t#", "[ts, lc0<<2", "l.sdi       p", ".brg", "v.psel", "b.nz", "v.mov", "division by zero", "v.sd.add", "x2", "v.shfli.bfly"}
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		g := generate(seed)
 		if g.err != nil {
 			t.Fatalf("seed %d: %v", seed, g.err)
 		}
-		for _, target := range targets {
+		for _, target := range []builder.Target{targets[seed%2], targets[2+seed/2%2]} {
 			w, block := randomWorld(rand.New(rand.NewPCG(seed, 2)))
 			g.evaluate(&w, target)
-			p, run, err := launch(g.k, target, block)
+			m := newMachine()
+			totals, err := m.Memory().Alloc(memory.Mapping{Data: make([]byte, 8*totalCount)})
+			must(t, err)
+			block.Args = append(block.Args, machine.Binding{Value: totals.Addr()})
+			p, run, err := launchOn(m, g.k, target, block)
 			if p == nil {
 				t.Fatalf("seed %d, %+v: %v", seed, target, err)
 			}
 			if err == nil {
 				err = errors.Join(w.differs(run), findings(p))
+			}
+			if want := encode(dtype.I64, w.totals[:]); err == nil && !slices.Equal(totals.Bytes(), want) {
+				err = fmt.Errorf("the atomics gave %x, want %x", totals.Bytes(), want)
 			}
 			if err != nil {
 				t.Fatalf("seed %d, %+v: %v\n%s", seed, target, err, p.Source)

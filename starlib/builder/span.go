@@ -12,6 +12,9 @@ type span struct{ lo, hi float64 }
 
 const exactBound = 1 << 52
 
+// counterSpan bounds lc0, lc1 and lc2.
+var counterSpan = span{0, 0xFFFF}
+
 func only(v int64) span { return span{float64(v), float64(v)} }
 
 func spanOfType(t dtype.Type) span {

@@ -14,16 +14,24 @@ import (
 // Plain numbers and conditions have no type of their own: they take that of the
 // other operand. Where there is none they are i32, or f32 if written as floats.
 type Value struct {
-	k     *Kernel // nil for a plain number
+	// k is nil for a plain number. Otherwise the value exists while scope is open.
+	k     *Kernel
 	scope *scope
-	n     *node
-	cond  bool // n is a condition
 
-	loose   func(dtype.Type) (*node, error) // in place of n
-	inexact bool                            // a loose value is f32 by default
+	n *node
+	// cond means that n is a condition.
+	cond bool
+	// packed is set if each lane has several elements. Then n is an unsigned
+	// integer that holds them all.
+	packed valueType
 
-	doubts []*doubt // about the operations that led to it
-	err    error
+	// A value without a type has no n. It has loose, which makes it in any type.
+	loose func(dtype.Type) (*node, error)
+	// inexact means that a loose value is f32 by default.
+	inexact bool
+
+	doubt *doubt
+	err   error
 }
 
 func failed(err error) Value { return Value{err: err} }
@@ -59,34 +67,53 @@ func (v Value) Err() error { return v.err }
 // IsCondition reports whether v is the result of a comparison.
 func (v Value) IsCondition() bool { return v.cond }
 
-// Type returns the type of v, or its default if it has none of its own.
-func (v Value) Type() dtype.Type {
+// Type returns the type of v, or its default if it has none of its own. For a
+// packed value, that is the type of one element.
+func (v Value) Type() dtype.Type { return v.valueType().elem }
+
+// Count returns the number of elements in each lane, which is 1 unless v is packed.
+func (v Value) Count() int { return v.valueType().count }
+
+func (v Value) valueType() valueType {
 	switch {
+	case v.packed.isPacked():
+		return v.packed
 	case v.typed():
-		return v.n.typ
+		return unpacked(v.n.typ)
 	case v.inexact:
-		return dtype.F32
+		return unpacked(dtype.F32)
 	}
-	return dtype.I32
+	return unpacked(dtype.I32)
 }
 
 func (v Value) typed() bool { return v.n != nil && !v.cond }
 
 // as returns v as a t, which must be its type if it has one.
-func (v Value) as(t dtype.Type) (*node, error) {
-	switch {
-	case v.loose != nil:
-		return v.loose(t)
+func (v Value) as(t dtype.Type) (*node, error) { return v.asType(unpacked(t)) }
+
+func (v Value) asType(t valueType) (*node, error) {
+	switch own := v.valueType(); {
+	case v.typed() && own == t:
+		return v.n, nil
+	case v.typed():
+		return nil, fmt.Errorf("got %s, want %s: %s", own, t, own.adviceToBecome(t))
+	case t.isPacked():
+		element, err := v.as(t.elem)
+		if err != nil {
+			return nil, err
+		}
+		return t.pack(slices.Repeat([]*node{element}, t.count)), nil
 	case v.cond:
-		return convert(v.n, t), nil
-	case v.n.typ != t:
-		return nil, fmt.Errorf("got %s, want %s: convert it with .to(%s)", v.n.typ, t, t)
+		return convert(v.n, t.elem), nil
 	}
-	return v.n, nil
+	return v.loose(t.elem)
 }
 
 // usable says why the kernel cannot use one of the values now, if it cannot.
 func (k *Kernel) usable(values ...Value) error {
+	if k.operations >= maxOperations {
+		return fmt.Errorf("a kernel has at most %d operations: a Starlark for repeats its body in the code, so use k.loop for a long one", maxOperations)
+	}
 	for _, v := range values {
 		switch {
 		case v.err != nil:
@@ -108,29 +135,43 @@ func (k *Kernel) usable(values ...Value) error {
 }
 
 // commonType returns the type that the values take together.
-func commonType(values ...Value) (dtype.Type, error) {
+func commonType(values ...Value) (valueType, error) {
 	first := slices.IndexFunc(values, Value.typed)
 	if first < 0 {
-		return Value{inexact: slices.ContainsFunc(values, func(v Value) bool { return v.inexact })}.Type(), nil
+		return Value{inexact: slices.ContainsFunc(values, func(v Value) bool { return v.inexact })}.valueType(), nil
 	}
-	t := values[first].n.typ
+	t := values[first].valueType()
 	for _, v := range values {
-		if v.typed() && v.n.typ != t {
-			return 0, fmt.Errorf("mixed types %s and %s: convert one, with .to(%s) or .to(%s)", t, v.n.typ, t, v.n.typ)
+		other := v.valueType()
+		switch {
+		case !v.typed() || other == t:
+		case t.isPacked() || other.isPacked():
+			return t, fmt.Errorf("mixed types %s and %s: %s", t, other, other.adviceToBecome(t))
+		default:
+			return t, fmt.Errorf("mixed types %s and %s: convert one, with .to(%s) or .to(%s)", t, other, t, other)
 		}
 	}
 	return t, nil
 }
 
-// unify returns the values in their common type.
-func (k *Kernel) unify(values ...Value) ([]*node, error) {
+// unifyPacked returns the values in their common type, which may be packed.
+func (k *Kernel) unifyPacked(values ...Value) ([]*node, valueType, error) {
 	if err := k.usable(values...); err != nil {
-		return nil, err
+		return nil, valueType{}, err
 	}
 	t, err := commonType(values...)
 	nodes := make([]*node, len(values))
 	for i := 0; i < len(values) && err == nil; i++ {
-		nodes[i], err = values[i].as(t)
+		nodes[i], err = values[i].asType(t)
+	}
+	return nodes, t, err
+}
+
+// unify is unifyPacked for an operation that takes one element in each lane.
+func (k *Kernel) unify(values ...Value) ([]*node, error) {
+	nodes, t, err := k.unifyPacked(values...)
+	if err == nil && t.isPacked() {
+		err = fmt.Errorf("the machine cannot do this with the packed type %s: take the value apart with .unpack()", t)
 	}
 	return nodes, err
 }
@@ -152,71 +193,24 @@ func (k *Kernel) made(n *node, from ...Value) Value {
 	if len(n.args) > 0 {
 		k.record(let{n})
 	}
-	return Value{k: k, scope: k.scope, n: n, doubts: doubtsOf(from...)}
+	v := Value{k: k, scope: k.scope, n: n}
+	for _, source := range from {
+		v.doubt = k.join(v.doubt, source.doubt)
+	}
+	return v
+}
+
+// madeAs is made for a node that holds a value of type t.
+func (k *Kernel) madeAs(t valueType, n *node, from ...Value) Value {
+	v := k.made(n, from...)
+	if t.isPacked() {
+		v.packed = t
+	}
+	return v
 }
 
 func (k *Kernel) madeCondition(n *node, from ...Value) Value {
 	v := k.made(n, from...)
 	v.cond = true
 	return v
-}
-
-// doubt is a condition under which an operation has no answer, and the lane
-// must fault. It is checked where the operation stands, unless a Select may
-// discard the result: then wherever that result is used.
-type doubt struct {
-	when     *node
-	reason   string
-	pos      Position
-	deferred bool
-}
-
-// check is the statement that faults in the lanes where a doubt holds. A late
-// one stands at a use, and sees to the deferred doubts only.
-type check struct {
-	doubts []*doubt
-	late   bool
-}
-
-// doubting returns v with one more doubt.
-func (k *Kernel) doubting(v Value, d doubt) Value {
-	if !d.when.is(0) {
-		k.record(let{d.when})
-		k.record(check{doubts: []*doubt{&d}})
-		v.doubts = append(slices.Clip(v.doubts), &d)
-	}
-	return v
-}
-
-// faultIf makes the lanes where a condition holds fault, whatever follows.
-func (k *Kernel) faultIf(when *node, reason string) {
-	k.doubting(Value{}, doubt{when: when, reason: reason, pos: k.where()})
-}
-
-// settle records that the values are about to have an effect.
-func (k *Kernel) settle(values ...Value) { k.settleIn(k.scope, values...) }
-
-func (k *Kernel) settleIn(s *scope, values ...Value) {
-	if doubts := doubtsOf(values...); len(doubts) > 0 {
-		k.recordIn(s, check{doubts: doubts, late: true})
-	}
-}
-
-func doubtsOf(values ...Value) (all []*doubt) {
-	for _, v := range values {
-		if len(all) == 0 {
-			all = v.doubts
-		} else if len(v.doubts) > 0 {
-			all = slices.Concat(all, without(v.doubts, all))
-		}
-	}
-	return all
-}
-
-func without(doubts, others []*doubt) []*doubt {
-	drop := make(map[*doubt]bool, len(others))
-	for _, d := range others {
-		drop[d] = true
-	}
-	return slices.DeleteFunc(slices.Clone(doubts), func(d *doubt) bool { return drop[d] })
 }

@@ -25,7 +25,7 @@ var (
 )
 
 func (b *buffer) String() string {
-	return fmt.Sprintf("<%s %s of a kernel: %s>", b.b.Type(), b.role, b.b)
+	return fmt.Sprintf("<%s %s of a kernel: %s>", typeName(b.b.Type(), b.b.Count()), b.role, b.b)
 }
 func (*buffer) Type() string                               { return "kernel_buffer" }
 func (b *buffer) Attr(name string) (starlark.Value, error) { return bufferClass.Attr(b, name) }
@@ -58,6 +58,36 @@ func (b *buffer) Has(starlark.Value) (bool, error) {
 	return false, fmt.Errorf("the elements of a kernel's %s are not known while it is built", b.role)
 }
 
+func (b *buffer) get(c *bind.Call) (starlark.Value, error) {
+	var index operand
+	mask, other := operand{builder.Int(1)}, operand{builder.Int(0)}
+	if err := b.k.unpack(c, "index", &index, "mask??", &mask, "other?", &other); err != nil {
+		return nil, err
+	}
+	return b.k.answer(c, b.b.LoadWhere(mask.Value, index.Value, other.Value))
+}
+
+func (b *buffer) set(c *bind.Call) (starlark.Value, error) {
+	var index, v operand
+	mask := operand{builder.Int(1)}
+	if err := b.k.unpack(c, "index", &index, "value", &v, "mask??", &mask); err != nil {
+		return nil, err
+	}
+	return done(c, b.b.StoreWhere(mask.Value, index.Value, v.Value))
+}
+
+func (b *buffer) packed(c *bind.Call) (starlark.Value, error) {
+	var count int
+	if err := b.k.unpack(c, "count", &count); err != nil {
+		return nil, err
+	}
+	packed := b.b.Packed(count)
+	if err := packed.Err(); err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	return &buffer{k: b.k, b: packed, role: b.role}, nil
+}
+
 var bufferClass = bind.Class[*buffer]{
 	Doc: bind.Doc{
 		Name: "kernel_buffer",
@@ -66,6 +96,21 @@ var bufferClass = bind.Class[*buffer]{
 	Members: []bind.Member[*buffer]{{
 		Doc: bind.Doc{Name: "dtype", Text: "The type of the elements."},
 		Get: func(b *buffer) (starlark.Value, error) { return arrays.DType{Elem: b.b.Type()}, nil },
+	}, {
+		Doc: bind.Doc{
+			Name: "get", Params: "(index, mask=None, other=0)",
+			Text: "Loads an element in the lanes where `mask` holds, and gives `other` in the rest. Those make no access, so their index may be out of range.",
+		},
+		Call: (*buffer).get,
+	}, {
+		Doc:  bind.Doc{Name: "set", Params: "(index, value, mask=None)", Text: "Stores an element in the lanes where `mask` holds."},
+		Call: (*buffer).set,
+	}, {
+		Doc: bind.Doc{
+			Name: "packed", Params: "(count)",
+			Text: "Returns the same memory as a buffer of packed values, of 2 or 4 elements of 8 or 16 bits. Its index counts those values.",
+		},
+		Call: (*buffer).packed,
 	}, {
 		Doc: bind.Doc{Name: "address", Params: "(index)", Text: "Returns the `u64` global address of a pointer's element, for an atomic in `k.op`."},
 		Call: func(b *buffer, c *bind.Call) (starlark.Value, error) {

@@ -27,8 +27,8 @@ func flatten(v, like starlark.Value, depth int) ([]builder.Value, error) {
 			return nil, fmt.Errorf("got %s, want None", v.Type())
 		}
 	case starlark.Tuple, *starlark.List:
-		likes = elements(like)
-		if parts = elements(v); parts == nil || len(parts) != len(likes) {
+		likes, parts = elements(like), elements(v)
+		if parts == nil || len(parts) != len(likes) {
 			return nil, fmt.Errorf("got %s, want a %s of %d", describe(v), like.Type(), len(likes))
 		}
 	case *starlark.Dict:
@@ -127,7 +127,8 @@ func (k *kernel) loop(c *bind.Call) (starlark.Value, error) {
 	var n operand
 	var fn starlark.Callable
 	var init starlark.Value = starlark.None
-	if err := k.unpack(c, "n", &n, "fn", &fn, "init?", &init); err != nil {
+	start, step := operand{builder.Int(0)}, operand{builder.Int(1)}
+	if err := k.unpack(c, "n", &n, "fn", &fn, "init?", &init, "start?", &start, "step?", &step); err != nil {
 		return nil, err
 	}
 	first, err := flatten(init, init, 0)
@@ -135,7 +136,7 @@ func (k *kernel) loop(c *bind.Call) (starlark.Value, error) {
 		return nil, c.Errorf("for parameter init: %w", err)
 	}
 	shape := k.rebuild(init, first) // a copy, which fn cannot change
-	last, err := k.Loop(n.Value, first, func(i builder.Value, carries []builder.Value) ([]builder.Value, error) {
+	last, err := k.LoopRange(start.Value, n.Value, step.Value, first, func(i builder.Value, carries []builder.Value) ([]builder.Value, error) {
 		returned, err := k.call(c, fn, &value{k: k, v: i}, k.rebuild(shape, carries))
 		if err != nil {
 			return nil, err

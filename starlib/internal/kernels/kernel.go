@@ -42,11 +42,16 @@ type kernel struct {
 	bind.Object
 	*builder.Kernel
 
-	running  *bind.Running // operators are not given their thread
+	// running stands in for the thread, which Starlark does not give to operators.
+	running  *bind.Running
 	prepared map[builder.Target]objects.KernelCode
 }
 
 var _ starlark.HasAttrs = (*kernel)(nil)
+
+// defaultTarget is that of a call with the default options, whose args are
+// regions and numbers.
+var defaultTarget = builder.Target{Regions: true, ExtendedArgs: true}
 
 func newKernel(c *bind.Call) (starlark.Value, error) {
 	bridge := true
@@ -64,7 +69,7 @@ func (*kernel) AttrNames() []string                        { return kernelClass.
 
 // String returns the assembly or, in a form that does not assemble, why there is none.
 func (k *kernel) String() string {
-	p, err := k.Compile(builder.Target{})
+	p, err := k.Compile(defaultTarget)
 	if err = cmp.Or(k.running.Mistake, err); err != nil {
 		return fmt.Sprintf("<kernel that cannot run: %v>", err)
 	}
@@ -90,6 +95,21 @@ func (k *kernel) answer(c *bind.Call, v builder.Value) (starlark.Value, error) {
 		return nil, c.Errorf("%w", err)
 	}
 	return k.wrap(v)
+}
+
+// done ends a call of a method that returns nothing.
+func done(c *bind.Call, err error) (starlark.Value, error) {
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	return starlark.None, nil
+}
+
+// keywordsOf returns a call without its positional arguments.
+func keywordsOf(c *bind.Call) *bind.Call {
+	named := *c
+	named.Args = nil
+	return &named
 }
 
 // where returns the line of Starlark that is running, if that is known.

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"fmt"
+	"slices"
 
 	"go.starlark.net/starlark"
 
@@ -15,10 +16,11 @@ var _ objects.Kernel = (*kernel)(nil)
 
 // Prepare implements [objects.Kernel].
 func (k *kernel) Prepare(call *objects.KernelCall) (objects.KernelCode, error) {
-	if err := fit(k.Signature(), call); err != nil {
+	s := k.Signature()
+	if err := fit(s, call); err != nil {
 		return objects.KernelCode{}, err
 	}
-	target := builder.Target{DR: call.DR, VS8: call.VS8}
+	target := builder.Target{DR: call.DR, VS8: call.VS8, Regions: pointsAtRegions(s, call), ExtendedArgs: !slices.ContainsFunc(call.Args, isGGPR)}
 	p, err := k.compile(target)
 	if err != nil {
 		return objects.KernelCode{}, err
@@ -26,13 +28,32 @@ func (k *kernel) Prepare(call *objects.KernelCall) (objects.KernelCode, error) {
 	if k.prepared[target].Program != p.Program {
 		k.prepared[target] = code(p)
 	}
-	return k.prepared[target], nil
+	c := k.prepared[target]
+	c.ResultTypes, c.FloatResults = s.ResultTypes, make([]dtype.Type, s.Results)
+	for i, t := range s.ReducedTypes {
+		if s.ResultTypes[i] == 0 && t.IsFloat() {
+			c.FloatResults[i] = t
+		}
+	}
+	return c, nil
+}
+
+// pointsAtRegions reports whether a call gives every pointer a region. A bare
+// address says nothing of how far the kernel means to reach from it.
+func pointsAtRegions(s builder.Signature, call *objects.KernelCall) bool {
+	for i, arg := range s.Args {
+		if _, isRegion := arrays.From(call.Args[i]); arg.Pointer && !isRegion {
+			return false
+		}
+	}
+	return true
 }
 
 func code(p *builder.Program) objects.KernelCode {
 	c := objects.KernelCode{Program: p.Program, Stack: p.Stack, Traps: map[int]string{}}
 	for i, origin := range p.Origins {
-		if c.Positions = append(c.Positions, position(origin.Position)); origin.Trap != "" {
+		c.Positions = append(c.Positions, position(origin.Position))
+		if origin.Trap != "" {
 			c.Traps[i+1] = origin.Trap
 		}
 	}
@@ -66,18 +87,25 @@ func fit(s builder.Signature, call *objects.KernelCall) error {
 	}
 	args := make([]starlark.Value, len(call.Args))
 	for i, v := range call.Args {
-		var err error
-		if args[i], err = argument(s.Args[i], v); err != nil {
+		encoded, err := argument(s.Args[i], v)
+		if err != nil {
 			return fmt.Errorf("args[%d]: %w", i, err)
 		}
+		args[i] = encoded
 	}
 	call.Args = args
 	return nil
 }
 
+// isGGPR reports whether an argument names a register, whose upper bits may be anything.
+func isGGPR(arg starlark.Value) bool {
+	_, isName := arg.(starlark.String)
+	return isName
+}
+
 // argument returns what an ri register is to be filled from.
 func argument(want builder.Arg, v starlark.Value) (starlark.Value, error) {
-	if _, isGGPR := v.(starlark.String); isGGPR {
+	if isGGPR(v) {
 		return v, nil
 	}
 	t := want.Type

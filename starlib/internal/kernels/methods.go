@@ -6,7 +6,6 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/builder"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
@@ -28,7 +27,11 @@ var kernelClass = bind.Class[*kernel]{
 			Doc:  bind.Doc{Name: "arg", Params: "(dtype)", Text: "Declares the next of the call's `args` as a number, and returns its value."},
 			Call: (*kernel).arg,
 		}, {
-			Doc:  bind.Doc{Name: "result", Params: "()", Text: "Declares the next of the call's `results`, for `reduce` to fold into."},
+			Doc: bind.Doc{
+				Name: "result", Params: "(dtype=None)",
+				Text: "Declares the next of the call's `results`, for `reduce` to fold into. " +
+					"With a type, its start and its entry in `r.results` are plain numbers of that type; without one, they are bits.",
+			},
 			Call: (*kernel).result,
 		},
 		counter(0), counter(1), counter(2),
@@ -42,19 +45,51 @@ var kernelClass = bind.Class[*kernel]{
 			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Min(v[0], v[1]) }),
 		function("max", "a, b", "Returns the larger value. Of floats, a NaN gives the other one.",
 			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Max(v[0], v[1]) }),
-		function("abs", "a", "Returns the magnitude. The most negative integer wraps to itself.",
-			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Abs(v[0]) }),
+		unary("abs", "Returns the magnitude. The most negative integer wraps to itself.", (*builder.Kernel).Abs),
 		function("fma", "a, b, c", "Returns `a * b + c`, rounded once.",
 			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.FMA(v[0], v[1], v[2]) }),
-		function("exp", "a", "Returns e to the power of a float.",
-			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Exp(v[0]) }),
-		function("sqrt", "a", "Returns the square root of a float.",
-			func(k *builder.Kernel, v []builder.Value) builder.Value { return k.Sqrt(v[0]) }),
+		unary("exp", "Returns e to the power of a float.", (*builder.Kernel).Exp),
+		unary("sqrt", "Returns the square root of a float.", (*builder.Kernel).Sqrt),
+		unary("rsqrt", "Returns 1 over the square root of a float, within 4 ulp.", (*builder.Kernel).Rsqrt),
+		unary("log", "Returns the natural logarithm of a float, within 4 ulp.", (*builder.Kernel).Log),
+		unary("tanh", "Returns the hyperbolic tangent of a float, within 4 ulp.", (*builder.Kernel).Tanh),
+		unary("sin", "Returns the sine of a float, within 4 ulp. An argument past 100,000 either way raises.", (*builder.Kernel).Sin),
+		unary("cos", "Returns the cosine of a float, within 4 ulp. An argument past 100,000 either way raises.", (*builder.Kernel).Cos),
+		unary("isnan", "Returns the condition that a value is a NaN.", (*builder.Kernel).IsNaN),
 		{
 			Doc: bind.Doc{
-				Name: "reduce", Params: "(op, value, into=None)",
+				Name: "pack", Params: "(*elements)",
+				Text: "Returns a packed value, with 2 or 4 elements of 8 or 16 bits in each lane. " +
+					"`+ - * /`, `k.fma`, `k.min`, `k.max`, `k.abs`, `k.sqrt` and `k.exp` work on all its elements in one instruction.",
+			},
+			Call: (*kernel).pack,
+		}, {
+			Doc: bind.Doc{
+				Name: "atomic", Params: "(op, pointer, index, value)",
+				Text: "Combines a value into `pointer[index]` with \"add\", \"min\", \"max\", \"and\", \"or\" or \"xor\", and returns what was there before. " +
+					"Lanes take turns, so none loses another's update. It takes integers of 32 or 64 bits.",
+				Example: "k = kernel()\ncounts = k.pointer(i32)\nk.atomic(\"add\", counts, k.lc0 % 2, 1)\n" +
+					"h = m.mem.alloc(i32[2])\nm.mpar(k, lb = 5, args = [h])\nassert.eq(h, [3, 2])",
+			},
+			Call: (*kernel).atomic,
+		}, {
+			Doc: bind.Doc{
+				Name: "print", Params: "(*items, when=None)",
+				Text: "Prints a line for each group as the block runs, in group order: text as it is, and each value in the active lanes where `when` holds. " +
+					"It shows at most 6 values, and is no instruction of the machine.",
+			},
+			Call: (*kernel).print,
+		}, {
+			Doc: bind.Doc{
+				Name: "require", Params: "(cond, message=\"a requirement failed\")",
+				Text: "Raises an exception of the kind `assertion` in the first active lane where the condition fails. It is no instruction of the machine.",
+			},
+			Call: (*kernel).require,
+		}, {
+			Doc: bind.Doc{
+				Name: "reduce", Params: "(op, value, into=None, segment=0)",
 				Text: "Folds a value over the active lanes with \"add\", \"min\", \"max\", \"and\", \"or\" or \"xor\". " +
-					"All groups fold `into` a result; without one, it returns the group's own.",
+					"All groups fold `into` a result; without one, it returns the group's own, or that of each `segment` of 2, 4, 8, 16 or 32 lanes.",
 			},
 			Call: (*kernel).reduce,
 		}, {
@@ -68,7 +103,7 @@ var kernelClass = bind.Class[*kernel]{
 			Doc: bind.Doc{
 				Name: "op", Params: "(mnemonic, *operands, dtype=None, rm=None, sat=False)",
 				Text: "Runs any other computation or atomic, with the machine's own meaning, as in `k.op(\"v.clz\", v, dtype = u32)`. " +
-					"Operands stand as in the assembly; a bit field left out is the whole value.",
+					"Operands stand as in the assembly; a bit field left out is the whole value. It never reads one type's bits as another.",
 			},
 			Call: (*kernel).op,
 		}, {
@@ -80,15 +115,15 @@ var kernelClass = bind.Class[*kernel]{
 			Call: (*kernel).when,
 		}, {
 			Doc: bind.Doc{
-				Name: "loop", Params: "(n, fn, init=None)",
-				Text: "Repeats what `fn(i, carry)` builds `n` times, and returns the last carry. " +
-					"`fn` returns the next carry: a value, None, or a tuple, list or dict of them, shaped like `init`. `n` may differ by lane.",
+				Name: "loop", Params: "(n, fn, init=None, start=0, step=1)",
+				Text: "Repeats what `fn(i, carry)` builds for each `i` in `range(start, n, step)`, and returns the last carry. " +
+					"`fn` returns the next carry: a value, None, or a tuple, list or dict of them, shaped like `init`. The range may differ by lane.",
 			},
 			Call: (*kernel).loop,
 		}, {
 			Doc: bind.Doc{Name: "stack", Text: "The bytes of stack that each group needs for spilled values, under the default options; 0 if none."},
 			Get: func(k *kernel) (starlark.Value, error) {
-				p, err := k.compile(builder.Target{})
+				p, err := k.compile(defaultTarget)
 				if e, ok := errors.AsType[*builder.StackError](err); ok {
 					return starlark.MakeInt(e.Size), nil
 				} else if err != nil {
@@ -154,6 +189,10 @@ func function(name, params, text string, apply func(*builder.Kernel, []builder.V
 	}
 }
 
+func unary(name, text string, apply func(*builder.Kernel, builder.Value) builder.Value) member {
+	return function(name, "a", text, func(k *builder.Kernel, v []builder.Value) builder.Value { return apply(k, v[0]) })
+}
+
 func (k *kernel) arg(c *bind.Call) (starlark.Value, error) {
 	var t arrays.DType
 	if err := k.unpack(c, "dtype", &t); err != nil {
@@ -163,10 +202,15 @@ func (k *kernel) arg(c *bind.Call) (starlark.Value, error) {
 }
 
 func (k *kernel) result(c *bind.Call) (starlark.Value, error) {
-	if err := k.unpack(c); err != nil {
+	var t arrays.DType
+	if err := k.unpack(c, "dtype??", &t); err != nil {
 		return nil, err
 	}
-	r, err := k.Result()
+	declare := k.Result
+	if t.Elem != 0 {
+		declare = func() (*builder.Result, error) { return k.TypedResult(t.Elem) }
+	}
+	r, err := declare()
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
@@ -186,20 +230,21 @@ func (k *kernel) reduce(c *bind.Call) (starlark.Value, error) {
 	var op string
 	var v operand
 	var into starlark.Value
-	if err := k.unpack(c, "op", &op, "value", &v, "into??", &into); err != nil {
+	var segment int
+	if err := k.unpack(c, "op", &op, "value", &v, "into??", &into, "segment?", &segment); err != nil {
 		return nil, err
 	}
 	if into == nil {
-		return k.answer(c, k.Reduce(op, v.Value))
+		return k.answer(c, k.ReduceSegments(op, v.Value, segment))
+	}
+	if segment != 0 {
+		return nil, c.Errorf("a result takes the fold of every lane, so into and segment do not go together")
 	}
 	r, ok := into.(*result)
 	if !ok {
 		return nil, c.Errorf("for parameter into: got %s, want what k.result() returns", into.Type())
 	}
-	if err := k.ReduceInto(op, v.Value, r.r); err != nil {
-		return nil, c.Errorf("%w", err)
-	}
-	return starlark.None, nil
+	return done(c, k.ReduceInto(op, v.Value, r.r))
 }
 
 func (k *kernel) shuffle(c *bind.Call) (starlark.Value, error) {
@@ -215,37 +260,81 @@ func (k *kernel) shuffle(c *bind.Call) (starlark.Value, error) {
 func (k *kernel) op(c *bind.Call) (starlark.Value, error) {
 	var in builder.Instruction
 	var t arrays.DType
-	rm := isa.RNone.String()
+	var rm rounding
 	named := *c
 	named.Args = c.Args[:min(len(c.Args), 1)]
 	if err := k.unpack(&named, "mnemonic", &in.Mnemonic, "dtype??", &t, "rm??", &rm, "sat?", &in.Saturate); err != nil {
 		return nil, err
 	}
-	var known bool
-	if in.Round, known = isa.ParseRounding(strings.ToLower(rm)); !known {
-		return nil, c.Errorf("there is no rounding mode %q: the choices are rne, rtz, rdn, rup, rna, rto", rm)
+	values, err := operands(c.Args[len(named.Args):])
+	if err != nil {
+		return nil, c.Errorf("%w", err)
 	}
-	var operands []builder.Value
-	for i, v := range c.Args[len(named.Args):] {
-		var o operand
-		if err := o.Unpack(v); err != nil {
-			return nil, c.Errorf("operand %d: %w", i+1, err)
+	in.Type, in.Round = t.Elem, rm.Rounding
+	return k.answer(c, k.Op(in, values...))
+}
+
+func (k *kernel) pack(c *bind.Call) (starlark.Value, error) {
+	if err := k.unpack(keywordsOf(c)); err != nil {
+		return nil, err
+	}
+	elements, err := operands(c.Args)
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	return k.answer(c, k.Pack(elements...))
+}
+
+func (k *kernel) atomic(c *bind.Call) (starlark.Value, error) {
+	var op string
+	var b *buffer
+	var index, v operand
+	if err := k.unpack(c, "op", &op, "pointer", &b, "index", &index, "value", &v); err != nil {
+		return nil, err
+	}
+	return k.answer(c, k.Atomic(op, b.b, index.Value, v.Value))
+}
+
+func (k *kernel) print(c *bind.Call) (starlark.Value, error) {
+	when := operand{builder.Int(1)}
+	if err := k.unpack(keywordsOf(c), "when??", &when); err != nil {
+		return nil, err
+	}
+	items := make([]any, len(c.Args))
+	for i, arg := range c.Args {
+		switch arg := arg.(type) {
+		case *value:
+			items[i] = arg.v
+		case starlark.String:
+			items[i] = arg.GoString()
+		case starlark.Tuple, *starlark.List, *starlark.Dict:
+			return nil, c.Errorf("got a %s, want a value of the kernel, a number or text: pass its elements, as in k.print(*values)", arg.Type())
+		default:
+			items[i] = arg.String()
 		}
-		operands = append(operands, o.Value)
 	}
-	in.Type = t.Elem
-	return k.answer(c, k.Op(in, operands...))
+	return done(c, k.PrintWhen(when.Value, items...))
+}
+
+func (k *kernel) require(c *bind.Call) (starlark.Value, error) {
+	var cond operand
+	message := "a requirement failed"
+	if err := k.unpack(c, "cond", &cond, "message?", &message); err != nil {
+		return nil, err
+	}
+	return done(c, k.Require(cond.Value, message))
 }
 
 func (k *kernel) assembly(c *bind.Call) (starlark.Value, error) {
-	var target builder.Target
+	target := defaultTarget
 	vs := 16
 	if err := k.unpack(c, "dr?", &target.DR, "vs?", &vs); err != nil {
 		return nil, err
 	}
-	if target.VS8 = vs == 8; vs != 8 && vs != 16 {
+	if vs != 8 && vs != 16 {
 		return nil, c.Errorf("vs is 8 or 16, not %d", vs)
 	}
+	target.VS8 = vs == 8
 	p, err := k.compile(target)
 	if err != nil {
 		return nil, c.Errorf("%w", err)

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/builder"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
@@ -57,11 +59,45 @@ func (o *operand) Unpack(v starlark.Value) error {
 	return nil
 }
 
+// operands unpacks a list of arguments.
+func operands(args starlark.Tuple) ([]builder.Value, error) {
+	values := make([]builder.Value, len(args))
+	for i, v := range args {
+		var o operand
+		if err := o.Unpack(v); err != nil {
+			return nil, fmt.Errorf("operand %d: %w", i+1, err)
+		}
+		values[i] = o.Value
+	}
+	return values, nil
+}
+
+// rounding is the name of a way to round.
+type rounding struct{ isa.Rounding }
+
+func (r *rounding) Unpack(v starlark.Value) error {
+	name, _ := starlark.AsString(v)
+	mode, known := isa.ParseRounding(strings.ToLower(name))
+	if !known || mode == isa.RHB {
+		return fmt.Errorf("there is no rounding mode %s: the choices are rne, rtz, rdn, rup, rna, rto", v)
+	}
+	r.Rounding = mode
+	return nil
+}
+
 func (x *value) String() string {
 	if x.v.IsCondition() {
 		return "<condition of a kernel>"
 	}
-	return fmt.Sprintf("<%s value of a kernel>", x.v.Type())
+	return fmt.Sprintf("<%s value of a kernel>", typeName(x.v.Type(), x.v.Count()))
+}
+
+// typeName returns a name such as "f32", or "bf16x2" for a packed type.
+func typeName(elem dtype.Type, count int) string {
+	if count > 1 {
+		return fmt.Sprintf("%sx%d", elem, count)
+	}
+	return elem.String()
 }
 
 func (*value) Type() string                               { return "kernel_value" }
@@ -164,6 +200,39 @@ func comparison(name, text string, apply binary) bind.Member[*value] {
 	}
 }
 
+func (x *value) to(c *bind.Call) (starlark.Value, error) {
+	var t arrays.DType
+	var rm rounding
+	var saturate bool
+	if err := x.k.unpack(c, "dtype", &t, "rm??", &rm, "sat?", &saturate); err != nil {
+		return nil, err
+	}
+	return x.k.answer(c, x.k.Convert(x.v, t.Elem, rm.Rounding, saturate))
+}
+
+func (x *value) view(c *bind.Call) (starlark.Value, error) {
+	var t arrays.DType
+	if err := x.k.unpack(c, "dtype", &t); err != nil {
+		return nil, err
+	}
+	return x.k.answer(c, x.k.View(x.v, t.Elem))
+}
+
+func (x *value) elements(c *bind.Call) (starlark.Value, error) {
+	if err := x.k.unpack(c); err != nil {
+		return nil, err
+	}
+	elements, err := x.k.Unpack(x.v)
+	if err != nil {
+		return nil, c.Errorf("%w", err)
+	}
+	tuple := make(starlark.Tuple, len(elements))
+	for i, element := range elements {
+		tuple[i] = &value{k: x.k, v: element}
+	}
+	return tuple, nil
+}
+
 var valueClass = bind.Class[*value]{
 	Doc: bind.Doc{
 		Name: "kernel_value",
@@ -173,21 +242,26 @@ var valueClass = bind.Class[*value]{
 	},
 	Members: []bind.Member[*value]{
 		{
-			Doc: bind.Doc{Name: "dtype", Text: "The value's type; `i32` for a condition."},
+			Doc: bind.Doc{Name: "dtype", Text: "The value's type; `i32` for a condition, and that of one element for a packed value."},
 			Get: func(x *value) (starlark.Value, error) { return arrays.DType{Elem: x.v.Type()}, nil },
 		}, {
 			Doc: bind.Doc{
-				Name: "to", Params: "(dtype)",
+				Name: "to", Params: "(dtype, rm=None, sat=False)",
 				Text: "Converts the value to another type. Integers wrap. " +
-					"A float becomes an integer by rounding toward zero and clamping, with 0 for a NaN.",
+					"A float becomes an integer by rounding toward zero and clamping, with 0 for a NaN. " +
+					"`rm` is another way to round: \"rne\", \"rtz\", \"rdn\", \"rup\", \"rna\" or \"rto\". " +
+					"With `sat`, a number that is too large becomes the type's largest.",
 			},
-			Call: func(x *value, c *bind.Call) (starlark.Value, error) {
-				var t arrays.DType
-				if err := x.k.unpack(c, "dtype", &t); err != nil {
-					return nil, err
-				}
-				return x.k.answer(c, x.k.To(x.v, t.Elem))
+			Call: (*value).to,
+		}, {
+			Doc: bind.Doc{
+				Name: "view", Params: "(dtype)",
+				Text: "Returns the same bits as another type. If that is a half or a quarter as wide, the result is packed.",
 			},
+			Call: (*value).view,
+		}, {
+			Doc:  bind.Doc{Name: "unpack", Params: "()", Text: "Returns the elements of a packed value as a tuple, the lowest first."},
+			Call: (*value).elements,
 		},
 		comparison("eq", "equal to another. A NaN is equal to nothing, and has no order.", (*builder.Kernel).Eq),
 		comparison("ne", "not equal to another. It holds for a NaN.", (*builder.Kernel).Ne),

@@ -1,0 +1,209 @@
+package builder
+
+import (
+	"fmt"
+	"math/bits"
+
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/starlib/builder/internal/backend"
+	"example.com/lxsh/starlib/dtype"
+)
+
+// memoryState is what lowering knows of the accesses so far.
+type memoryState struct {
+	// stores counts those that have gone to each memory.
+	stores map[isa.Reg]int
+	// loads describes each load, and count is their number.
+	loads map[*inst]loadState
+	count int
+	// offsets has the first constant offset that a loop used with each other address.
+	offsets map[addressKey]int64
+}
+
+// addressKey is an address without its constant.
+type addressKey struct {
+	base, offset operand
+	shift        int
+}
+
+type loadState struct {
+	// number counts the loads before it, and stores the stores to its memory.
+	number, stores int
+}
+
+func newMemoryState() memoryState {
+	return memoryState{stores: map[isa.Reg]int{}, loads: map[*inst]loadState{}, offsets: map[addressKey]int64{}}
+}
+
+// isCurrent reports whether nothing has been stored to a load's memory since it.
+func (m *memoryState) isCurrent(load *inst) bool {
+	return m.loads[load].stores == m.stores[load.Access.Memory]
+}
+
+// address is the address operand of a load or a store.
+type address struct {
+	// suffix follows the mnemonic: "i" for an immediate offset, and ".local" for
+	// a computed address in a tile.
+	suffix     string
+	form       string
+	args       []operand
+	contiguous bool
+}
+
+func (l *lowering) address(b Buffer, index *node) address {
+	p, scale := l.plan(b, index), bits.TrailingZeros(uint(b.elem.size()))
+	base := register(b.base.File, int(b.base.Index), dtype.I64)
+	addToBase := func(p part) {
+		if p.n != nil {
+			base = arith("add", base, arith("mul", convert(p.n, dtype.I64), integer(dtype.I64, 1<<(p.shift+scale))))
+		}
+	}
+	offset := p.inner
+	if offset.n == nil {
+		offset = p.outer
+	} else {
+		addToBase(p.outer)
+	}
+	switch l.placeOffset(l.value(base), p) {
+	case inBase:
+		addToBase(part{n: integer(dtype.I64, p.constant)})
+	case inOffset:
+		offset.n = arith("add", convert(offset.n, dtype.I64), integer(dtype.I64, p.constant>>offset.shift))
+		l.markAvoidable(offset.n)
+	case inImmediate:
+		addToBase(offset)
+		offset = part{}
+		l.markAvoidable(base)
+	}
+
+	a := address{form: "[%s", args: []operand{l.value(base).As(isa.UD)}, contiguous: p.contiguous}
+	if p.contiguous {
+		a.form += ", lc0" + backend.ShiftText(scale)
+	}
+	if offset.n == nil {
+		a.suffix = "i"
+		a.form += fmt.Sprintf(", %d]", p.constant<<scale)
+	} else {
+		a.form += ", %s" + backend.ShiftText(offset.shift+scale) + "]"
+		a.args = append(a.args, l.extended(offset.n))
+	}
+	if b.base.File.Tile() && base.op != opRegister {
+		a.suffix += ".local"
+	}
+	if p.contiguous {
+		a.keepScalar()
+	}
+	return a
+}
+
+// keepScalar makes the uniform operands of an address stay on the scalar lane.
+func (a *address) keepScalar() {
+	for i, o := range a.args {
+		a.args[i] = o.InScalar()
+	}
+}
+
+// offsetPlacement says where the constant of an index goes, since an address has
+// an offset register or an immediate but not both.
+type offsetPlacement uint8
+
+const (
+	// With the constant inImmediate, the offset is added to the base. In a loop that
+	// takes an addition for each base in each round.
+	inImmediate offsetPlacement = iota
+	// Adding it inOffset takes an addition for each constant in each round.
+	inOffset
+	// Adding it inBase happens before the loop, and takes a register.
+	inBase
+)
+
+func (l *lowering) placeOffset(base operand, p plan) offsetPlacement {
+	first := p.constant
+	inLoop := p.inner.n != nil && l.hoist && l.changesInLoop(p.inner.n)
+	if inLoop {
+		key := addressKey{base, l.value(p.inner.n), p.inner.shift}
+		if _, seen := l.memory.offsets[key]; !seen {
+			l.memory.offsets[key] = p.constant
+		}
+		first = l.memory.offsets[key]
+	}
+	switch {
+	case p.constant == 0, inLoop && p.constant == first:
+		return inBase // That takes no register which the address did not need anyway.
+	case !inLoop, l.offsets == inOffset && p.constant%(1<<p.inner.shift) != 0:
+		return inImmediate
+	}
+	return l.offsets
+}
+
+func (l *lowering) markAvoidable(n *node) {
+	if l.changesInLoop(n) {
+		l.value(n).Inst.Avoidable = true
+	}
+}
+
+func (s load) lower(l *lowering) {
+	t := s.result.typ
+	op := "l" + isa.WidthName(t.Size())
+	if !t.Signed() && !t.IsFloat() && t.Size() < 8 {
+		op += "u"
+	}
+	a := l.address(s.from, s.index)
+	in := laneInst(op+a.suffix, a.form, t.Size(), a.args...)
+	if a.contiguous {
+		in = vectorInst("v."+op+a.suffix, a.form, t.Size(), a.args...)
+	}
+	in.Access, in.Guarded = &backend.Access{Memory: s.from.memory()}, in.Class == backend.Uniform
+	l.define(s.result, l.addLoad(in))
+}
+
+// addLoad adds a load, unless a recent one has the same value.
+func (l *lowering) addLoad(in *inst) *inst {
+	// Holding on to an older one would crowd the queues.
+	const recent = 32
+	m, key := &l.memory, keyOf(in)
+	// A load from memory that the kernel never writes is as good as a computation.
+	in.Pure = !l.kernel.written[in.Access.Memory]
+	if same := l.known[key]; same != nil && l.isOpen(same) && m.count-m.loads[same].number <= recent {
+		if in.Pure || m.isCurrent(same) && l.frames[same.Region].loop == l.frame.loop {
+			return same
+		}
+	}
+	l.known[key] = in
+	m.loads[in] = loadState{number: m.count, stores: m.stores[in.Access.Memory]}
+	m.count++
+	if in.Pure {
+		return l.addTo(l.homeFor(in, onlyIfSureToRun), in)
+	}
+	return l.add(in)
+}
+
+func (s store) lower(l *lowering) {
+	data, a := l.value(s.data), l.address(s.to, s.index)
+	// Through a scalar address, lanes that agree make one store. Through a vector
+	// one they would overlap.
+	if !a.args[0].PerLane && !a.args[len(a.args)-1].PerLane {
+		a.keepScalar()
+	}
+	in := l.add(&inst{
+		Op: "v.s" + isa.WidthName(s.data.typ.Size()) + a.suffix, Form: "%s, " + a.form, Args: append([]operand{data}, a.args...),
+		Effect: true, Access: &backend.Access{Memory: s.to.memory(), Writes: true},
+	})
+	// The load may move down to here, into a mask but not into a loop.
+	if _, isLoad := l.memory.loads[data.Inst]; isLoad && l.memory.isCurrent(data.Inst) && l.frames[data.Inst.Region].loop == l.frame.loop {
+		in.Access.Source = data.Inst
+	}
+	l.memory.stores[s.to.memory()]++
+}
+
+func (s atomic) lower(l *lowering) {
+	in := l.add(&inst{
+		Op: s.op, Form: "[%s], %s", Args: []operand{l.value(s.address), l.value(s.source)},
+		Effect: true, Access: &backend.Access{Memory: globalMemory, Writes: true, WithoutResult: s.withoutResult},
+	})
+	if s.gives {
+		in.Class, in.Size = backend.PerLane, s.result.typ.Size()
+		l.define(s.result, in)
+	}
+	l.memory.stores[globalMemory]++
+}
