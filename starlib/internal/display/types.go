@@ -1,8 +1,6 @@
 package display
 
 import (
-	"slices"
-
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/dtype"
@@ -33,17 +31,17 @@ const unknownType = isa.UD
 func displayed(g *machine.Group, regs *machine.Registers, reg isa.Reg) Register {
 	body := g.Run().Block().Entry.Body
 	code, next := body.Instructions, body.At(regs.Next().Addr)
-	t := likelyType(reg, regs.Slot(reg).Size, writtenAs(code[:next], reg), readAs(code[next:], reg))
+	t := likelyType(reg, regs.Slot(reg).Size, append(pastUses(code, next, reg), readAs(code[next:], reg))...)
 	r, _ := ReadRegister(g, isa.Operand{Reg: reg, Type: t}.String()) // The type fits the register.
 	return r
 }
 
-// likelyType chooses between the types as which a register of some size was
-// written and will be read. A float is the better guess, since loads and copies
+// likelyType chooses among the types as which a register of some size is
+// written and read. A float is the better guess, since loads and copies
 // name integers whatever they move. A scalar register holds a float of any size.
-func likelyType(reg isa.Reg, size int, written, read isa.Type) isa.Type {
+func likelyType(reg isa.Reg, size int, guesses ...isa.Type) isa.Type {
 	t := isa.Unsigned(size)
-	for _, guess := range []isa.Type{written, read} {
+	for _, guess := range guesses {
 		fits := guess.Size() == size || !reg.File.Vector() && guess.Format() != nil
 		if fits && guess != unknownType && guess.Count() == 1 && t.Format() == nil {
 			t = guess
@@ -67,20 +65,20 @@ func resultType(in *isa.Instruction) isa.Type {
 	return unknownType
 }
 
-// writtenAs returns the type of the instruction that pushed a register, if the
-// code ran straight on.
-func writtenAs(before []isa.Instruction, reg isa.Reg) isa.Type {
+// pastUses returns the type of the instruction that pushed a register and the
+// type of its first read, if the code ran straight on up to the instruction next.
+func pastUses(code []isa.Instruction, next int, reg isa.Reg) []isa.Type {
 	depth := reg.Index
-	for i := range slices.Backward(before) {
-		if before[i].Dest.File != reg.File {
+	for i := next - 1; i >= 0; i-- {
+		if code[i].Dest.File != reg.File {
 			continue
 		}
 		depth--
 		if depth == 0 {
-			return resultType(&before[i])
+			return []isa.Type{resultType(&code[i]), readAs(code[i+1:], isa.Reg{File: reg.File, Index: 1})}
 		}
 	}
-	return unknownType
+	return nil
 }
 
 // readAs returns the type as which a register is next read, if the code runs straight on.

@@ -78,13 +78,15 @@ assert.eq(m.tiles["T#1"].view(u32), arange(64, u32))`,
 .k: v.sbi lc1.uh, [to, 0]    # the last group wins
 """)
 assert.eq(m.tiles["T#1"][0], 2)`,
-	isa.MPAR: `m.reg.a0 = buf = m.mem.alloc(u32[4])
+	isa.MPAR: `buf = m.mem.alloc(u32[4])
+m.reg.a0 = buf
 m.run("""
     MPAR .k, <LB0:4>, [a0]
 .k: v.sw lc0.uw, [ri0.ud, lc0<<2]
 """)
 assert.eq(buf, [0, 1, 2, 3])`,
-	isa.MSEQ: `m.reg.a0 = buf = m.mem.alloc(u32[1])
+	isa.MSEQ: `buf = m.mem.alloc(u32[1])
+m.reg.a0 = buf
 m.run("""
     MSEQ .k, <LB0:1, LB1:3>, [a0]
 .k: v.lwi  [ri0.ud, 0], ->vt.w    # each group sees the store of the one before
@@ -115,7 +117,8 @@ assert.eq(c.status, 7)`,
 	isa.TLOAD: `m.reg.a0 = m.mem.alloc(arange(8, u32))
 m.run("TLOAD <LB0:4, LB1:2, U32>, [a0], ->T<256B>")
 assert.eq(m.tiles["T#1"].raw.view(u32)[:8], arange(8, u32))`,
-	isa.TSTORE: `m.reg.a0 = buf = m.mem.alloc(u32[8])
+	isa.TSTORE: `buf = m.mem.alloc(u32[8])
+m.reg.a0 = buf
 m.tiles.push("T", arange(8, u32))
 m.run("TSTORE <LB0:4, LB1:2, U32>, T#1, [a0]")
 assert.eq(buf, arange(8, u32))`,
@@ -129,7 +132,8 @@ assert.eq(m.tiles["T#1"].raw.view(f16)[:3], [0, 1, 2])`,
 m.tiles.push("T", array([8, 0], u32))  # offsets in bytes
 m.run("MGATHER <LB0:2, LB1:1, U32>, T#1, [a0], ->T<256B>")
 assert.eq(m.tiles["T#1"].raw.view(u32)[:2], [12, 10])`,
-	isa.MSCATTER: `m.reg.a0 = buf = m.mem.alloc(u32[3])
+	isa.MSCATTER: `buf = m.mem.alloc(u32[3])
+m.reg.a0 = buf
 m.tiles.push("T", array([5, 6], u32))
 m.tiles.push("T", array([8, 0], u32))  # offsets in bytes
 m.run("MSCATTER <LB0:2, LB1:1, U32>, T#2, T#1, [a0]")

@@ -49,7 +49,7 @@ assert.eq((e.rule, e.group, e.lane, e.line), ("local-load-out-of-range", 1, 0, 1
 			return site{launch: e.launch, Site: *e.core.Other}
 		}),
 		field("state", "The group as it stood at the fault.", func(e exception) starlark.Value { return e.launch.group(e.core.State) }),
-		field("calls", callsText, func(e exception) starlark.Value { return e.launch.callStack(e.core.Calls) }),
+		field("calls", callsText, func(e exception) starlark.Value { return e.launch.callStack(e.core.Run, e.core.Calls) }),
 		reportMember(exception.report),
 		field("call", "The call that it ended, or None.", func(e exception) starlark.Value {
 			return optional(e.launch.follow(e.core.Run).value(), e.launch.isCall)
@@ -69,6 +69,7 @@ func (e exception) String() string {
 func (e exception) explain() bind.Explanation {
 	source := e.launch.source
 	x := e.core.Locate(nil, source.Name)
+	x.Calls = e.launch.callers(e.core.Run, x.Calls)
 	at := source.Position(x.Line, 0)
 	if x.Script.Line != 0 {
 		at = syntax.MakePosition(&x.Script.File, int32(x.Script.Line), 0)

@@ -9,6 +9,7 @@ import (
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
 )
@@ -117,7 +118,7 @@ var callClass = bind.Class[functionCall]{
 		}),
 		field("blocks", "How many blocks have started.", func(f functionCall) starlark.Value { return integer(f.program.Blocks()) }),
 		field("block", "The run of the block that is paused, or was the last to run.", func(f functionCall) starlark.Value { return f.run(f.core()) }),
-		field("calls", callsText, func(f functionCall) starlark.Value { return f.callStack(f.program.Calls()) }),
+		field("calls", callsText, func(f functionCall) starlark.Value { return f.callStack(f.core(), f.program.Calls()) }),
 		fallible("trace", "The events of all its blocks so far. It needs `trace`, which does keep every block's run, up to the limit of a trace.", functionCall.events),
 		{Call: functionCall.writer, Doc: bind.Doc{
 			Name: "writer", Params: "(array, index)",
@@ -147,8 +148,18 @@ func membersOfRun(names ...string) []bind.Member[functionCall] {
 	return members
 }
 
-func (l *launch) callStack(calls []fault.Place) starlark.Value {
-	return bind.FrozenList(calls, func(call fault.Place) starlark.Value { return textOrNone(l.source.LabelOf(call)) })
+// callers returns the call stack of a block, given that of its program. A compiler
+// makes a function of a vector block's body, so there the header is its caller.
+func (l *launch) callers(block *machine.Run, calls []fault.Place) []fault.Place {
+	h := block.Block().Header
+	if h == nil || !l.source.Program.Compiled || h.Kind.Family() != isa.VectorFamily || block.Current() == nil {
+		return calls
+	}
+	return slices.Concat([]fault.Place{{Line: h.Line, PC: h.Addr}}, calls)
+}
+
+func (l *launch) callStack(block *machine.Run, calls []fault.Place) starlark.Value {
+	return bind.FrozenList(l.callers(block, calls), func(call fault.Place) starlark.Value { return textOrNone(l.source.LabelOf(call)) })
 }
 
 func (f functionCall) String() string {

@@ -132,7 +132,7 @@ func (r Run) String() string {
 		lines = append(lines, display.Header(r.source, h))
 	}
 	if r.program != nil && block.Status() != machine.Committed {
-		lines = append(lines, display.Calls(r.source, r.program.Calls())...)
+		lines = append(lines, display.Calls(r.source, r.callers(block, r.program.Calls()))...)
 	}
 	return strings.Join(lines, "\n")
 }
