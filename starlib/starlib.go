@@ -22,6 +22,7 @@ import (
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/cover"
 	"example.com/lxsh/machine/fault"
+	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -79,6 +80,10 @@ type Options struct {
 	// Cover, if set, gathers what those blocks reach, with the lines of their
 	// kernels placed in the scripts. Interpreters may share one.
 	Cover *cover.Profile
+
+	// Stats, if set, adds up what those blocks do, by the scripts' lines.
+	// Interpreters that run at the same time may not share one.
+	Stats *trace.Meter
 
 	running *bind.Running // of the interpreter that has these options
 }

@@ -1,7 +1,8 @@
-// Package wrap breaks text into lines.
+// Package wrap lays text out for a terminal, in lines and in columns.
 package wrap
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 )
@@ -24,4 +25,27 @@ func Fill(lead, text string, width int) string {
 		}
 	}
 	return filled.String() + strings.TrimRight(line, " ")
+}
+
+// Table lines cells up in columns. The last cell of a row may have several lines.
+func Table(rows [][]string) string {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row[:len(row)-1] {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	lines := make([]string, len(rows))
+	for n, row := range rows {
+		lead, last := "", len(row)-1
+		for i, cell := range row[:last] {
+			lead += fmt.Sprintf("%-*s  ", widths[i], cell)
+		}
+		indent := "\n" + strings.Repeat(" ", utf8.RuneCountInString(lead))
+		lines[n] = strings.TrimRight(lead+strings.ReplaceAll(row[last], "\n", indent), " ")
+	}
+	return strings.Join(lines, "\n")
 }

@@ -1,16 +1,15 @@
-// Package cover finds what a suite of blocks reached: which mnemonics, operand
-// types and exception rules, and which lines of its kernels.
+// Package cover finds what a suite of blocks reached: which kinds of block,
+// mnemonics, operand types and exception rules, and which lines of its kernels.
 //
 // A [Profile] gathers that from any number of machines at once, each through
 // observers of its own. A line is known by its text and its [Origin], so a
 // kernel that many tests assemble afresh is counted once. An instruction that
-// raises counts as reached.
+// raises counts as reached. Observers read the machine's counters when a block
+// ends, so blocks run on all their threads and at nearly full speed.
 package cover
 
 import (
 	"cmp"
-	"errors"
-	"slices"
 	"sync"
 	"unique"
 
@@ -42,6 +41,7 @@ const (
 type Profile struct {
 	mu    sync.Mutex
 	ops   map[*isa.Op]bool
+	kinds map[isa.BlockKind]bool
 	types isa.TypeSet
 	rules fault.Set
 	lines map[lineKey]*lineState
@@ -65,122 +65,28 @@ type lineState struct {
 // given the number of a line of assembly, and leaves that line out by returning
 // the zero Origin. If it is nil, lines stand in the programs' own files.
 func (p *Profile) Observer(origin func(line int) Origin) machine.Observer {
-	return &observer{profile: p, origin: origin}
-}
-
-// maxKnown bounds what an observer holds on to in a sweep over generated kernels.
-const maxKnown = 1 << 14
-
-// observer takes the profile's lock only when it has something new to say.
-type observer struct {
-	profile *Profile
-	origin  func(line int) Origin
-	known   map[*isa.Instruction]knownLine
-}
-
-type knownLine struct {
-	state *lineState // nil if the line is left out
-	told  reach
-}
-
-func (*observer) Begin(*machine.Run) error { return nil }
-
-// Rewind does nothing: what was reached once stays reached.
-func (*observer) Rewind(*machine.Run) error { return nil }
-
-func (o *observer) Instruction(r *machine.Run, ev *machine.Event) error {
-	if !r.Block().Kind.HasBody() {
-		return nil
-	}
-	in, how := ev.Instruction, ran
-	if masked := ev.PerLane && in.Op.Class != isa.Move && in.Op.Class != isa.MaskSelect; masked && ev.P == 0 {
-		how = idle
-	}
-	o.reached(r, in, how)
-	return nil
-}
-
-func (o *observer) End(r *machine.Run) error {
-	x, faulted := errors.AsType[*machine.Exception](r.Err())
-	if !faulted {
-		if body := r.Block().Entry.Body; body != nil { // it may have had no groups
-			o.reached(r, &body.Instructions[0], never)
-		}
-		return nil
-	}
-	if x.State != nil {
-		o.reached(r, x.State.Next(), ran)
-	}
-	o.profile.mu.Lock()
-	defer o.profile.mu.Unlock()
-	o.profile.rules = o.profile.rules.With(x.Rule)
-	return nil
-}
-
-func (o *observer) reached(r *machine.Run, in *isa.Instruction, how reach) {
-	line, ok := o.known[in]
-	if !ok {
-		o.learn(r.Block().Entry.Body)
-		line = o.known[in]
-	}
-	if in.Implied || line.told >= how {
-		return
-	}
-	o.known[in] = knownLine{line.state, how}
-	p := o.profile
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.ops[in.Op] = true
-	for _, source := range in.Src {
-		p.types |= 1 << source.Type
-	}
-	if line.state != nil {
-		line.state.reach = max(line.state.reach, how)
-	}
-}
-
-// learn adds to the profile the lines of a body's whole program.
-func (o *observer) learn(body *isa.Body) {
-	if o.known == nil || len(o.known) > maxKnown {
-		o.known = map[*isa.Instruction]knownLine{}
-	}
-	program := body.Program
-	bodies := slices.Clone(program.Bodies)
-	for _, h := range program.Headers {
-		if h.Kind == isa.STD {
-			bodies = append(bodies, h.Body)
-		}
-	}
-	source := unique.Make(program.Source)
-	for _, b := range bodies {
-		for i := range b.Instructions {
-			in := &b.Instructions[i]
-			origin := Origin{program.Name, in.Line, true}
-			if o.origin != nil {
-				origin = o.origin(in.Line)
-			}
-			o.known[in] = knownLine{state: o.profile.line(source, in, origin)}
-		}
-	}
-}
-
-// line finds or adds the state of an instruction's line, unless it is left out.
-func (p *Profile) line(source unique.Handle[string], in *isa.Instruction, origin Origin) *lineState {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.lines == nil {
-		p.lines, p.ops = map[lineKey]*lineState{}, map[*isa.Op]bool{}
+		p.lines, p.ops, p.kinds = map[lineKey]*lineState{}, map[*isa.Op]bool{}, map[isa.BlockKind]bool{}
 	}
-	if in.Implied || origin == (Origin{}) {
+	return &observer{kinds: map[isa.BlockKind]bool{}, profile: p, origin: origin}
+}
+
+// line finds or adds the state of an instruction's or a header's line, unless
+// the line is left out.
+func (p *Profile) line(key lineKey, text string, origin Origin) *lineState {
+	if origin == (Origin{}) {
 		return nil
 	}
-	key := lineKey{source: source, line: in.Line, addr: in.Addr}
-	line := Line{File: origin.File, Line: origin.Line, AsmLine: in.Line, Text: in.Text}
+	line := Line{File: origin.File, Line: origin.Line, AsmLine: key.line, Text: text}
 	if origin.Verbatim {
 		key.origin, line.AsmLine = origin, 0
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	state := cmp.Or(p.lines[key], &lineState{Line: line})
-	// The first place by name, not the first to run, so that threads change nothing.
+	// The first place by name is kept, not the first to run, so that threads change nothing.
 	if compareLines(line, state.Line) < 0 {
 		state.Line = line
 	}

@@ -7,17 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
 // Summary is a profile in an order that does not depend on the order of running.
 type Summary struct {
+	Blocks    Split `json:"blocks"` // their kinds
 	Mnemonics Split `json:"mnemonics"`
 	Types     Split `json:"types"` // of source operands
 	Rules     Split `json:"rules"`
 
-	Lines int    `json:"lines"` // of kernels, that hold an instruction
+	Lines int    `json:"lines"` // of kernels, that hold an instruction or a block without a body
 	Never []Line `json:"never_ran"`
 	Idle  []Line `json:"no_lane_active"`
 }
@@ -28,7 +30,7 @@ type Split struct {
 	Missed  []string `json:"missed"`
 }
 
-// Line is an instruction of a kernel.
+// Line is an instruction of a kernel, or the header of a block without a body.
 type Line struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
@@ -66,6 +68,7 @@ func (p *Profile) Summary() Summary {
 	defer p.mu.Unlock()
 	lines := p.merged()
 	s := Summary{
+		Blocks:    split(writtenKinds(), isa.BlockKind.String, func(kind isa.BlockKind) bool { return p.kinds[kind] }),
 		Mnemonics: split(isa.Ops(), func(op *isa.Op) string { return op.Name }, func(op *isa.Op) bool { return p.ops[op] }),
 		Types:     split(isa.AllTypes.List(), isa.Type.String, p.types.Has),
 		Rules:     split(fault.Rules(), fault.Rule.String, p.rules.Has),
@@ -82,6 +85,11 @@ func (p *Profile) Summary() Summary {
 	return s
 }
 
+// writtenKinds lists the kinds of block that a program can be written with.
+func writtenKinds() []isa.BlockKind {
+	return slices.DeleteFunc(isa.BlockKinds(), func(kind isa.BlockKind) bool { return kind == isa.BadBlock })
+}
+
 // merged joins what the kernels made from one template have in common.
 func (p *Profile) merged() map[Line]reach {
 	lines := map[Line]reach{}
@@ -94,6 +102,7 @@ func (p *Profile) merged() map[Line]reach {
 // String lays the summary out for a person.
 func (s Summary) String() string {
 	var b strings.Builder
+	s.Blocks.print(&b, "kinds of block")
 	s.Mnemonics.print(&b, "mnemonics")
 	s.Types.print(&b, "operand types")
 	s.Rules.print(&b, "rules")
@@ -108,21 +117,13 @@ const width = 100
 // print lists whichever side is shorter.
 func (s Split) print(b *strings.Builder, title string) {
 	fmt.Fprintf(b, "%s: %d of %d\n", title, len(s.Reached), len(s.Reached)+len(s.Missed))
-	line, names := "  reached:", s.Reached
+	lead, names := "  reached: ", s.Reached
 	if len(s.Missed) < len(s.Reached) {
-		line, names = "  all but:", s.Missed
+		lead, names = "  all but: ", s.Missed
 	}
-	if len(names) == 0 {
-		return
+	if len(names) > 0 {
+		fmt.Fprintln(b, wrap.Fill(lead, strings.Join(names, " "), width))
 	}
-	for _, name := range names {
-		if len(line)+len(name) >= width {
-			fmt.Fprintln(b, line)
-			line = "   "
-		}
-		line += " " + name
-	}
-	fmt.Fprintln(b, line)
 }
 
 func printLines(b *strings.Builder, title string, lines []Line) {

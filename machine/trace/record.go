@@ -27,7 +27,7 @@ type Record struct {
 	whole *machine.Event
 
 	index storeIndex
-	stats Stats
+	tally tally
 }
 
 // stretch is a run of events with no untraced instruction between them.
@@ -69,7 +69,7 @@ func (r *Record) Run() *machine.Run { return r.run }
 // Snapshot returns the events so far, which stay as they are however the run
 // moves. It copies none of them.
 func (r *Record) Snapshot() *Record {
-	return &Record{run: r.run, events: r.events, values: r.values, stretches: r.stretches, instructions: r.instructions, whole: r.whole}
+	return &Record{run: r.run, events: r.events, values: r.values, stretches: r.stretches, instructions: r.instructions, whole: r.whole, tally: r.tally}
 }
 
 // Whole returns the one event of a block without a body, or nil if the block has
@@ -124,4 +124,11 @@ func (r *Record) Values(i int) ([]uint64, error) {
 		values = append(values, list.Address(lane))
 	}
 	return values, nil
+}
+
+// Stats measures the block as far as it has come, in all its groups. It is valid
+// only if the recorder's Groups is nil or its Count is set. The namer may be nil.
+func (r *Record) Stats(name RowNamer) (s Stats) {
+	r.tally.addTo(&s, name, r.run)
+	return s
 }

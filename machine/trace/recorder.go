@@ -36,6 +36,9 @@ type Recorder struct {
 	// others run at full speed. A scalar block, and a block without a body,
 	// count as group 0.
 	Groups []int
+	// Count makes the records have statistics even though Groups is not nil.
+	// With an empty list of Groups they then have nothing else.
+	Count bool
 
 	records map[*machine.Run]*Record
 	ordered []*Record
@@ -52,9 +55,19 @@ func (c *Recorder) Of(r *machine.Run) *Record { return c.records[r] }
 // Records returns the record of each block, in the order in which they started.
 func (c *Recorder) Records() []*Record { return slices.Clip(c.ordered) }
 
+func (c *Recorder) counts() bool { return c.Groups == nil || c.Count }
+
 // Wants implements [machine.Selective].
-func (c *Recorder) Wants(*machine.Run) machine.Interest {
-	return machine.Interest{Events: true, Groups: c.Groups}
+func (c *Recorder) Wants(r *machine.Run) machine.Interest {
+	interest := machine.Interest{Events: true, Groups: c.Groups}
+	if c.counts() {
+		forStats := wantedForStats(r)
+		interest.Count = forStats.Count
+		if forStats.Events {
+			interest.Groups = nil
+		}
+	}
+	return interest
 }
 
 // Begin starts a record.
@@ -64,6 +77,7 @@ func (c *Recorder) Begin(r *machine.Run) error {
 	}
 	c.records[r] = &Record{run: r}
 	c.ordered = append(c.ordered, c.records[r])
+	c.records[r].tally.begin(r)
 
 	// A call would let go of the run and its tiles, so they count as the trace's.
 	if p := r.Program(); p == nil || len(p.Runs()) > 0 {
@@ -96,10 +110,7 @@ func (c *Recorder) charge(bytes int, current *Record) error {
 func (c *Recorder) Instruction(r *machine.Run, ev *machine.Event) error {
 	rec := c.records[r]
 	if ev.Whole {
-		whole := *ev
-		whole.Values, whole.Reads, whole.Writes = nil, slices.Clone(ev.Reads), slices.Clone(ev.Writes)
-		rec.whole = &whole
-		return c.charge(touchBytes*(len(ev.Reads)+len(ev.Writes)), rec)
+		return c.keepWhole(rec, ev)
 	}
 	if rec.values.len == rec.events.len && c.valueBytes < c.limit() {
 		c.buffer = c.buffer[:0]
@@ -113,6 +124,17 @@ func (c *Recorder) Instruction(r *machine.Run, ev *machine.Event) error {
 	c.event.set(r, ev)
 	c.buffer = c.event.pack(c.buffer[:0], rec.number(ev.Instruction))
 	return c.charge(rec.events.add(c.buffer), rec)
+}
+
+func (c *Recorder) keepWhole(rec *Record, ev *machine.Event) error {
+	rec.tally.addWhole(rec.run, ev)
+	if c.Groups != nil && !slices.Contains(c.Groups, 0) { // The event came only to be counted.
+		return nil
+	}
+	whole := *ev
+	whole.Values, whole.Reads, whole.Writes = nil, slices.Clone(ev.Reads), slices.Clone(ev.Writes)
+	rec.whole = &whole
+	return c.charge(touchBytes*(len(ev.Reads)+len(ev.Writes)), rec)
 }
 
 func sizeText(bytes int) string {
@@ -130,7 +152,7 @@ func (c *Recorder) Rewind(r *machine.Run) error {
 	c.valueBytes -= rec.values.truncate(kept)
 	// A snapshot may share the stretches, so they are copied and not cut in place.
 	rec.stretches = slices.DeleteFunc(slices.Clone(rec.stretches), func(s stretch) bool { return s.firstEvent >= kept })
-	rec.stats, rec.index = Stats{}, storeIndex{}
+	rec.index = storeIndex{}
 	return nil
 }
 

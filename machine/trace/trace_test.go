@@ -103,7 +103,7 @@ func TestStats(t *testing.T) {
 		v.shi.brg t#2.ud, [to, lc0<<1, 200]
 		v.lh [to, lc0<<1], ->vt.d
 		v.addi vt#1.reuse.sd, 1, ->vt.b`
-	got := recorder.Of(must(m.Run(t.Context(), block(text, 100, alloc(m, make([]byte, 200)))))).Stats()
+	got := recorder.Of(must(m.Run(t.Context(), block(text, 100, alloc(m, make([]byte, 200)))))).Stats(nil)
 	got.ByInstruction = nil
 	want := trace.Stats{
 		Count:  trace.Count{Instructions: 14, PerLane: 12, LaneOps: 600},
@@ -137,15 +137,15 @@ func TestRecordFollowsSteppingBack(t *testing.T) {
 	for range 1400 {
 		must(r.Step())
 	}
-	before := record.Stats()
+	before := record.Stats(nil)
 	must(r.Back(1399))
-	if _, _, ok := record.LastWriter(memory.TileSpace, memory.SlotBase(memory.FirstOutput), 4); ok || record.Len() != 1 || record.Stats().Tile.Written != 0 {
-		t.Errorf("after stepping back: %d events, %+v", record.Len(), record.Stats())
+	if _, _, ok := record.LastWriter(memory.TileSpace, memory.SlotBase(memory.FirstOutput), 4); ok || record.Len() != 1 || record.Stats(nil).Tile.Written != 0 {
+		t.Errorf("after stepping back: %d events, %+v", record.Len(), record.Stats(nil))
 	}
 	for range 1399 {
 		must(r.Step())
 	}
-	if after := record.Stats(); !reflect.DeepEqual(before, after) || must(record.Values(1398))[0] != 466*64+1 {
+	if after := record.Stats(nil); !reflect.DeepEqual(before, after) || must(record.Values(1398))[0] != 466*64+1 {
 		t.Errorf("got %+v, want %+v", after, before)
 	}
 }

@@ -25,20 +25,28 @@ type row struct {
 	Marks []party
 }
 
-func viewListing(r *machine.Run, stats *trace.Stats, f *faultView) (l listing) {
+func viewListing(r *machine.Run, record *trace.Record, f *faultView) (l listing) {
 	body := r.Block().Entry.Body
 	if body == nil {
 		return l
 	}
 	counts, most := map[int]trace.Count{}, 1
-	for i := range body.Instructions {
-		in := &body.Instructions[i]
-		if stats == nil || in.Implied { // that bstop only borrows its line
-			continue
+	if record != nil {
+		for i := range body.Instructions {
+			counts[body.Instructions[i].Line] = trace.Count{}
 		}
-		c, own := counts[in.Line], stats.ByInstruction[in]
-		counts[in.Line] = trace.Count{Instructions: c.Instructions + own.Instructions, PerLane: c.PerLane + own.PerLane, LaneOps: c.LaneOps + own.LaneOps}
-		most = max(most, counts[in.Line].Instructions)
+		for e := range record.All() {
+			if e.Instruction.Implied { // That bstop only borrows its line.
+				continue
+			}
+			c := counts[e.Instruction.Line]
+			c.Instructions++
+			c.LaneOps += e.Active()
+			if e.PerLane {
+				c.PerLane++
+			}
+			counts[e.Instruction.Line], most = c, max(most, c.Instructions)
+		}
 	}
 	source := strings.Split(body.Program.Source, "\n")
 	first, last := max(body.Instructions[0].Line, 1), min(body.Instructions[len(body.Instructions)-1].Line, len(source))

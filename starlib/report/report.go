@@ -90,10 +90,10 @@ func Write(w io.Writer, s Subject) error {
 		p.Origin = s.Where(body.Instructions[r.Block().Entry.Start].Line)
 	}
 	if s.Record != nil {
-		p.Stats = new(s.Record.Stats())
+		p.Stats = new(s.Record.Stats(nil))
 		p.Masks = viewMasks(s)
 	}
-	p.Listing = viewListing(r, p.Stats, p.Fault)
+	p.Listing = viewListing(r, s.Record, p.Fault)
 	p.Maps, p.MoreMaps = viewMaps(s, p.Fault)
 	p.Bridges = viewBridges(s)
 	return pageTemplate().Execute(w, p)

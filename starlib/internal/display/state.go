@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
@@ -34,9 +35,9 @@ func GroupState(source *positions.Source, g *machine.Group) string {
 		}
 	}
 	if g.State() == machine.GroupDone {
-		return Table(rows)
+		return wrap.Table(rows)
 	}
-	return place(source, g.Run().Block().Entry.Body, regs.Next()) + "\n" + Table(rows)
+	return place(source, g.Run().Block().Entry.Body, regs.Next()) + "\n" + wrap.Table(rows)
 }
 
 // ggprRows returns the GGPRs that the block writes, which the machine's own do

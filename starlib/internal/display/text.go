@@ -1,4 +1,4 @@
-// Package display lays the machine's state out as text for a terminal: tables,
+// Package display lays the machine's state out as text for a terminal:
 // listings, masks, and registers folded so that 64 lanes fit a few lines. It
 // knows nothing of the script's objects, which call it to print themselves.
 package display
@@ -6,7 +6,6 @@ package display
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"go.starlark.net/starlark"
 
@@ -52,27 +51,4 @@ func Preview(a *arrays.Array) string {
 		texts = append(texts, text)
 	}
 	return "[" + strings.Join(texts, ", ") + "]"
-}
-
-// Table lines cells up in columns. The last cell of a row may have several lines.
-func Table(rows [][]string) string {
-	var widths []int
-	for _, row := range rows {
-		for i, cell := range row[:len(row)-1] {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-		}
-	}
-	lines := make([]string, len(rows))
-	for n, row := range rows {
-		lead, last := "", len(row)-1
-		for i, cell := range row[:last] {
-			lead += fmt.Sprintf("%-*s  ", widths[i], cell)
-		}
-		indent := "\n" + strings.Repeat(" ", utf8.RuneCountInString(lead))
-		lines[n] = strings.TrimRight(lead+strings.ReplaceAll(row[last], "\n", indent), " ")
-	}
-	return strings.Join(lines, "\n")
 }

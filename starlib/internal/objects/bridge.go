@@ -6,6 +6,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/internal/bind"
@@ -93,5 +94,5 @@ func (e entry) String() string {
 	if core.Done {
 		rows = append(rows, []string{fmt.Sprintf("  to (line %d)", core.StoreLine), display.Addresses(&e.group, &core.Dst)})
 	}
-	return text + display.Table(rows)
+	return text + wrap.Table(rows)
 }

@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -84,7 +85,7 @@ func (l *eventList) describe(s sequence) string {
 		line := fmt.Sprint(e.Instruction.Line) + l.launch.source.Aside(e.Instruction.Line)
 		rows = append(rows, []string{fmt.Sprint(s.id(i)), group, line, lanes, instructionText(e.Instruction)})
 	}
-	return display.Table(rows)
+	return wrap.Table(rows)
 }
 
 func instructionText(in *isa.Instruction) string {
@@ -185,7 +186,7 @@ func (e event) String() string {
 	if whole := e.record.Whole(); whole != nil {
 		return strings.Join(append([]string{title}, display.Ranges(e.record.Run(), whole)...), "\n")
 	}
-	return title + "\n" + display.Table(e.rows(core))
+	return title + "\n" + wrap.Table(e.rows(core))
 }
 
 // rows lists the mask, the access and the values of an instruction's event.

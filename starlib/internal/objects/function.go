@@ -57,9 +57,9 @@ func (m *Machine) callFunction(c *bind.Call) (starlark.Value, error) {
 		return nil, c.Errorf("stack: %w", err)
 	}
 
-	l := m.newLaunch(source).looking(look)
+	l := m.newLaunch(source)
 	l.isCall = true
-	options.Observers = l.audience(c)
+	options.Observers = l.looking(look).audience(c)
 	var started *machine.ProgramRun
 	if err := l.drive(c, func() (err error) {
 		if look.pause {
@@ -119,6 +119,7 @@ var callClass = bind.Class[functionCall]{
 		field("blocks", "How many blocks have started.", func(f functionCall) starlark.Value { return integer(f.program.Blocks()) }),
 		field("block", "The run of the block that is paused, or was the last to run.", func(f functionCall) starlark.Value { return f.run(f.core()) }),
 		field("calls", callsText, func(f functionCall) starlark.Value { return f.callStack(f.core(), f.program.Calls()) }),
+		fallible("stats", "The statistics of all its blocks so far. They need `stats=True` or `trace=True`.", functionCall.stats),
 		fallible("trace", "The events of all its blocks so far. It needs `trace`, which does keep every block's run, up to the limit of a trace.", functionCall.events),
 		{Call: functionCall.writer, Doc: bind.Doc{
 			Name: "writer", Params: "(array, index)",

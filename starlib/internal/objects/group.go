@@ -6,6 +6,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
@@ -40,7 +41,7 @@ func (gs groups) describe(s sequence) string {
 		g := gs.block.Group(s.id(i))
 		rows = append(rows, []string{fmt.Sprint(g.ID()), string(g.State()), fmt.Sprint(g.Lanes()), counters(g, 0).String(), counters(g, g.Lanes()-1).String()})
 	}
-	return display.Table(rows)
+	return wrap.Table(rows)
 }
 
 // group is a live view of one group.

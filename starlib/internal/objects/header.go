@@ -6,6 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -127,7 +128,7 @@ func (h header) String() string {
 	if len(rows) == 0 {
 		return title + ">"
 	}
-	return title + ">\n" + display.Table(rows)
+	return title + ">\n" + wrap.Table(rows)
 }
 
 func bindingRows(file, before string, bindings []machine.Binding) (rows [][]string) {

@@ -5,6 +5,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
 )
@@ -32,7 +33,7 @@ func (ls lanes) describe(s sequence) string {
 		}
 		rows = append(rows, row)
 	}
-	return display.Table(rows)
+	return wrap.Table(rows)
 }
 
 // lane is a live view of one vector lane.

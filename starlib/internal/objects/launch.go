@@ -21,12 +21,14 @@ type launch struct {
 	// isCall says that the blocks are those of m.call.
 	isCall bool
 
-	// recorder is nil unless the script asked for a trace.
+	// traced and counted say that the script asked for a trace, and for statistics.
+	traced, counted bool
+	// recorder holds both for each block, but meter the statistics of a call,
+	// which keeps no blocks. Either may be nil.
 	recorder *trace.Recorder
+	meter    *trace.Meter
 	// callTrace is the trace of a call that has committed, once it is asked for.
 	callTrace starlark.Value
-	// counted says that the script asked for statistics.
-	counted bool
 
 	// inputTypes belongs to a single block, whose copies of arrays have no type.
 	inputTypes []dtype.Type

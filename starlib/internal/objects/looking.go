@@ -10,6 +10,7 @@ import (
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
+	"example.com/lxsh/starlib/internal/positions"
 )
 
 // lookOptions holds the arguments that say how closely to look at a run. Every
@@ -67,22 +68,54 @@ func (t *tracedGroups) checkAgainst(b *machine.Block) error {
 
 // looking gives a launch that has not started what the options ask for.
 func (l *launch) looking(o lookOptions) *launch {
-	if o.trace.wanted {
-		l.recorder = &trace.Recorder{Groups: o.trace.ids}
-	}
 	// Counting costs little beside a full trace, but more than a trace of a few groups.
-	l.counted = o.stats || o.trace.wanted && o.trace.ids == nil
+	l.traced, l.counted = o.trace.wanted, o.stats || o.trace.wanted && o.trace.ids == nil
+	switch {
+	case l.traced:
+		l.recorder = &trace.Recorder{Groups: o.trace.ids, Count: o.stats}
+	case l.counted && !l.isCall:
+		l.recorder = &trace.Recorder{Groups: []int{}, Count: true}
+	}
+	if l.counted && l.isCall {
+		l.meter = new(trace.Meter)
+	}
 	return l
 }
 
 // audience returns the observers of the blocks that a call starts.
 func (l *launch) audience(c *bind.Call) []machine.Observer {
-	observers := slices.Clip(l.m.host.Observers)
-	if l.m.host.Cover != nil {
-		observers = append(observers, l.m.coverObserver(l.source))
+	m := l.m
+	observers := slices.Clip(m.host.Observers)
+	if profile := m.host.Cover; profile != nil {
+		observers = append(observers, m.covering.of(l.source, func() machine.Observer { return profile.Observer(l.source.CoverOrigin) }))
+	}
+	if meter := m.host.Stats; meter != nil {
+		observers = append(observers, m.metering.of(l.source, func() machine.Observer { return meter.Observer(l.source.Row) }))
+	}
+	for active := measuringOn(c.Thread); active != nil; active = active.outer {
+		observers = append(observers, active.observers.of(l.source, func() machine.Observer { return active.meter.Observer(l.source.Row) }))
+	}
+	if l.meter != nil {
+		observers = append(observers, l.meter.Observer(l.source.Row))
 	}
 	if l.recorder != nil {
 		observers = append(observers, l.recorder)
 	}
 	return observers
+}
+
+// sourceObservers keeps one observer for each program and place of use, since
+// finding a program's lines in a script costs far more than a small block does.
+type sourceObservers map[positions.Key]machine.Observer
+
+// of returns the observer of a source, and makes it if there is none.
+func (cache *sourceObservers) of(source *positions.Source, makeObserver func() machine.Observer) machine.Observer {
+	key := source.Key()
+	if (*cache)[key] == nil {
+		if *cache == nil || len(*cache) == maxCachedPrograms {
+			*cache = sourceObservers{}
+		}
+		(*cache)[key] = makeObserver()
+	}
+	return (*cache)[key]
 }

@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
@@ -20,8 +21,9 @@ type Machine struct {
 	core      *machine.Machine
 	host      *Session
 	assembled programCache
-	covering  coverObservers
-	paused    Run // the latest to be started with a pause
+	// These two hold the observers of the host's coverage and statistics.
+	covering, metering sourceObservers
+	paused             Run // the latest to be started with a pause
 }
 
 // M returns the predeclared name m, for a machine.
@@ -69,6 +71,7 @@ assert.eq(r.out, [0, -3, -6, -9])`,
 			Example: "runs = m.run(\"\"\"\n    VPAR .sum, <LB0:10>, ->[a0]\n.sum: v.rdadd lc0.uh, ->a0.d\n\"\"\")\nassert.eq(runs[0].results, [45])",
 		}},
 		callMember(),
+		measureMember(),
 		field("mem", "Global memory.", func(m *Machine) starlark.Value { return globalMemory{m: m} }),
 		field("reg", "The GGPRs, as in `m.reg.a0`.", func(m *Machine) starlark.Value { return registers[ggprs]{m: m} }),
 		field("ssr", "The system registers, as in `m.ssr[\"tp\"]`.", func(m *Machine) starlark.Value { return registers[ssrs]{m: m} }),
@@ -155,5 +158,5 @@ func (m *Machine) String() string {
 	if r := m.core.Paused(); r != nil {
 		rows = append(rows, []string{"  paused", display.Standing(r)})
 	}
-	return "machine(" + strings.Join(optionTexts(m.core.Config()), ", ") + ")\n" + display.Table(rows)
+	return "machine(" + strings.Join(optionTexts(m.core.Config()), ", ") + ")\n" + wrap.Table(rows)
 }

@@ -6,11 +6,11 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
-	"example.com/lxsh/starlib/internal/display"
 )
 
 // globalMemory is m.mem.
@@ -175,5 +175,5 @@ func (g globalMemory) String() string {
 		}
 		rows = append(rows, []string{fmt.Sprintf("%#x", r.Addr()), fmt.Sprint(r.Size()), g.m.region(r).Spec().String(), r.Name(), access})
 	}
-	return display.Table(rows)
+	return wrap.Table(rows)
 }

@@ -31,6 +31,7 @@ func Globals(session *Session) []bind.Global {
 		readELFGlobal(host),
 		writeELFGlobal(host),
 		checkGlobal(),
+		compareGlobal(),
 		tableGlobal("mnemonics", "Lists the mnemonic of every instruction. `help` explains each.", `assert.true("v.add" in mnemonics())`,
 			isa.Ops, func(op *isa.Op) string { return op.Name }),
 		tableGlobal("rules", "Lists the id of every rule that a block can break, in order of precedence. `help` explains each.", `assert.true("tile-size" in rules())`,
@@ -56,7 +57,7 @@ func Types() []bind.TypeDoc {
 		programClass.Describe(), bodyClass.Describe(), findingClass.Describe(),
 		runClass.Describe(), callClass.Describe(), headerClass.Describe(), {Doc: groupsDoc}, groupClass.Describe(), {Doc: lanesDoc}, laneClass.Describe(), entryClass.Describe(),
 		breakpointClass.Describe(), watchClass.Describe(), stopClass.Describe(),
-		{Doc: traceDoc}, eventClass.Describe(), touchClass.Describe(), statsClass.Describe(),
+		{Doc: traceDoc}, eventClass.Describe(), touchClass.Describe(), statsClass.Describe(), measurementClass.Describe(),
 		exceptionClass.Describe(), siteClass.Describe(),
 	}
 }
@@ -79,12 +80,13 @@ func sourceField[T any](subject string, label func(T) string) bind.Member[T] {
 	return field("source", "Where "+subject+" stands, "+sourceText, func(v T) starlark.Value { return textOrNone(label(v)) })
 }
 
-// equalFields compares two values by all their fields but those that name
-// sources, so that what two calls did can be equal wherever the calls stand.
+// equalFields compares two values by all their fields but those that depend on
+// the surroundings: on where the script's calls stand, or on the tiles that
+// earlier blocks left. What two calls did can then be equal.
 func equalFields[T starlark.Value](class *bind.Class[T], op syntax.Token, x T, y starlark.Value) (bool, error) {
 	compared := bind.Class[T]{Doc: class.Doc}
 	for _, member := range class.Members {
-		if !strings.HasSuffix(member.Name, "source") {
+		if !strings.HasSuffix(member.Name, "source") && member.Name != "tile_bytes_peak" {
 			compared.Members = append(compared.Members, member)
 		}
 	}

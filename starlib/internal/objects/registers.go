@@ -107,7 +107,7 @@ func (ggprs) table(m *machine.Machine) string {
 	for r := range isa.GGPR(isa.GGPRCount) {
 		rows[r%height] = append(rows[r%height], fmt.Sprintf("%-4s %s", r, display.Word(m.Reg(r))))
 	}
-	return display.Table(rows)
+	return wrap.Table(rows)
 }
 
 type ssrs struct{}
@@ -160,5 +160,5 @@ func (ssrs) table(m *machine.Machine) string {
 		v, _ := m.SSR(s.ID) // the id is from the table
 		rows = append(rows, []string{s.Name, display.Word(v), wrap.Fill("", s.Doc, 48)})
 	}
-	return display.Table(rows)
+	return wrap.Table(rows)
 }

@@ -153,5 +153,5 @@ func (r Run) outcome(block *machine.Run) []string {
 	if rows == nil {
 		return nil
 	}
-	return []string{display.Table(rows)}
+	return []string{wrap.Table(rows)}
 }

@@ -8,6 +8,7 @@ import (
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/positions"
 )
@@ -18,6 +19,8 @@ type Session struct {
 
 	// Observers are told of every block that a script runs.
 	Observers []machine.Observer
+	// Stats, if set, adds up what those blocks do.
+	Stats *trace.Meter
 	// Ignore holds the rules that every machine which a script makes runs past.
 	Ignore fault.Set
 	// Stdout and Stderr receive what programs write to descriptors 1 and 2.

@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -138,7 +139,7 @@ func (q tileQueues) String() string {
 	if rows == nil {
 		return "<tile queues, all empty>"
 	}
-	return display.Table(rows)
+	return wrap.Table(rows)
 }
 
 // tile is a read-only array over a tile. Its slices and views are plain arrays

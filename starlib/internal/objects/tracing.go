@@ -38,7 +38,7 @@ func reportMember[T any](write func(T, *bind.Call) (starlark.Value, error)) bind
 var errNotTraced = errors.New("the block was not traced: run it with trace=True, or with a list of groups such as trace=[0]")
 
 func (r Run) record() (*trace.Record, error) {
-	if r.recorder == nil {
+	if !r.traced {
 		return nil, errNotTraced
 	}
 	return r.recorder.Of(r.core()), nil
@@ -55,7 +55,7 @@ func (r Run) events() (starlark.Value, error) {
 // events keeps its answer for a call that has committed, since a script may ask
 // for each of many events in turn.
 func (f functionCall) events() (starlark.Value, error) {
-	if f.recorder == nil {
+	if !f.traced {
 		return nil, errNotTraced
 	}
 	if f.core().Status() != machine.Committed {
@@ -83,7 +83,10 @@ func (r Run) report(c *bind.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	record, _ := r.record() // the page says what it lacks without one
+	record, _ := r.record() // The page says what it lacks without one.
+	if r.traced && r.recorder.Groups != nil {
+		record = nil
+	}
 	subject := page.Subject{Run: r.core(), Record: record, Where: r.source.WrittenAt, ElementSize: elementSize}
 	err = safefile.Replace(path, func(w *bufio.Writer) error { return page.Write(w, subject) })
 	if err != nil {

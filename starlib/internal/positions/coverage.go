@@ -1,10 +1,12 @@
 package positions
 
 import (
-	"fmt"
 	"strings"
 
+	"go.starlark.net/syntax"
+
 	"example.com/lxsh/machine/cover"
+	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/scripts"
 )
 
@@ -21,6 +23,16 @@ func (s *Source) CoverOrigin(line int) cover.Origin {
 	return cover.Origin{File: at.Filename(), Line: int(at.Line), Verbatim: s.Verbatim(line)}
 }
 
-// Calls names the calls that led to the program's use. Each may have passed the
-// text on, so one program has the same positions only under the same calls.
-func (s *Source) Calls() string { return fmt.Sprint(s.calls) }
+// Key is equal for two sources whose lines have the same positions. That takes
+// the same program under the same calls, since each may have passed the text on.
+type Key struct {
+	program *isa.Program
+	calls   [mostCalls]syntax.Position
+}
+
+// Key returns the source's key.
+func (s *Source) Key() Key {
+	key := Key{program: s.Program}
+	copy(key.calls[:], s.calls)
+	return key
+}

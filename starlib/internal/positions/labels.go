@@ -130,6 +130,9 @@ func (s *Source) Name(p fault.Place) string {
 	if p.Line == 0 {
 		return p.Name()
 	}
+	if p.Program != nil && p.Program != any(s.Program) { // It made a tile or filled ACC.
+		return p.Name() + " of an earlier program"
+	}
 	at := s.Position(p.Line, 0)
 	name := fmt.Sprintf("line %d of the assembly", p.Line)
 	switch {

@@ -42,9 +42,11 @@ type Source struct {
 	functions map[string]string
 }
 
+// mostCalls is how many callers a string is followed back through.
+const mostCalls = 6
+
 // OfCall returns a source that knows only the call that the thread is making.
 func OfCall(thread *starlark.Thread) *Source {
-	const mostCalls = 6
 	calls := make([]syntax.Position, min(max(thread.CallStackDepth()-1, 0), mostCalls))
 	for i := range calls {
 		calls[i] = thread.CallFrame(i + 1).Pos

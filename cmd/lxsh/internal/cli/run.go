@@ -16,6 +16,7 @@ import (
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib"
 )
 
@@ -39,6 +40,7 @@ func runCommand() command {
 			flags.BoolVar(&r.inspect, "i", false, "open the REPL afterwards, or at the failure")
 			flags.Func("trace", "write what every block does to `FILE`, as JSON Lines", r.setTrace)
 			ignoreFlag(flags, &r.ignore, "run past these `RULES`, or kinds of rule, with commas between")
+			flags.BoolVar(&r.stats, "stats", false, "print statistics of all blocks to standard error, by source line or function")
 			return r.run
 		},
 	}
@@ -51,6 +53,7 @@ type runFlags struct {
 	program *isa.Program
 
 	inspect bool
+	stats   bool
 	trace   string
 	ignore  fault.Set
 }
@@ -65,9 +68,21 @@ func (r *runFlags) run(c *console.Console, args []string) error {
 			return err
 		}
 	}
-	return r.withTrace(c, func(observers []machine.Observer) error {
-		return r.runIn(c, starlib.New(starlib.Options{Output: c.Out, ErrOutput: c.Err, Args: args, Ignore: r.ignore, Observers: observers}))
+	options := starlib.Options{Output: c.Out, ErrOutput: c.Err, Args: args, Ignore: r.ignore}
+	if r.stats {
+		options.Stats = new(trace.Meter)
+	}
+	err := r.withTrace(c, func(observers []machine.Observer) error {
+		options.Observers = observers
+		return r.runIn(c, starlib.New(options))
 	})
+	// A run that failed has statistics too, unless it never got as far as a block.
+	if r.stats {
+		if total := options.Stats.Stats(); err == nil || total.Blocks() > 0 {
+			fmt.Fprintln(c.Err, total)
+		}
+	}
+	return err
 }
 
 // read reads a program, or a script from standard input. That happens before
