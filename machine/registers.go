@@ -77,9 +77,6 @@ func (r *Registers) Slot(reg isa.Reg) Slot {
 	return Slot{s.Written, s.Size, s.Released, s.ReleasedOn, s.IsHandle, Handle{s.Handle.Index, s.Handle.Open}}
 }
 
-// Flags returns the sticky float flags as the group sees them.
-func (r *Registers) Flags() floats.Flags { return r.group.Flags() }
-
 // Bridge returns copies of the open entries and the last done ones, oldest first.
 func (r *Registers) Bridge() []*BridgeEntry {
 	group, ok := r.group.(interface{ Bridge() []*bridge.Entry })

@@ -95,3 +95,36 @@ func TestATraceTellsTheDataOfEveryBlockWithoutABody(t *testing.T) {
 		s.lxsh("diff", "a", "b").want(1, "...", "")
 	}
 }
+
+func TestStatsOfAWholeRun(t *testing.T) {
+	s := newShell(t, map[string]string{"k.txt": listing, "k.star": "m.vpar('bstop', lb=128)\nmachine().vpar('bstop')\nfail('late')"})
+	s.lxsh("run", "-stats", "k.star").want(1, "", "k.star:1  2             66.7%  -            0      0\nk.star:2  1 ")
+	s.lxsh("run", "-stats", "-ignore", "global-access-in-vector-block", "k.txt").want(300%256, "", "\nbody        3 ")
+	s.lxsh("-c", "f = lambda n: m.vpar('v.addi lc0.uh, 1, ->vt.w', lb=n, stats=True).stats\ncompare(f(64), f(96))").want(0, `                      a    b     ratio
+instructions          2    4     2x
+lane_ops              64   96    1.5x
+utilization           1    0.75  0.75x
+vector_regs_peak      1    1     same
+vector_bytes_written  256  384   1.5x
+...`, "")
+}
+
+func TestCoverageOfBlocksWithoutABody(t *testing.T) {
+	s := newShell(t, map[string]string{"k_test.star": `def test_f():
+    m.call("""
+f:  FENTRY   [ra ~ ra], sp!, 16
+    FRET.STK [ra ~ ra], sp!, 16
+    MSET     [a0, a1, a2]""")
+    m.vpar("""
+    addi zero, 1, ->t
+    addi zero, 2, ->t""", pause=True).step().back()
+`})
+	s.lxsh("test", "-cover").want(0, `...
+  reached: VPAR FENTRY FRET.STK
+...
+kernel lines: 3 of 5
+  never ran:
+    k_test.star:5: MSET [a0, a1, a2]
+    k_test.star:8: addi zero, 2, ->t
+1 passed, 0 failed`, "")
+}

@@ -87,7 +87,7 @@ def test_programs():
         v.rdadd vt#1.uw, ->a2.d
     """, trace = True)
     assert.eq((len(move.trace), move.stats.global_read, move.stats.tile_written), (1, 64, 64))
-    assert.fails(lambda: move.writer(move.out, 0), "TLOAD has no groups")
+    assert.eq((move.writer(move.out, 0).group, move.writer(move.out, 0).instruction), (None, move.trace[0].instruction))
     assert.eq((scalar.trace[0].values, scalar.stats.utilization), (16, 0))
     assert.eq((sum.trace[1].values, sum.stats.utilization), (120, 0.25))
 

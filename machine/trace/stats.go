@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -167,19 +166,20 @@ var classNames = map[isa.Class]string{
 	isa.Load: "load", isa.Store: "store", isa.LoadBridge: "bridge", isa.StoreBridge: "bridge", isa.Atomic: "atomic",
 	isa.QueuePush: "fifo", isa.QueuePop: "fifo",
 	isa.Branch: "branch", isa.JumpRegister: "branch", isa.SetCondition: "branch", isa.SetTarget: "branch",
-	isa.SystemGet: "system", isa.SystemSet: "system", isa.BlockState: "system", isa.SystemCall: "system",
+	isa.SystemGet: "system", isa.SystemSet: "system", isa.BlockState: "system", isa.SystemCall: "system", isa.Breakpoint: "system",
 	isa.Stop: "stop",
 }
 
 // classOf sorts an instruction by the kind of hardware that it would need.
 func classOf(op *isa.Op) string {
-	operation := strings.TrimPrefix(op.Operation, "packed ")
+	// An operation may have a word such as "packed" or "scalar" before its name.
+	operation := op.Operation[strings.LastIndexByte(op.Operation, ' ')+1:]
 	startsWith := func(stems ...string) bool {
 		return slices.ContainsFunc(stems, func(stem string) bool { return strings.HasPrefix(operation, stem) })
 	}
 	switch {
 	case op.Class != isa.Compute:
-		return cmp.Or(classNames[op.Class], "other")
+		return classNames[op.Class]
 	case op.Conversion != nil:
 		return "convert"
 	case startsWith("div", "rem", "fdiv", "frecip", "fsqrt"):

@@ -104,11 +104,15 @@ func TestStats(t *testing.T) {
 		v.lh [to, lc0<<1], ->vt.d
 		v.addi vt#1.reuse.sd, 1, ->vt.b`
 	got := recorder.Of(must(m.Run(t.Context(), block(text, 100, alloc(m, make([]byte, 200)))))).Stats(nil)
-	got.ByInstruction = nil
+	got.ByLine = nil
+	// An access of 128 or 72 bytes touches two lines, but the one from byte 200
+	// touches three in group 0 and, from byte 328, two in group 1.
 	want := trace.Stats{
-		Count:  trace.Count{Instructions: 14, PerLane: 12, LaneOps: 600},
+		Count:  trace.Count{Instructions: 14, PerLane: 12, LaneOps: 600, Bytes: 1000, MemoryLines: 21},
 		Global: trace.Traffic{Read: 400}, Tile: trace.Traffic{Read: 200, Written: 400}, Bridged: 400,
-		VectorRegsPeak: 2, VectorBytesWritten: 900, BridgesPeak: 2,
+		VectorRegsPeak: 2, VectorBytesWritten: 900, BridgesPeak: 2, TileBytesPeak: 512,
+		ByKind: map[string]int{"MPAR": 1}, BySource: map[string]trace.Count{},
+		ByClass: map[string]int{"vector bridge": 8, "vector load": 2, "vector integer": 2, "scalar stop": 2},
 	}
 	if !reflect.DeepEqual(got, want) || got.Utilization() != 100.0/128 {
 		t.Errorf("got  %+v\nwant %+v", got, want)

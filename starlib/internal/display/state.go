@@ -25,7 +25,7 @@ func GroupState(source *positions.Source, g *machine.Group) string {
 	}
 	rows = append(rows, ggprRows(g)...)
 	// Almost any float code is inexact, so that flag alone is not worth a row.
-	if flags := regs.Flags(); flags&^floats.Inexact != 0 {
+	if flags, err := g.Flags(); err == nil && flags&^floats.Inexact != 0 {
 		rows = append(rows, []string{"flags", strings.Join(FlagNames(flags), ", ")})
 	}
 	for _, e := range regs.Bridge() {

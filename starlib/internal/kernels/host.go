@@ -22,3 +22,12 @@ func Unwrap(v starlark.Value) (*builder.Kernel, bool) {
 	}
 	return k.Kernel, true
 }
+
+// Code implements [objects.Kernel].
+func (k *kernel) Code() (objects.KernelCode, error) {
+	p, err := k.compile(builder.Target{})
+	if err != nil {
+		return objects.KernelCode{}, err
+	}
+	return code(p), nil
+}

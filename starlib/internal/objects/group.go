@@ -109,11 +109,8 @@ func (g group) label() string {
 }
 
 func (g group) flags() (starlark.Value, error) {
-	regs, err := g.view.Registers()
-	if err != nil {
-		return nil, err
-	}
-	return bind.FrozenList(display.FlagNames(regs.Flags()), str), nil
+	flags, err := g.view.Flags()
+	return bind.FrozenList(display.FlagNames(flags), str), err
 }
 
 func (g group) p() (starlark.Value, error) {

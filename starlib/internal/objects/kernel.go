@@ -24,6 +24,8 @@ type Kernel interface {
 	// code for it. It is called for every launch, and should return the same
 	// Program while nothing has changed, which saves decoding it again.
 	Prepare(*KernelCall) (KernelCode, error)
+	// Code returns the code for no call in particular, as the kernel prints.
+	Code() (KernelCode, error)
 }
 
 // KernelCall is what a call such as m.vpar(k, ...) gives a kernel.

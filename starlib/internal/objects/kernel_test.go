@@ -1,6 +1,7 @@
 package objects_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -23,6 +24,10 @@ type spiller struct {
 
 func (*spiller) String() string { return "spiller" }
 func (*spiller) Type() string   { return "kernel" }
+
+func (*spiller) Code() (objects.KernelCode, error) {
+	return objects.KernelCode{}, errors.ErrUnsupported
+}
 
 func (k *spiller) Prepare(call *objects.KernelCall) (code objects.KernelCode, err error) {
 	k.call = *call

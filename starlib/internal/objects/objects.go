@@ -30,7 +30,7 @@ func Globals(session *Session) []bind.Global {
 		asmGlobal(host),
 		readELFGlobal(host),
 		writeELFGlobal(host),
-		checkGlobal(),
+		checkGlobal(session),
 		compareGlobal(),
 		tableGlobal("mnemonics", "Lists the mnemonic of every instruction. `help` explains each.", `assert.true("v.add" in mnemonics())`,
 			isa.Ops, func(op *isa.Op) string { return op.Name }),

@@ -20,7 +20,7 @@ type stats struct {
 	*trace.Stats
 }
 
-var errNotCounted = errors.New("nothing was counted: run it with stats=True, or inside m.measure")
+var errNotCounted = errors.New("nothing was counted: run it with stats=True or trace=True, or inside m.measure")
 
 func (r Run) stats() (starlark.Value, error) {
 	if !r.counted || r.recorder == nil {

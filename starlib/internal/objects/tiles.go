@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/isa"
@@ -102,8 +103,8 @@ func (q tileQueues) push(c *bind.Call) (starlark.Value, error) {
 
 // tileOf copies an array into a new tile. Bytes that were unwritten stay so.
 func tileOf(a *arrays.Array) (*memory.Tile, error) {
-	storage := a.Storage()
-	if err := storage.Readable(); err != nil {
+	held := a.Storage()
+	if err := held.Readable(); err != nil {
 		return nil, err
 	}
 	var unwritten func(int) bool
@@ -111,10 +112,10 @@ func tileOf(a *arrays.Array) (*memory.Tile, error) {
 	if err != nil { // some of it is unwritten
 		size := a.DType().Size()
 		at := func(off int) int { return a.Offset(off/size) + off%size }
-		unwritten = func(off int) bool { return storage.Unwritten(at(off), 1) }
+		unwritten = func(off int) bool { return held.Unwritten(at(off), 1) }
 		data = make([]byte, a.Spec().Size())
 		for off := range data {
-			data[off] = storage.Bytes()[at(off)]
+			data[off] = held.Bytes()[at(off)]
 		}
 	}
 	t, err := memory.TileOf(data, unwritten)
@@ -251,7 +252,7 @@ func (t tile) String() string {
 // tileStorage implements [arrays.Storage].
 type tileStorage struct{ core *memory.Tile }
 
-func (s tileStorage) Bytes() []byte             { return s.core.Bytes() }
+func (s tileStorage) Bytes() []byte             { return (*storage.Tile)(s.core).Data() }
 func (tileStorage) Readable() error             { return nil }
 func (s tileStorage) Unwritten(off, n int) bool { return s.core.FirstUnwritten(off, n) >= 0 }
 
