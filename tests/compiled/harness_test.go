@@ -76,7 +76,7 @@ type outcome struct {
 }
 
 // run calls a program on a new machine, with some constants mapped first.
-func (s *setup) run(t *testing.T, p *isa.Program, constants []memory.Mapping) *outcome {
+func (s *setup) run(t testing.TB, p *isa.Program, constants []memory.Mapping) *outcome {
 	t.Helper()
 	m := machine.New(machine.Config{Ignore: fault.SetOf(s.ignore...)})
 	for _, mapping := range constants {
@@ -118,14 +118,14 @@ func (o *outcome) expectSame(t *testing.T, other *outcome) {
 	}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func assemble(t *testing.T, path string) *isa.Program {
+func assemble(t testing.TB, path string) *isa.Program {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	must(t, err)
@@ -142,7 +142,7 @@ func decode(t *testing.T, elfFile []byte) *isa.Program {
 }
 
 // constantsOf returns the data of an ELF file, which its listing lacks.
-func constantsOf(t *testing.T, path string) (constants []memory.Mapping) {
+func constantsOf(t testing.TB, path string) (constants []memory.Mapping) {
 	t.Helper()
 	file, err := elf.Open(path)
 	must(t, err)

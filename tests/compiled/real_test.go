@@ -206,7 +206,7 @@ func realTopK([]string) expectation {
 	}
 }
 
-func expectationOf(t *testing.T, name string) expectation {
+func expectationOf(t testing.TB, name string) expectation {
 	for pattern, expect := range families {
 		if parts := regexp.MustCompile(pattern).FindStringSubmatch(name); parts != nil {
 			return expect(parts[1:])
@@ -217,7 +217,7 @@ func expectationOf(t *testing.T, name string) expectation {
 }
 
 // listings returns the paths of the real programs' listings, or skips the test.
-func listings(t *testing.T) (paths []string) {
+func listings(t testing.TB) (paths []string) {
 	root := os.Getenv("LXSH_PROGRAMS")
 	if root == "" {
 		t.Skip("skipped, since LXSH_PROGRAMS does not name a copy of SuperNPUBench")
