@@ -1,5 +1,6 @@
 """Layouts and the matrix unit from a script, and gemm."""
 
+load("@lxsh//linalg.star", "transpose")
 load("@lxsh//matrix.star", "gemm")
 
 def numbers(height, width, dtype, seed = 1):
@@ -101,6 +102,7 @@ test_refused = cases(refused, case = {
     "maxima with fractals": (lambda: m.acccvt(layout = "NZ", maxima = True), "only with the layouts"),
     "a layout": (lambda: m.tload(m.mem.alloc(4), 1, 1, layout = "NX"), "unknown layout"),
     "fractals in memory": (lambda: m.tload(m.mem.alloc(4), 1, 1, layout = "NZ2ND"), "memory is ND"),
+    "fractals for a vector kernel": (lambda: transpose(m, m.tload(m.mem.alloc(SQUARE), 2, 2, layout = "NZ"), 2, 2), "has the layout NZ"),
     "gemm's shapes": (lambda: gemm(m, SQUARE, numbers(3, 2, f32)), "a row for each column"),
     "gemm's types": (lambda: gemm(m, SQUARE, numbers(2, 2, i8)), "both must be floats"),
     "gemm's bias": (lambda: gemm(m, SQUARE, SQUARE, bias = zeros(3, f32)), "bias has 3 elements"),
@@ -125,6 +127,10 @@ def test_gemm_has_the_bits_of_a_fused_loop_beyond_a_tile():
     want = m.mpar(k, lb = (width, height), args = [a, b], outputs = [f32[height * width]]).out
     assert.eq(gemm(m, a, b).view(u32), want.view(u32))
     assert.eq((a.freed, m.acc), (False, None))
+
+def test_gemm_takes_a_tile_of_any_layout():
+    a = numbers(3, 20, f32)
+    assert.eq(gemm(m, m.tload(m.mem.alloc(a), 3, 20, layout = "ZN"), a.transpose()).tolist(), product(a, a.transpose()))
 
 def test_gemm_of_integers_and_of_nothing():
     assert.eq(gemm(m, array([[100, 100]], i8), array([[2, -2], [1, 0]], i8), dtype = i8), [127, -128])

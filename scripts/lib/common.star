@@ -25,6 +25,10 @@ def check_tile(name, a, dtypes = (i32, f32)):
     check_array(name, a, dtypes)
     check_fits(name, len(a), a.dtype)
 
+    # A kernel reads a tile's bytes as they lie, not the matrix that a script sees.
+    if getattr(a, "layout", None) not in (None, "ND"):
+        fail("%s has the layout %s; want a row-major tile, or its copy()" % (name, a.layout))
+
 def check_counts(**counts):
     for name, n in counts.items():
         if type(n) != "int" or n < 0:
