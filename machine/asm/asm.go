@@ -97,7 +97,8 @@ func parseAlone[T any](text string, read func(*parser) T) (T, error) {
 	p := &parser{scanner: scanner{text: text}, symbols: &symbols{}}
 	p.checkCharacters()
 	value := read(p)
-	if p.expectEnd(); p.failed() {
+	p.expectEnd()
+	if p.failed() {
 		var none T
 		return none, errors.New(p.problem)
 	}

@@ -263,8 +263,10 @@ func (r *headerReader) flowTarget() {
 func (p parser) lacks(addr uint64) bool {
 	_, marked := p.marked[addr]
 	p.word()
-	if p.sees("<") && p.labels[labelFor(p.symbolName())] != nil {
-		return false
+	if p.sees("<") {
+		if name := labelFor(p.symbolName()); p.labels[name] != nil && !p.shared[name] {
+			return false
+		}
 	}
 	return !marked && p.atEnd()
 }

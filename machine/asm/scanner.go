@@ -146,7 +146,8 @@ func (s *scanner) list(closer string, item func()) {
 	if s.accept(closer) {
 		return
 	}
-	for item(); s.accept(",") || s.peekWord() != ""; {
+	item()
+	for s.accept(",") || s.peekWord() != "" {
 		item()
 	}
 	if !s.accept(closer) {

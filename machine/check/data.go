@@ -38,7 +38,7 @@ type dataResult struct {
 func (c *programChecker) runData(v *visit) (notes []*storage.Note) {
 	h, runs := c.checkHeader(v)
 	b := newDataBlock(v, h)
-	if v.Kind == isa.ACCCVT {
+	if v.Kind.Reaches(isa.EmptiesACC) {
 		emptied := legal.EmptiedAcc(b.place)
 		v.state.acc = &emptied
 	} else if v.Kind.Reaches(isa.FillsACC) {

@@ -46,8 +46,8 @@ const (
 	// is global memory, unless the instruction is Local. A FIFO counts.
 	Loads
 	Stores
-	// MayBeLocal means that the 64-bit forms take the suffix .local.
-	MayBeLocal
+	// mayBeLocal means that the 64-bit forms take the suffix .local.
+	mayBeLocal
 	ReadsSSR
 	WritesSSR
 	// Jumps means that the next instruction may be another than the following one.
@@ -71,10 +71,10 @@ var classes = [classCount]struct {
 	Reduce:       {"reduce", SpansLanes},
 	Shuffle:      {"shuffle", 0},
 	SetCondition: {"set condition", Pure},
-	Load:         {"load", Loads | MayBeLocal},
-	Store:        {"store", Stores | MayBeLocal},
-	LoadBridge:   {"load bridge", Loads | MayBeLocal | SpansLanes},
-	StoreBridge:  {"store bridge", Stores | MayBeLocal | SpansLanes},
+	Load:         {"load", Loads | mayBeLocal},
+	Store:        {"store", Stores | mayBeLocal},
+	LoadBridge:   {"load bridge", Loads | mayBeLocal | SpansLanes},
+	StoreBridge:  {"store bridge", Stores | mayBeLocal | SpansLanes},
 	Atomic:       {"atomic", Loads | Stores},
 	QueuePush:    {"queue push", Loads | Stores},
 	QueuePop:     {"queue pop", Loads | Stores},

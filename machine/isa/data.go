@@ -46,7 +46,7 @@ func ParseOrder(name string) (Order, bool) {
 	return Order(max(i, 0)), i >= 0
 }
 
-func (o Order) String() string { return orderNames[o] }
+func (o Order) String() string { return nameOf(o, orderNames[:]...) }
 
 // Fractal reports whether the order is made of fractals.
 func (o Order) Fractal() bool { return o != ND && o != DN }
@@ -85,7 +85,7 @@ const (
 	PadMin
 )
 
-func (p Pad) String() string { return [...]string{"Null", "Zero", "Max", "Min"}[p] }
+func (p Pad) String() string { return nameOf(p, "Null", "Zero", "Max", "Min") }
 
 // NeedsScale reports whether an operand of this type in an MX multiply comes
 // with a tile of scales.

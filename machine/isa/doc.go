@@ -1,13 +1,28 @@
 // Package isa describes the LinxISA instruction set and the programs made of it.
 //
-// One table holds every mnemonic. A row, an [Op], gives the operand shape, the
-// [Class] that executes it, a line of documentation and, for arithmetic, a pure
-// function of one element. The assembler, the printer, the engine, help and
-// coverage all read that table, so a new instruction is one row and one function.
+// It holds facts, and runs nothing. They stand in three tables:
 //
-// A [Program] is what the assembler makes of a text: headers, and the bodies
-// that they run. Every default is filled in and nothing changes afterwards, so
-// machines may share one.
+//   - A row of the instruction table, an [Op], gives a mnemonic's operands, the
+//     [Class] that executes it, the blocks that allow it, how its operands are
+//     checked, a line of documentation and, for arithmetic, a pure function of one
+//     element. The files table_*.go hold the rows, element*.go the functions, and
+//     encoding*.go the machine code.
+//   - A row of the table of block kinds, a [KindInfo], says which [Family] of
+//     executor runs a [BlockKind], what it may reach, and what its header may list.
+//   - An [ElementType] is a type that a header or a conversion can name.
+//
+// The assembler, the printer, the rules, the executors, the checker and help all
+// read these tables, so that none of them has a list of its own.
+//
+// A [Program] is what the assembler makes of a text: a [Header] for each block,
+// the bodies that they run, symbols and data. Every default is filled in.
+//
+// # Shared values
+//
+// Rows, element types and programs are shared by every machine in the process,
+// without locks. Their fields are exported to be read. A host must not write to
+// them, and should get its programs from packages asm and elffile only, since
+// nothing checks one that was put together by hand.
 package isa
 
 // Lanes is the number of vector lanes in a group.

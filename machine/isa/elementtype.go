@@ -161,8 +161,3 @@ func (t *ElementType) PadValue(p Pad) (bits uint64, ok bool) {
 	}
 	return bits, true
 }
-
-// indexFold returns the place of a name in a list, in any case, or -1.
-func indexFold(names []string, name string) int {
-	return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
-}

@@ -3,7 +3,6 @@ package isa
 import (
 	"fmt"
 	"strconv"
-	"strings"
 )
 
 // TileQueue is one of the four tile queues or, among a header's outputs, the stack.
@@ -18,17 +17,17 @@ const (
 	QueueS // not a queue: a private stack for each group
 )
 
-const tileQueueNames = "TUMNS"
+var tileQueueNames = []string{"T", "U", "M", "N", "S"}
 
 // TileQueueDepth is the number of tiles that a queue holds.
 const TileQueueDepth = 16
 
-func (q TileQueue) String() string { return tileQueueNames[q : q+1] }
+func (q TileQueue) String() string { return nameOf(q, tileQueueNames...) }
 
 // ParseTileQueue finds a queue, or the stack, by its letter in either case.
 func ParseTileQueue(name string) (TileQueue, bool) {
-	i := strings.Index(tileQueueNames, strings.ToUpper(name))
-	return TileQueue(max(i, 0)), len(name) == 1 && i >= 0
+	i := indexFold(tileQueueNames, name)
+	return TileQueue(max(i, 0)), i >= 0
 }
 
 // TileRef names a tile by its place in a queue: T#1 is the newest of T.
@@ -82,7 +81,7 @@ const (
 )
 
 func (f Flow) String() string {
-	return [...]string{"FALL", "DIRECT", "COND", "CALL", "IND", "ICALL", "RET"}[f]
+	return nameOf(f, "FALL", "DIRECT", "COND", "CALL", "IND", "ICALL", "RET")
 }
 
 // HasTarget reports whether the header names the block to go on at.

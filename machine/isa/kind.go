@@ -70,7 +70,7 @@ const (
 )
 
 func (f Family) String() string {
-	return [...]string{"none", "vector", "scalar", "tile move", "matrix", "frame", "empty"}[f]
+	return nameOf(f, "none", "vector", "scalar", "tile move", "matrix", "frame", "empty")
 }
 
 // Reach is a set of the parts of the machine that a block may touch, beside
@@ -81,11 +81,9 @@ type Reach uint8
 const (
 	ReadsMemory  Reach = 1 << iota // it may load from global memory
 	WritesMemory                   // it may store to global memory
-	UsesSSRs                       // it may read and write system registers
 	ReadsACC                       // it needs the accumulator to be full
 	FillsACC                       // it leaves a matrix in the accumulator
 	EmptiesACC                     // it leaves the accumulator empty
-	CallsSystem                    // it may make system calls
 )
 
 // Has reports whether r holds any of the parts.
@@ -132,9 +130,9 @@ var kinds = [kindCount]KindInfo{
 	MPAR: vectorKind("MPAR", true, allMemory, "As VPAR, and may reach global memory."),
 	MSEQ: vectorKind("MSEQ", false, allMemory, "As VSEQ, and may reach global memory."),
 
-	STD: scalarKind("STD", 0, "Computes with integers in GGPRs and memory, and may branch to another block."),
-	FP:  scalarKind("FP", 0, "As STD, and may compute with floats."),
-	SYS: scalarKind("SYS", CallsSystem, "As STD, and may make a system call, but never branches."),
+	STD: scalarKind("STD", "Computes with integers in GGPRs and memory, and may branch to another block."),
+	FP:  scalarKind("FP", "As STD, and may compute with floats."),
+	SYS: scalarKind("SYS", "As STD, and may make a system call, but never branches."),
 
 	TLOAD: {Name: "TLOAD", Family: MoveFamily, Unit: "TMA", Reach: ReadsMemory, Outputs: Count{1, MaxInputTiles}, Args: Count{1, 2},
 		Pitched: true, Pads: true, Doc: "Loads a matrix from memory into tiles."},
@@ -179,14 +177,14 @@ const allMemory = ReadsMemory | WritesMemory
 
 func vectorKind(name string, parallel bool, reach Reach, doc string) KindInfo {
 	return KindInfo{
-		Name: name, Doc: doc, Family: VectorFamily, Unit: name, Parallel: parallel, Reach: reach | UsesSSRs,
+		Name: name, Doc: doc, Family: VectorFamily, Unit: name, Parallel: parallel, Reach: reach,
 		Inputs: Count{0, MaxInputTiles}, Outputs: Count{0, MaxOutputTiles},
 		Args: Count{0, MaxInputGGPRs}, Results: Count{0, MaxOutputGGPRs},
 	}
 }
 
-func scalarKind(name string, reach Reach, doc string) KindInfo {
-	return KindInfo{Name: name, Doc: doc, Family: ScalarFamily, Unit: name, Reach: reach | allMemory | UsesSSRs}
+func scalarKind(name, doc string) KindInfo {
+	return KindInfo{Name: name, Doc: doc, Family: ScalarFamily, Unit: name, Reach: allMemory}
 }
 
 // multiplyKind returns the row of a multiply. The parts of its name say all

@@ -63,7 +63,7 @@ const (
 	Not
 )
 
-func (m Modifier) String() string { return [...]string{"", "neg", "not"}[m] }
+func (m Modifier) String() string { return nameOf(m, "", "neg", "not") }
 
 // Arg describes one operand.
 type Arg struct {
@@ -169,7 +169,7 @@ func (op *Op) Float() bool {
 
 // TakesLocal reports whether the mnemonic may end in .local.
 func (op *Op) TakesLocal() bool {
-	return op.Has(MayBeLocal) && op.Form.Bytes() == 8
+	return op.Has(mayBeLocal) && op.Form.Bytes() == 8
 }
 
 // Base describes the base register of the instruction's address.

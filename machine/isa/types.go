@@ -81,9 +81,9 @@ func (t Type) Unpacked() Type { return t & unpackedMask }
 
 func (t Type) String() string {
 	if t.Count() > 1 {
-		return typeNames[t.Unpacked()] + "x" + strconv.Itoa(t.Count())
+		return t.Unpacked().String() + "x" + strconv.Itoa(t.Count())
 	}
-	return typeNames[t]
+	return nameOf(t, typeNames[:]...)
 }
 
 // Size returns the type's width in bytes, which for a packed type is that of
@@ -175,7 +175,7 @@ func ParseRounding(name string) (Rounding, bool) {
 	return Rounding(max(i, 0)), i >= 0
 }
 
-func (r Rounding) String() string { return roundingNames[r] }
+func (r Rounding) String() string { return nameOf(r, roundingNames[:]...) }
 
 // Mode returns the way of rounding that r names. For RNone, which names none,
 // that is to nearest even.
