@@ -31,6 +31,8 @@ func readsAs(note *storage.Note, l storage.Layout) bool {
 func wrongLayout(kind isa.BlockKind, operand string, l storage.Layout, note *storage.Note) *fault.Exception {
 	x := fault.New(fault.TileLayout, "%s reads %s as %s, and the tile was laid out as %s, by %v", kind, operand, readingText(l), note.Layout, note.Origin)
 	switch {
+	case note.Order != l.Order && note.Origin == (fault.Place{}):
+		return x.WithHint("in a script, m.tload and m.acccvt make such a tile with layout=%q", l.Order)
 	case note.Order != l.Order && l.Order.Fractal():
 		return x.WithHint("load it with TLOAD.ND2%[1]s, or reorder it with TMOV %[2]s2%[1]s", l.Order, note.Order)
 	case note.Order != l.Order:
