@@ -11,7 +11,7 @@ import (
 // Wrap returns a kernel that Go code has built as a value for the scripts that
 // share running.
 func Wrap(k *builder.Kernel, running *bind.Running) starlark.Value {
-	return &kernel{Kernel: k, running: running, prepared: map[builder.Target]objects.KernelCode{}}
+	return &kernel{Kernel: k, running: running}
 }
 
 // Unwrap returns the kernel behind a script's value, if it is one.
@@ -25,7 +25,7 @@ func Unwrap(v starlark.Value) (*builder.Kernel, bool) {
 
 // Code implements [objects.Kernel].
 func (k *kernel) Code() (objects.KernelCode, error) {
-	p, err := k.compile(builder.Target{})
+	p, err := k.compile(defaultTarget)
 	if err != nil {
 		return objects.KernelCode{}, err
 	}

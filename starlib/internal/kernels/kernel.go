@@ -16,7 +16,6 @@ import (
 
 	"example.com/lxsh/starlib/builder"
 	"example.com/lxsh/starlib/internal/bind"
-	"example.com/lxsh/starlib/internal/objects"
 )
 
 // Globals returns the function that starts a kernel.
@@ -43,8 +42,7 @@ type kernel struct {
 	*builder.Kernel
 
 	// running stands in for the thread, which Starlark does not give to operators.
-	running  *bind.Running
-	prepared map[builder.Target]objects.KernelCode
+	running *bind.Running
 }
 
 var _ starlark.HasAttrs = (*kernel)(nil)
@@ -58,7 +56,7 @@ func newKernel(c *bind.Call) (starlark.Value, error) {
 	if err := c.Unpack("bridge?", &bridge); err != nil {
 		return nil, err
 	}
-	k := &kernel{running: bind.RunningOf(c.Thread), prepared: map[builder.Target]objects.KernelCode{}}
+	k := &kernel{running: bind.RunningOf(c.Thread)}
 	k.Kernel = builder.New(builder.Options{NoBridge: !bridge, Where: k.where})
 	return k, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/starlib/builder"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
@@ -25,10 +26,7 @@ func (k *kernel) Prepare(call *objects.KernelCall) (objects.KernelCode, error) {
 	if err != nil {
 		return objects.KernelCode{}, err
 	}
-	if k.prepared[target].Program != p.Program {
-		k.prepared[target] = code(p)
-	}
-	c := k.prepared[target]
+	c := code(p)
 	c.ResultTypes, c.FloatResults = s.ResultTypes, make([]dtype.Type, s.Results)
 	for i, t := range s.ReducedTypes {
 		if s.ResultTypes[i] == 0 && t.IsFloat() {
@@ -50,14 +48,10 @@ func pointsAtRegions(s builder.Signature, call *objects.KernelCall) bool {
 }
 
 func code(p *builder.Program) objects.KernelCode {
-	c := objects.KernelCode{Program: p.Program, Stack: p.Stack, Traps: map[int]string{}}
-	for i, origin := range p.Origins {
-		c.Positions = append(c.Positions, position(origin.Position))
-		if origin.Trap != "" {
-			c.Traps[i+1] = origin.Trap
-		}
-	}
-	return c
+	return objects.KernelCode{Program: p.Program, Stack: p.Stack, Cause: func(x *fault.Exception) (string, fault.ScriptLine, bool) {
+		origin, ok := p.Cause(x)
+		return origin.Trap, fault.ScriptLine(origin.Position), ok
+	}}
 }
 
 // fit checks a call against a kernel's parameters, and encodes its numbers.

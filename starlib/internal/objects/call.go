@@ -25,11 +25,10 @@ type blockCall struct {
 	args, results   ggprList
 	vs              count
 
-	block       machine.Block
-	inputTypes  []dtype.Type
-	resultTypes []dtype.Type   // See [KernelCode].
-	stack       int            // that a kernel added
-	traps       map[int]string // See [KernelCode].
+	block      machine.Block
+	inputTypes []dtype.Type
+	// kernel is zero unless the body is a built kernel.
+	kernel KernelCode
 }
 
 // readCall completes the call's block.

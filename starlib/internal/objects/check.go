@@ -63,7 +63,7 @@ func sourceToCheck(c *bind.Call, subject starlark.Value) (*positions.Source, err
 		} else if err != nil {
 			return nil, c.Errorf("%w", err)
 		}
-		return positions.OfKernel(c.Thread, code.Program, code.Positions), nil
+		return positions.OfKernel(c.Thread, code.Program), nil
 	case program, starlark.String:
 		return toSource(c, v, nil)
 	}

@@ -72,7 +72,7 @@ func (e exception) explain() bind.Explanation {
 	x.Calls = e.launch.callers(e.core.Run, x.Calls)
 	at := source.Position(x.Line, 0)
 	if x.Script.Line != 0 {
-		at = syntax.MakePosition(&x.Script.File, int32(x.Script.Line), 0)
+		at = positions.ScriptPosition(x.Script)
 	}
 	// The report starts with the position, and this adds what that leaves out.
 	switch {

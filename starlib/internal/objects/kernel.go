@@ -1,12 +1,12 @@
 package objects
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/syntax"
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
@@ -50,11 +50,9 @@ type KernelCode struct {
 	Program *isa.Program // one body
 	Stack   int          // the size of the stack to add to the outputs, or 0
 
-	// Positions holds, for each line of the program's source, the place in the
-	// script that made it. One that is not valid stands for the call.
-	Positions []syntax.Position
-	// Traps gives, for each line that is there only to fault, what went wrong.
-	Traps map[int]string
+	// Cause, if set, tells an exception that the kernel raised on purpose from
+	// any other. It returns what went wrong, and the line that is to blame.
+	Cause func(*fault.Exception) (reason string, at fault.ScriptLine, ok bool)
 
 	// ResultTypes holds the type of each result, or 0 if it has none. A typed
 	// result starts from a plain number and is read back as one.
@@ -84,7 +82,7 @@ func (m *Machine) prepareKernel(c *bind.Call, k Kernel, call *blockCall) (*posit
 	} else if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	call.args.values, call.stack = kc.Args, code.Stack
+	call.args.values, call.kernel = kc.Args, code
 	if code.Stack > 0 {
 		stack := machine.Output{Queue: isa.QueueS, Bytes: int64(code.Stack), Exact: true}
 		b.Outputs = slices.Insert(b.Outputs, min(1, len(b.Outputs)), stack)
@@ -92,14 +90,16 @@ func (m *Machine) prepareKernel(c *bind.Call, k Kernel, call *blockCall) (*posit
 	if err := call.encodeStarts(&code); err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	call.traps, call.resultTypes = code.Traps, code.ResultTypes
-	return positions.OfKernel(c.Thread, code.Program, code.Positions), nil
+	return positions.OfKernel(c.Thread, code.Program), nil
 }
 
 // nameTrap words an exception that a kernel raised on purpose as what it stands for.
 func (l *launch) nameTrap(x *fault.Exception) {
-	if reason, ok := l.traps[x.Line]; ok && x.Rule == fault.LocalStoreOutOfRange {
-		x.Message, x.HasAddress = reason, false
+	if l.kernel.Cause == nil {
+		return
+	}
+	if reason, at, ok := l.kernel.Cause(x); ok {
+		x.Message, x.HasAddress, x.Script = reason, false, cmp.Or(at, x.Script)
 		x.Hint = "the machine has no trap for this, so a built kernel stores outside its tiles instead"
 	}
 }
@@ -108,12 +108,12 @@ func (l *launch) nameTrap(x *fault.Exception) {
 // since the caller never asked for one.
 func (call *blockCall) blameStack(err error) {
 	x, ok := errors.AsType[*fault.Exception](err)
-	if !ok || call.stack == 0 {
+	if !ok || call.kernel.Stack == 0 {
 		return
 	}
-	groups := int64(machine.MaxStackBytes / call.stack)
+	groups := int64(machine.MaxStackBytes / call.kernel.Stack)
 	if x.Rule == fault.TileSize && call.block.Groups() > groups {
-		x.Message += fmt.Sprintf("; the kernel spills to a stack of %s for each group, which leaves it three outputs and %d groups", isa.SizeText(int64(call.stack)), groups)
+		x.Message += fmt.Sprintf("; the kernel spills to a stack of %s for each group, which leaves it three outputs and %d groups", isa.SizeText(int64(call.kernel.Stack)), groups)
 		x.Hint = "keep fewer values alive at once, or split the work over several blocks"
 	}
 }

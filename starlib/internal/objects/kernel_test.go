@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/syntax"
 
 	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/objects"
@@ -35,12 +35,11 @@ func (k *spiller) Prepare(call *objects.KernelCall) (code objects.KernelCode, er
 		return code, fmt.Errorf("the kernel takes 1 argument")
 	}
 	call.Args[0] = starlark.MakeInt(int(call.Args[0].(starlark.Float)))
-	file := "built.star"
-	for line := range int32(3) {
-		code.Positions = append(code.Positions, syntax.MakePosition(&file, 101+line, 9))
-	}
 	code.Stack = 4096
 	code.Program, err = asm.Assemble("", "l.swi ri0.sw, [ts, 0]\nl.lwi [ts, 0], ->t.w\nl.swi t#1.sw, [to, 0]")
+	for i := range code.Program.Bodies[0].Instructions {
+		code.Program.Bodies[0].Instructions[i].Script = isa.ScriptLine{File: "built.star", Line: 101 + i}
+	}
 	return code, err
 }
 

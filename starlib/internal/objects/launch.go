@@ -32,9 +32,8 @@ type launch struct {
 
 	// inputTypes belongs to a single block, whose copies of arrays have no type.
 	inputTypes []dtype.Type
-	// These two belong to a built kernel. See [KernelCode].
-	traps       map[int]string
-	resultTypes []dtype.Type
+	// kernel is zero unless that block runs a built kernel.
+	kernel KernelCode
 
 	debugger
 }
@@ -58,7 +57,7 @@ func blockMethod(kind isa.BlockKind) func(*Machine, *bind.Call) (starlark.Value,
 			return nil, c.Errorf("%w", err)
 		}
 		l := m.newLaunch(source).looking(look)
-		l.inputTypes, l.resultTypes, l.traps = call.inputTypes, call.resultTypes, call.traps
+		l.inputTypes, l.kernel = call.inputTypes, call.kernel
 		r, err := l.block(c, call.block, look.pause)
 		if err != nil {
 			call.blameStack(err)

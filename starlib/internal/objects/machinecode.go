@@ -175,7 +175,7 @@ func bodyUnder(c *bind.Call, code starlark.Value, h *isa.Header, call *KernelCal
 		stack := isa.TileOut{Queue: isa.QueueS, Size: isa.Value{Imm: int64(built.Stack)}}
 		h.Outputs = slices.Insert(h.Outputs, min(1, len(h.Outputs)), stack)
 	}
-	return positions.OfKernel(c.Thread, built.Program, built.Positions), nil
+	return positions.OfKernel(c.Thread, built.Program), nil
 }
 
 // header returns the header, and what a built kernel needs to know of it.

@@ -43,7 +43,7 @@ func (call *blockCall) encodeStarts(code *KernelCode) error {
 
 // result returns the number that the bits of output GGPR i stand for.
 func (l *launch) result(i int, bits uint64) starlark.Value {
-	if t := typeAt(l.resultTypes, i); t != 0 {
+	if t := typeAt(l.kernel.ResultTypes, i); t != 0 {
 		return arrays.Number(t, bits&t.Mask())
 	}
 	return unsigned(bits)

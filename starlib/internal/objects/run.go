@@ -145,7 +145,7 @@ func (r Run) outcome(block *machine.Run) []string {
 	}
 	for i, bits := range block.Results() {
 		text := display.Word(bits)
-		if typeAt(r.resultTypes, i) != 0 {
+		if typeAt(r.kernel.ResultTypes, i) != 0 {
 			text = r.result(i, bits).String()
 		}
 		rows = append(rows, []string{"  " + block.Block().Results[i].Reg.String(), text})

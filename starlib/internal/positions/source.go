@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
 )
@@ -23,8 +24,6 @@ type Source struct {
 
 	// file is the name of the file of assembly, if the program came from one.
 	file string
-	// builtAt holds the place that made each line of a built kernel.
-	builtAt []syntax.Position
 
 	// text is the assembly, if a script gave it as a string.
 	text string
@@ -65,11 +64,11 @@ func OfText(thread *starlark.Thread, text string) *Source {
 // OfFile returns the source of a file. The caller sets the Program.
 func OfFile(name string) *Source { return &Source{file: name} }
 
-// OfKernel returns the source of a built kernel, given the place in the script
-// that made each of its lines.
-func OfKernel(thread *starlark.Thread, program *isa.Program, builtAt []syntax.Position) *Source {
+// OfKernel returns the source of a built kernel, whose instructions know the
+// lines of the script that made them.
+func OfKernel(thread *starlark.Thread, program *isa.Program) *Source {
 	s := OfCall(thread)
-	s.Program, s.builtAt = program, builtAt
+	s.Program = program
 	return s
 }
 
@@ -104,24 +103,33 @@ func OfBlock(r *machine.Run) *Source {
 func (s *Source) Position(line, column int) syntax.Position {
 	switch {
 	case line < 1:
+		return syntax.Position{}
 	case s.file != "":
 		return syntax.MakePosition(&s.file, int32(line), int32(column))
-	case line <= len(s.builtAt):
-		at := s.builtAt[line-1]
-		at.Col = 0
-		return at
-	case s.text != "":
-		s.searchOnce.Do(func() { s.literal = findLiteral(s.text, s.calls, s.scripts) })
-		if s.literal != nil {
-			return s.literal.position(line, column)
-		}
+	case s.text == "":
+		return ScriptPosition(s.placeOf(line).Script)
 	}
-	return syntax.Position{}
+	s.searchOnce.Do(func() { s.literal = findLiteral(s.text, s.calls, s.scripts) })
+	if s.literal == nil {
+		return syntax.Position{}
+	}
+	return s.literal.position(line, column)
+}
+
+// ScriptPosition returns a script's line as a position, which is not valid if
+// the line is not known.
+func ScriptPosition(at fault.ScriptLine) syntax.Position {
+	if at.Line == 0 {
+		return syntax.Position{}
+	}
+	return syntax.MakePosition(&at.File, int32(at.Line), 0)
 }
 
 // Verbatim reports whether a person who goes to a line's position finds that
 // line of assembly there.
-func (s *Source) Verbatim(line int) bool { return s.builtAt == nil && s.Position(line, 0).IsValid() }
+func (s *Source) Verbatim(line int) bool {
+	return (s.file != "" || s.text != "") && s.Position(line, 0).IsValid()
+}
 
 // WrittenAt names the place in a file that a line of the assembly comes from,
 // or is empty.
