@@ -98,48 +98,81 @@ func numberOf(t *isa.ElementType) simd.Number {
 	return simd.Number{Format: t.Format, Bits: t.Bits, Signed: t.Signed}
 }
 
-// conversionLoop serves the conversions that involve a float, from one value in
-// each source.
+// conversionLoop serves the conversions that involve a float.
 func conversionLoop(in *isa.Instruction, env floats.Env) (elementLoop, int) {
-	if in.From == nil || in.From.Packed() || !in.Op.Float() {
+	if in.From == nil || !in.Op.Float() {
 		return nil, 0
 	}
-	converter := simd.NewConverter(numberOf(in.From), numberOf(in.To), env)
+	from, to := numberOf(in.From), numberOf(in.To)
+	converter, count := simd.NewConverter(from, to, env), in.From.Count
 	if !converter.Vectorized() {
 		return nil, 0
 	}
-	if len(in.Src) == 1 {
+	if !in.To.Packed() {
 		return func(work *loopScratch, dst, a, _, _ simd.Ptr, mask uint64, known floats.Flags) (floats.Flags, bool) {
 			return converter.Convert(dst, a, mask, known, &work.simd), true
 		}, in.To.Size()
 	}
-	return func(work *loopScratch, dst, a, b, _ simd.Ptr, mask uint64, known floats.Flags) (floats.Flags, bool) {
+	convert := func(work *loopScratch, dst, src simd.Ptr, mask uint64, known floats.Flags) (raised floats.Flags) {
+		for part := range count {
+			raised |= converter.Convert(partOf(dst, part, to.Size()), partOf(src, part, from.Size()), elementMask(mask, part, count), known, &work.simd)
+		}
+		return raised
+	}
+	return func(work *loopScratch, dst, a, b, _ simd.Ptr, mask uint64, known floats.Flags) (raised floats.Flags, ok bool) {
 		low, high := simd.Ptr(&work.sources[0]), simd.Ptr(&work.sources[1])
-		raised := converter.Convert(low, a, mask, known, &work.simd) | converter.Convert(high, b, mask, known, &work.simd)
-		simd.Pair(dst, low, high, in.To.Bits)
+		switch {
+		case len(in.Src) == 2:
+			raised = convert(work, low, a, mask, known) | convert(work, high, b, mask, known)
+			simd.Pair(dst, low, high, count*to.Bits)
+		case to.Bits == 4:
+			raised = convert(work, low, a, mask, known)
+			simd.PackNibbles(dst, low)
+		default:
+			raised = convert(work, dst, a, mask, known)
+		}
 		return raised, true
 	}, in.To.Size()
 }
 
-// widenedLoop does the fused arithmetic of 8-bit floats in fp32. If that is
-// exact, as it nearly always is, converting back is the only rounding.
+// widenedLoop does sums and products in a wider format. If they are exact
+// there, as they nearly always are, converting back is the only rounding. That
+// serves the fused arithmetic of 8-bit floats, and the directed rounding modes.
 func widenedLoop(in *isa.Instruction, env floats.Env) (elementLoop, int) {
-	loop, narrow := nearestLoop(in, floats.FP32), simd.Number{Format: in.Src[0].Type.Format(), Bits: 8}
-	if loop == nil || len(in.Src) != sourceCount || in.Src[0].Type.Size() != 1 || env.Mode != floats.NearestEven {
+	t := in.Src[0].Type
+	switch in.Op.Operation {
+	case "fadd", "fsub", "fmul", "fmadd", "fmsub":
+	case "fnmadd", "fnmsub":
+		if env.Mode == floats.Down || env.Mode == floats.Up {
+			return nil, 0 // The sign flips after rounding, which these two modes can tell.
+		}
+	default:
 		return nil, 0
 	}
-	single := simd.Number{Format: floats.FP32, Bits: 32}
-	widen, round := simd.NewConverter(narrow, single, floats.Env{}), simd.NewConverter(single, narrow, env)
-	if !widen.Vectorized() {
+	narrow, wide := simd.Number{Format: t.Format(), Bits: 8 * t.Size()}, simd.Number{Format: floats.FP32, Bits: 32}
+	if t == isa.FS {
+		wide = simd.Number{Format: floats.FP64, Bits: 64}
+	}
+	loop, widen, round := nearestLoop(in, wide.Format), simd.NewConverter(narrow, wide, floats.Env{}), simd.NewConverter(wide, narrow, env)
+	if t == isa.FD || !widen.Vectorized() {
 		return nil, 0
 	}
 	return func(work *loopScratch, dst, a, b, c simd.Ptr, mask uint64, known floats.Flags) (floats.Flags, bool) {
-		x, y, z, exact := simd.Ptr(&work.sources[0]), simd.Ptr(&work.sources[1]), simd.Ptr(&work.sources[2]), simd.Ptr(&work.result)
-		signalled := widen.Convert(x, a, mask, 0, &work.simd) | widen.Convert(y, b, mask, 0, &work.simd) | widen.Convert(z, c, mask, 0, &work.simd)
-		raised, ok := loop(exact, x, y, z, mask, 0)
-		if !ok || signalled|raised != 0 {
+		sources, exact := [sourceCount]simd.Ptr{a, b, c}, simd.Ptr(&work.result)
+		var signalled floats.Flags
+		for k := range in.Src {
+			signalled |= widen.Convert(simd.Ptr(&work.sources[k]), sources[k], mask, 0, &work.simd)
+			sources[k] = simd.Ptr(&work.sources[k])
+		}
+		raised, ok := loop(exact, sources[0], sources[1], sources[2], mask, 0)
+		// Rounding down, a sum that cancels is -0.
+		cancels := env.Mode == floats.Down && simd.Compare(simd.Equal, exact, simd.Ptr(&noLanes), wide.Size())&mask != 0
+		if !ok || signalled|raised != 0 || cancels {
 			return 0, false
 		}
 		return round.Convert(dst, exact, allLanes, known, &work.simd), true
-	}, 1
+	}, t.Size()
 }
+
+// noLanes is a register of zeros. Nothing writes it.
+var noLanes wideLanes

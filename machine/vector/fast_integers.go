@@ -34,7 +34,7 @@ func integerLoop(in *isa.Instruction, _ floats.Env) (elementLoop, int) {
 type wideLanes = [isa.Lanes]uint64
 
 // onWideLanes returns the loop that extends an instruction's sources to 64 bits
-// and has compute work on those.
+// and has compute work on those. It may overwrite a and b.
 func onWideLanes(in *isa.Instruction, compute func(dst, a, b *wideLanes)) (elementLoop, int) {
 	return func(work *loopScratch, dst, a, b, _ simd.Ptr, mask uint64, _ floats.Flags) (floats.Flags, bool) {
 		for k, o := range in.Src {
@@ -49,13 +49,14 @@ func onWideLanes(in *isa.Instruction, compute func(dst, a, b *wideLanes)) (eleme
 	}, in.Dest.Size
 }
 
-// saturatingLoop serves sums and integer conversions with sat, on sources of up
-// to 32 bits, whose exact result fits 64.
+// saturatingLoop serves sums and integer conversions with sat, where the exact
+// result fits a signed 64-bit number.
 func saturatingLoop(in *isa.Instruction, _ floats.Env) (elementLoop, int) {
 	unsaturated := *in
 	unsaturated.Sat = false
 	left, right := in.Src[0].Type, in.Src[len(in.Src)-1].Type
-	if !in.Sat || !hasNoOptions(&unsaturated) || max(left.Size(), right.Size(), in.Dest.Size) > 4 {
+	fits := max(left.Size(), right.Size()) < 8 || left == isa.SD && in.From != nil
+	if !in.Sat || !hasNoOptions(&unsaturated) || !fits {
 		return nil, 0
 	}
 	signed, factor := left.Signed(), int64(0)
@@ -69,27 +70,16 @@ func saturatingLoop(in *isa.Instruction, _ floats.Env) (elementLoop, int) {
 	default:
 		return nil, 0
 	}
-	lowest, highest := int64(0), int64(isa.Truncate(allLanes, in.Dest.Size))
+	largest := isa.Truncate(allLanes, in.Dest.Size)
+	lowest, highest := int64(0), int64(min(largest, math.MaxInt64))
 	if signed {
-		lowest, highest = -highest/2-1, highest/2
+		lowest, highest = -int64(largest/2)-1, int64(largest/2)
 	}
 	return onWideLanes(in, func(dst, a, b *wideLanes) {
 		for i := range dst {
 			dst[i] = uint64(max(lowest, min(int64(a[i])+factor*int64(b[i]), highest)))
 		}
 	})
-}
-
-// bitField is the N bits from bit M of a source, which wrap at its width.
-type bitField struct {
-	start, rest  uint   // These add up to the width.
-	length       uint64 // length is N.
-	source, ones uint64 // These mask the source's width, and N bits.
-}
-
-func (f bitField) of(v uint64) uint64 {
-	v &= f.source
-	return (v>>(f.start%64) | v<<(f.rest%64)) & f.ones
 }
 
 func bitFieldLoop(in *isa.Instruction, _ floats.Env) (elementLoop, int) {
@@ -99,42 +89,53 @@ func bitFieldLoop(in *isa.Instruction, _ floats.Env) (elementLoop, int) {
 	if in.Op.Check != isa.FieldInSource {
 		return nil, 0
 	}
-	size, start, length := in.Src[0].Type.Size(), uint(in.Imm[0]), uint64(in.Imm[1])
-	f := bitField{start: start, rest: uint(8*size) - start, length: length, source: isa.Truncate(allLanes, size), ones: allLanes >> (64 - length)}
-	inPlace, sign := (f.ones<<f.start|f.ones>>f.rest)&f.source, uint64(1)<<(length-1)
-	var compute func(dst, a, _ *wideLanes)
+	size, start, length := in.Src[0].Type.Size(), uint64(in.Imm[0]), uint64(in.Imm[1])
+	width, source, ones := uint64(8*size), isa.Truncate(allLanes, size), allLanes>>(64-length)
+	field := (ones<<start | ones>>(width-start)) & source
 	switch in.Op.Operation {
-	case "bxu":
-		compute = func(dst, a, _ *wideLanes) { eachLane(dst, a, func(v uint64) uint64 { return f.of(v) }) }
-	case "bxs":
-		compute = func(dst, a, _ *wideLanes) { eachLane(dst, a, func(v uint64) uint64 { return f.of(v) ^ sign - sign }) }
 	case "bic":
-		compute = func(dst, a, _ *wideLanes) { eachLane(dst, a, func(v uint64) uint64 { return v &^ inPlace }) }
+		return onWideLanes(in, func(dst, a, _ *wideLanes) {
+			eachLane(dst, a, field, func(v, field uint64) uint64 { return v &^ field })
+		})
 	case "bis":
-		compute = func(dst, a, _ *wideLanes) { eachLane(dst, a, func(v uint64) uint64 { return v | inPlace }) }
-	case "clz":
-		compute = func(dst, a, _ *wideLanes) {
-			eachLane(dst, a, func(v uint64) uint64 { return f.length - uint64(bits.Len64(f.of(v))) })
-		}
-	case "ctz":
-		compute = func(dst, a, _ *wideLanes) {
-			eachLane(dst, a, func(v uint64) uint64 { return uint64(bits.TrailingZeros64(f.of(v) | ^f.ones)) })
-		}
+		return onWideLanes(in, func(dst, a, _ *wideLanes) { eachLane(dst, a, field, func(v, field uint64) uint64 { return v | field }) })
 	case "bcnt":
-		compute = func(dst, a, _ *wideLanes) {
-			eachLane(dst, a, func(v uint64) uint64 { return uint64(bits.OnesCount64(v & inPlace)) })
-		}
-	default:
-		return nil, 0
+		return onWideLanes(in, func(dst, a, _ *wideLanes) {
+			eachLane(dst, a, field, func(v, field uint64) uint64 { return uint64(bits.OnesCount64(v & field)) })
+		})
 	}
-	return onWideLanes(in, compute)
+	// The others need the field in the low bits. Two shifts put it there, the
+	// first of which takes its top to bit 63.
+	wraps := start+length > width
+	up, down := broadcastWide(64-length-choose(wraps, 0, start)), broadcastWide(64-length)
+	lift, extract := simd.Int(simd.ShiftLeft, 8), simd.Int(choose(in.Op.Operation == "bxs", simd.ShiftRightSigned, simd.ShiftRight), 8)
+	return onWideLanes(in, func(dst, a, b *wideLanes) {
+		if wraps {
+			eachLane(a, a, source, func(v, source uint64) uint64 { return v&source>>(start%64) | v<<((width-start)%64) })
+		}
+		lift(simd.Ptr(b), simd.Ptr(a), up, nil)
+		extract(simd.Ptr(dst), simd.Ptr(b), down, nil)
+		switch in.Op.Operation {
+		case "clz":
+			eachLane(dst, dst, length, func(v, length uint64) uint64 { return length - uint64(bits.Len64(v)) })
+		case "ctz":
+			eachLane(dst, dst, ^ones, func(v, above uint64) uint64 { return uint64(bits.TrailingZeros64(v | above)) })
+		}
+	})
 }
 
-// eachLane sets each lane of dst to f of the lane of a. The compiler inlines it
-// and f with it, so each caller becomes one plain loop.
-func eachLane(dst, a *wideLanes, f func(uint64) uint64) {
+// broadcastWide returns a new register of 64-bit lanes that all hold v.
+func broadcastWide(v uint64) simd.Ptr {
+	lanes := simd.Ptr(new(wideLanes))
+	simd.Broadcast(lanes, v, 8)
+	return lanes
+}
+
+// eachLane sets each lane of dst to f of the lane of a and a constant. The
+// compiler inlines it and f with it, so each caller becomes one plain loop.
+func eachLane(dst, a *wideLanes, constant uint64, f func(v, constant uint64) uint64) {
 	for i := range dst {
-		dst[i] = f(a[i])
+		dst[i] = f(a[i], constant)
 	}
 }
 

@@ -242,7 +242,7 @@ func fastSelect(e *Engine, s *step) bool {
 
 func selectComparePath(s *step) {
 	in := s.in
-	if op, ok := bitTestOps[in.Op.Operation]; ok {
+	if op, ok := bitTestOps[in.Op.Operation]; ok && hasNoOptions(in) {
 		s.workSize, _ = commonType(s)
 		s.fast, s.intLoop = fastBitTest, simd.Int(op, s.workSize)
 		return

@@ -63,34 +63,18 @@ func selectLoop(s *step) fastPath {
 // oneElement returns the instruction that does to one element what in does to
 // each of count. For an instruction that is not packed, that is in itself.
 func oneElement(in *isa.Instruction) (one *isa.Instruction, count int) {
-	single := *in
-	switch {
-	case in.Packed():
-		single.Op, single.Src, single.Dest.Size = isa.Lookup(in.Op.Name), nil, 0
-		for _, o := range in.Src {
-			o.Type = o.Type.Unpacked()
-			single.Src, single.Dest.Size = append(single.Src, o), max(single.Dest.Size, o.Type.Size())
-		}
-		if !hasOneSize(&single) {
-			return in, 1
-		}
-		return &single, in.Src[0].Type.Count()
-	case in.From != nil && in.From.Packed() && in.From.Bits >= 8 && in.To.Bits >= 8 && len(in.Src) == 1:
-		single.From, single.To = unpacked(in.From), unpacked(in.To)
-		single.Src, single.Dest.Size = []isa.Operand{{Type: single.From.SourceType()}}, single.To.Size()
-		return &single, in.From.Count
+	if !in.Packed() {
+		return in, 1
 	}
-	return in, 1
-}
-
-// unpacked returns the type of one value of a type whose values fill whole bytes.
-func unpacked(t *isa.ElementType) *isa.ElementType {
-	for _, one := range isa.ElementTypes() {
-		if one.Count == 1 && one.Format == t.Format && one.Bits == t.Bits && one.Signed == t.Signed {
-			return one
-		}
+	one = &isa.Instruction{Op: isa.Lookup(in.Op.Name), Sat: in.Sat, Round: in.Round}
+	for _, o := range in.Src {
+		o.Type = o.Type.Unpacked()
+		one.Src, one.Dest.Size = append(one.Src, o), o.Type.Size()
 	}
-	return t
+	if !hasOneSize(one) {
+		return in, 1
+	}
+	return one, in.Src[0].Type.Count()
 }
 
 // hasOneSize reports whether all of an instruction's sources are as wide as its destination.
@@ -141,14 +125,13 @@ func fastLoop(e *Engine, s *step) bool {
 	dst := e.workBuffer(s, size)
 	var raised floats.Flags
 	for part := range plan.count {
-		flags, ok := loop(&e.loopScratch, unsafe.Add(dst, part*isa.Lanes*plan.resultSize), sources[0], sources[1], sources[2],
-			elementMask(p, part, plan.count), e.system.known)
+		flags, ok := loop(&e.loopScratch, partOf(dst, part, plan.resultSize), sources[0], sources[1], sources[2], elementMask(p, part, plan.count), e.system.known)
 		if !ok {
 			return fastElements(e, s)
 		}
 		raised |= flags
 		for k := 0; part+1 < plan.count && k < len(s.in.Src); k++ {
-			sources[k] = unsafe.Add(sources[k], isa.Lanes*int(s.src[k].size)/plan.count)
+			sources[k] = partOf(sources[k], 1, int(s.src[k].size)/plan.count)
 		}
 	}
 	if e.traps(raised) {
@@ -157,6 +140,11 @@ func fastLoop(e *Engine, s *step) bool {
 	e.setFlags(raised)
 	e.pushResized(s, dst, size, false, allLanes)
 	return true
+}
+
+// partOf returns some 64 elements of a register whose lanes hold several, each of size bytes.
+func partOf(register simd.Ptr, part, size int) simd.Ptr {
+	return unsafe.Add(register, part*isa.Lanes*size)
 }
 
 // elementMask returns which of the 64 elements in one part of a register are

@@ -28,3 +28,16 @@ func TestAnObservedGroupStartsWithTheFlagsFromBeforeTheBlock(t *testing.T) {
 		t.Errorf("saw %d groups and cstate %#x, want 2 and the invalid flag", seen, cstate)
 	}
 }
+
+func TestABitTestIntoTheMaskKeepsItsModifier(t *testing.T) {
+	p := must(asm.Assemble("", `
+	VPAR .k, <LB0:64>, ->[a0]
+.k:	addi    zero, 5, ->t
+	cmp.and t#1, t#1.not, ->p
+	v.rdadd lb0.uh, ->a0.d`))
+	m := machine.New(machine.Config{})
+	must(m.RunProgram(t.Context(), p))
+	if sum := m.Reg(firstArgument); sum != 0 {
+		t.Errorf("the sum is %d, but a value and its inverse share no bit, so no lane is on", sum)
+	}
+}

@@ -19,6 +19,9 @@ type vectorConverter struct {
 	from, to Number
 	double   bool // double says that the lanes are rounded from fp64, not from fp32.
 
+	// saturates says that a widening to fp64 must then replace the infinities.
+	saturates bool
+
 	// One of these is set, unless widening is all that the conversion takes.
 	float   *floatRounding
 	integer *integerRounding
@@ -47,14 +50,14 @@ func newVectorConverter(from, to Number, env floats.Env) *vectorConverter {
 		return nil
 	}
 	c := &vectorConverter{from: from, to: to, double: double}
-	// Saturation changes an infinity, so with it even a widening has to round.
+	// Saturation changes an infinity, so with it widening is not all.
 	exact := !env.Sat || from.Format == nil
 	switch {
 	case to.Format == nil:
 		c.double = double || to.Bits > 16
 		c.integer = newIntegerRounding(to, env.Mode, c.double)
-	case to.Format == floats.FP64 && exact:
-		c.double = true
+	case to.Format == floats.FP64:
+		c.double, c.saturates = true, !exact
 	case to.Format == floats.FP32 && single && exact:
 	case fractionBits[to.Format] != 0:
 		c.float = newFloatRounding(to.Format, env, c.double)
@@ -82,6 +85,9 @@ func (c *vectorConverter) convert(dst, src Ptr, known floats.Flags, scratch *Scr
 			Resize(dst, c.to.Size(), wide, c.to.Size(), false)
 			ok = !c.hasNaN(wide)
 		}
+		if c.saturates {
+			saturateDoubles(dst)
+		}
 		return 0, ok
 	}
 	wide, ok := c.widen(Ptr(&scratch.wide), src, scratch)
@@ -105,6 +111,15 @@ func (c *vectorConverter) convert(dst, src Ptr, known floats.Flags, scratch *Scr
 		truncate(dst, c.to.Size(), rounded, size)
 	}
 	return raised, ok
+}
+
+// saturateDoubles turns each infinity into the largest value, whose bits are one less.
+func saturateDoubles(register Ptr) {
+	const unsignedInfinity = 0x7FF << 53
+	doubles := view[uint64](register)
+	for i, v := range doubles {
+		doubles[i] = v - bit(v<<1 == unsignedInfinity)
+	}
 }
 
 func (c *vectorConverter) hasNaN(wide Ptr) bool {

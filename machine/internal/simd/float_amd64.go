@@ -32,6 +32,11 @@ func order(f *floats.Format, a, b Ptr) (equal, less uint64, ok bool) {
 			return orderFP16(a, b)
 		case floats.BF16:
 			return orderBF16(a, b)
+		case floats.E4M3, floats.E5M2:
+			var x, y [lanes]float32
+			widenToSingle(Ptr(&x), a, f)
+			widenToSingle(Ptr(&y), b, f)
+			return orderFP32(Ptr(&x), Ptr(&y))
 		}
 	}
 	return orderGo(f, a, b)

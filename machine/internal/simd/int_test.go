@@ -163,3 +163,9 @@ func TestPair(t *testing.T) {
 		dst.expect(t, "pair", func(i int) uint64 { return a.get(i)%(1<<bits) | b.get(i)<<bits })
 	}
 }
+
+func TestPackNibbles(t *testing.T) {
+	src, dst := randomInts(seeded(), 2), blank(1)
+	PackNibbles(dst.ptr(), src.ptr())
+	dst.expect(t, "nibbles", func(i int) uint64 { return src.get(i)%16 + src.get(i)/256%16*16 })
+}

@@ -56,6 +56,15 @@ func Pair(dst, a, b Ptr, bits int) {
 	interleave(dst, a, b, bits/8)
 }
 
+// PackNibbles sets each byte of dst to the low 4 bits of the two bytes in src's
+// lane, which has 16 bits.
+func PackNibbles(dst, src Ptr) {
+	d := view[uint8](dst)
+	for i, pair := range view[uint16](src) {
+		d[i] = uint8(pair&15 | pair>>8<<4)
+	}
+}
+
 // interleaveGo takes lanes of 1 or 2 bytes.
 func interleaveGo(dst, a, b Ptr, size int) {
 	if size == 1 {
