@@ -69,13 +69,17 @@ func (r *Run) end(status Status, err error) error {
 // detach takes from the executor what can still be looked at, and lets it go.
 func (r *Run) detach() {
 	record := &r.record
+	kept := !r.unseen || record.status != Committed || r.program.atEnd(&r.header.Control)
 	record.steps = r.executor.Steps()
 	if e, ok := r.executor.(*vectorExecutor); ok {
 		record.results = e.Results()
+		if kept {
+			record.regionsUsed = e.Memory().RegionsUsed()
+		}
 	}
 	if r.body != nil {
 		record.position, record.counts = r.body.position(), r.body.Counts()
-		if r.grid.Groups > 0 && (!r.unseen || record.status != Committed) {
+		if r.grid.Groups > 0 && kept {
 			record.registers = r.body.snapshot()
 		}
 	}

@@ -275,6 +275,7 @@ func (g *Group) change(apply func(bodyExecutor) error) error {
 		return err
 	}
 	r.m.changed()
+	r.debugger.registersEdited = true
 	r.remember(func() error { return apply(r.body) })
 	return nil
 }

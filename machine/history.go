@@ -13,6 +13,8 @@ import (
 type debugger struct {
 	// edits lists the host's changes during pauses, which a replay makes again.
 	edits []edit
+	// registersEdited says that one of them was to a register of the block.
+	registersEdited bool
 	// floor is the step of the host's last change. The run goes no further back.
 	floor     uint64
 	replaying bool

@@ -91,7 +91,7 @@ func (r *Run) launch(observers []Observer) error {
 	}
 	r.audience.gather(r, m.config.Observers, observers)
 	if x == nil {
-		r.header.Count = r.audience.count
+		r.header.Count, r.startSSRs = r.audience.count, m.state.SSRs
 		r.attach(executor)
 		executor.Start(&r.header)
 	}

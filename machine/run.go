@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"example.com/lxsh/machine/event"
+	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -47,6 +48,8 @@ type Run struct {
 	// The grid and the order are those of a block with a body.
 	grid  vector.Grid
 	order vector.Order
+	// startSSRs holds the system registers as the header found them, for replays.
+	startSSRs [isa.SSRCount]uint64
 
 	// executor holds the block from the time that its header has passed until
 	// it ends, and is nil otherwise. For a block with a body, body is the same
@@ -78,6 +81,11 @@ type record struct {
 	registers func() groupRegisters
 	// regionCount is how many regions had been allocated when the block ended.
 	regionCount int
+
+	// These serve questions afterwards: see replay.go. The index of stores is
+	// made for the first one.
+	regionsUsed []access.RegionUse
+	stores      *storeIndex
 }
 
 // shown notes that the host has the run, which may be nil, and returns it.

@@ -10,8 +10,8 @@ import (
 // layers lists packages from the top down. One may import only those after it;
 // a name ending in a slash stands for a tree, whose packages may import each other.
 var layers = []string{
-	"cmd/", "starlib", "starlib/internal/", "starlib/report", "starlib/builder", "starlib/dtype", "scripts",
-	"machine/check", "machine/cover", "machine/trace", "machine",
+	"cmd/", "starlib", "starlib/internal/", "starlib/report", "starlib/builder", "starlib/builder/internal/", "starlib/dtype", "scripts",
+	"machine/why", "machine/check", "machine/cover", "machine/trace", "machine",
 	"machine/internal/scalar", "machine/internal/frame", "machine/internal/matrix", "machine/internal/tilemove", "machine/internal/elements",
 	"machine/vector", "machine/internal/exec", "machine/event", "machine/elffile", "machine/asm", "machine/internal/encoding", "machine/internal/legal",
 	"machine/bridge", "machine/internal/access", "machine/memory", "internal/storage", "machine/isa", "machine/fault", "machine/internal/", "machine/floats", "internal/",

@@ -1,6 +1,9 @@
 package access
 
 import (
+	"cmp"
+	"slices"
+
 	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/memory"
@@ -269,18 +272,25 @@ func (v *View) changeLines(a *area, lines []lineBytes) {
 	}
 }
 
-// RegionsRead returns the regions that the block has loaded from, each with
-// the version that it had when the block first touched it.
-func (v *View) RegionsRead() map[*storage.Region]uint64 {
-	var read map[*storage.Region]uint64
+// RegionUse is what a block has had to do with a region.
+type RegionUse struct {
+	Region *storage.Region
+	// Size is the region's, which a freed region no longer knows.
+	Size int
+	// Loaded says that the block read from it, and did not only store.
+	Loaded bool
+	// startVersion is the region's version when the block first touched it.
+	startVersion uint64
+}
+
+// Stale reports whether bytes that the block read may have changed since.
+func (u RegionUse) Stale() bool { return u.Loaded && u.Region.Version() != u.startVersion }
+
+// RegionsUsed lists, by address, the regions that the block has touched.
+func (v *View) RegionsUsed() (uses []RegionUse) {
 	for r, a := range v.regions {
-		if !a.wasLoaded {
-			continue
-		}
-		if read == nil {
-			read = map[*storage.Region]uint64{}
-		}
-		read[r] = a.startVersion
+		uses = append(uses, RegionUse{r, len(a.data), a.wasLoaded, a.startVersion})
 	}
-	return read
+	slices.SortFunc(uses, func(a, b RegionUse) int { return cmp.Compare(a.Region.Addr(), b.Region.Addr()) })
+	return uses
 }

@@ -50,7 +50,7 @@ func (a *Array) Index(i int) starlark.Value {
 // Get implements a[i] and a[row, column], which are errors once the storage is
 // gone.
 func (a *Array) Get(index starlark.Value) (starlark.Value, bool, error) {
-	i, err := a.locate(index)
+	i, err := a.Locate(index)
 	if err != nil {
 		return nil, false, err
 	}
@@ -59,15 +59,15 @@ func (a *Array) Get(index starlark.Value) (starlark.Value, bool, error) {
 
 // SetKey implements a[i] = v and a[row, column] = v.
 func (a *Array) SetKey(index, v starlark.Value) error {
-	i, err := a.locate(index)
+	i, err := a.Locate(index)
 	if err != nil {
 		return err
 	}
 	return a.SetIndex(i, v)
 }
 
-// locate returns the flat position of the element that a script's index names.
-func (a *Array) locate(index starlark.Value) (int, error) {
+// Locate returns the flat position of the element that a script's index names.
+func (a *Array) Locate(index starlark.Value) (int, error) {
 	if err := a.storage.Readable(); err != nil {
 		return 0, err
 	}

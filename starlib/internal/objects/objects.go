@@ -58,6 +58,7 @@ func Types() []bind.TypeDoc {
 		runClass.Describe(), callClass.Describe(), headerClass.Describe(), {Doc: groupsDoc}, groupClass.Describe(), {Doc: lanesDoc}, laneClass.Describe(), entryClass.Describe(),
 		breakpointClass.Describe(), watchClass.Describe(), stopClass.Describe(),
 		{Doc: traceDoc}, eventClass.Describe(), touchClass.Describe(), statsClass.Describe(), measurementClass.Describe(),
+		{Doc: whyDoc}, whyStepClass.Describe(),
 		exceptionClass.Describe(), siteClass.Describe(),
 	}
 }

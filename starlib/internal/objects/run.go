@@ -90,7 +90,7 @@ var runClass = bind.Class[Run]{
 			x, ok := errors.AsType[*machine.Exception](r.core().Err())
 			return optional(exception{launch: r.launch, core: x}, ok)
 		}),
-	}, slices.Concat(debuggerMembers(), traceMembers())...),
+	}, slices.Concat(debuggerMembers(), []bind.Member[Run]{whyMember()}, traceMembers())...),
 }
 
 func (r Run) label() string {

@@ -48,15 +48,23 @@ func (l *launch) unpackElement(c *bind.Call) (machine.Span, error) {
 	if l.recorder == nil || l.recorder.Groups != nil {
 		return machine.Span{}, c.Errorf("it needs a trace of every group, from trace=True; why(array, index) needs none")
 	}
-	if _, _, err := a.Get(index); err != nil {
+	span, err := elementSpan(a.Array, index)
+	if err != nil {
 		return machine.Span{}, c.Errorf("%w", err)
 	}
-	i, _ := starlark.AsInt32(index) // Get has seen that it is in range.
-	i = (i + a.Len()) % a.Len()
+	return span, nil
+}
+
+// elementSpan returns the bytes of one element of a region or a tile.
+func elementSpan(a *arrays.Array, index starlark.Value) (machine.Span, error) {
+	i, err := a.Locate(index)
+	if err != nil {
+		return machine.Span{}, err
+	}
 	element, _ := arrays.From(a.Slice(i, i+1, 1))
 	spans, err := spansOf(element)
 	if err != nil {
-		return machine.Span{}, c.Errorf("%w", err)
+		return machine.Span{}, err
 	}
 	return spans[0], nil
 }
