@@ -24,7 +24,7 @@ r = m.vpar(p, lb=2, inputs=[arange(2, u32)], outputs=[u32[2]], pause=True, trace
 loop = []
 loop.append(struct(loop=loop))
 values = [
-    k, x, k.lc0, k.lc0.eq(0), built, p, p.body(), race, r.break_at(line=3), r.watch(r.out), r.cont().stop, r.group.bridge, loop,
+    k, x, k.lc0, k.lc0.eq(0), built, built.why(built.out, 0), p, p.body(), race, r.break_at(line=3), r.watch(r.out), r.cont().stop, r.group.bridge, loop,
     m.mem.alloc(8), m.fifo(1), check("addi t#1, 1, ->t"), f32[4], m.measure(lambda: 1), machine().call("BSTART.STD"), machine().run("BSTART.STD\naddi a0, 1, ->a0", pause=True),
 ]
 `
