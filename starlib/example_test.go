@@ -27,7 +27,7 @@ func ExampleBuiltins() {
 	thread := &starlark.Thread{Load: starlib.Loader(options)}
 	starlib.SetContext(thread, context.Background())
 	script := `load("data.star", "data"); total = sum(data)`
-	globals, err := starlark.ExecFileOptions(starlib.FileOptions(), thread, "host.star", script, starlib.Builtins(options))
+	globals, err := starlib.ExecFile(thread, "host.star", script, starlib.Builtins(options))
 	fmt.Println(globals["total"], err)
 	// Output: 6 <nil>
 }

@@ -61,7 +61,7 @@ func TestHelpAndVersion(t *testing.T) {
 	s.lxsh("help", "test").want(0, "usage: lxsh test [PATH...]\n...", "")
 	s.lxsh("test", "--help").want(0, "usage: lxsh test [PATH...]\n...", "")
 	s.lxsh("help", "store-to-input-tile").want(0, "store-to-input-tile\n...", "")
-	s.lxsh("help", "check").want(0, "usage: lxsh check FILE...\n...\nScripts have a check of their own: see lxsh -c 'help(\"check\")'", "")
+	s.lxsh("help", "check").want(0, "usage: lxsh check FILE...\n...\nScripts have their own check: see lxsh -c 'help(\"check\")'", "")
 	s.lxsh("help", "load").want(0, `load(module, "name", alias="name", ...)`+"\n...", "")
 	s.lxsh("help", "v.fmad").want(1, "", "did you mean v.fmadd?")
 	s.lxsh("help", "versoin").want(1, "", "did you mean version?")

@@ -28,12 +28,13 @@ import (
 func Globals(host *bind.Host) []bind.Global {
 	return []bind.Global{{
 		Doc: bind.Doc{
-			Name: "read_array", Params: "(path, dtype=None, decimal=None, empty=None)",
+			Name: "read_array", Params: "(path, dtype=None, decimal=None, empty=None, header=None)",
 			Text: "Reads an array from a `.npy`, `.csv` or `.bin` file, and keeps its dimensions in `.shape`. " +
 				"A `.csv` or `.bin` needs `dtype`; for a `.npy` it converts the values, or names the type of a `bf16` or 8-bit float file. " +
 				"A CSV file may have a title, a header row and `# ` comments, and commas, semicolons, tabs or spaces between values. " +
 				"`decimal` is `\".\"` or `\",\"`, for a file that leaves its decimal mark in doubt. " +
-				"An empty cell is an error, unless `empty` is `\"skip\"` to leave out its row, `\"nan\"` to read it as NaN, or a number to put in its place.",
+				"An empty cell is an error, unless `empty` is `\"skip\"` to leave out its row, `\"nan\"` to read it as NaN, or a number to put in its place. " +
+				"`header=True` takes the first row for the header even if it is numbers, and `header=False` settles that such a row is data.",
 			Example: "write_array(\"x.csv\", arange(6, i32).reshape(2, 3))\nx = read_array(\"x.csv\", f32)\nassert.eq((x.shape, x[5]), ((2, 3), 5.0))",
 		},
 		Call: func(c *bind.Call) (starlark.Value, error) { return callRead(host, c) },
@@ -79,6 +80,7 @@ type source struct {
 	dtype   dtype.Type // zero if not given
 	decimal string     // "" if not given
 	empty   emptyCells
+	header  starlark.Value // True, False, or nil if not given
 	// separator is what the file's extension says stands between cells, or 0.
 	separator rune
 }
@@ -110,8 +112,12 @@ func callRead(host *bind.Host, c *bind.Call) (starlark.Value, error) {
 	var name, decimal string
 	var t arrays.DType
 	var empty emptyCells
-	if err := c.Unpack("path", &name, "dtype??", &t, "decimal??", &decimal, "empty??", &empty); err != nil {
+	var header starlark.Value
+	if err := c.Unpack("path", &name, "dtype??", &t, "decimal??", &decimal, "empty??", &empty, "header??", &header); err != nil {
 		return nil, err
+	}
+	if header != nil && header != starlark.True && header != starlark.False {
+		return nil, c.Errorf("header is %s, want True or False", header)
 	}
 	if decimal != "" && decimal != "." && decimal != "," {
 		return nil, c.Errorf(`decimal is %q, want "." or ","`, decimal)
@@ -120,7 +126,7 @@ func callRead(host *bind.Host, c *bind.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
-	a, err := readFile(c.Context(), path, source{dtype: t.Elem, decimal: decimal, empty: empty})
+	a, err := readFile(c.Context(), path, source{dtype: t.Elem, decimal: decimal, empty: empty, header: header})
 	if err != nil {
 		return nil, fileError(c, name, err)
 	}

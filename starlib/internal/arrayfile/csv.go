@@ -143,6 +143,7 @@ func readCSV(ctx context.Context, src source) (*arrays.Array, error) {
 		return nil, err
 	}
 	t := table{dtype: src.dtype, decimal: decimalMark{mark: src.decimal, given: src.decimal != ""}, empty: src.empty}
+	t.above.stated = src.header
 	t.separator = cmp.Or(text.separator, src.separator)
 	t.stated = t.separator != 0
 	if !t.stated {
@@ -179,6 +180,9 @@ func (t *table) begin(first row, rest []byte, linesWithDigits int) error {
 	if first.width > t.columns { // Its empty cells are padding only if all rows have them.
 		widest := max(t.columns, len(t.above.header.cells), widestRow(rest, t.separator))
 		t.columns = min(first.width, widest)
+	}
+	if err := t.above.checkColumnNumbers(first, rest, t.separator); err != nil {
+		return err
 	}
 	if err := t.above.check(first, t.columns); err != nil {
 		return t.withCommaHint(err, len(t.above.header.cells)+t.columns)
@@ -300,7 +304,7 @@ func (t *table) element(cell string, at position) (uint64, error) {
 	case at.line == t.firstLine && t.above.header.line != 0:
 		hint = "; below the header, every cell must be one"
 	case at.line == t.firstLine:
-		hint = `; if this row is a header, start it with "# ", since it is partly numbers`
+		hint = "; if this row is a header, pass header=True, since it is partly numbers"
 	}
 	return 0, t.withSeparatorHint(at.errorf("%w%s", err, hint), cell)
 }

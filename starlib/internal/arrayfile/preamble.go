@@ -2,13 +2,18 @@ package arrayfile
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+
+	"go.starlark.net/starlark"
 )
 
 // preamble is what stands above the numbers of a CSV file: titles, a header,
 // comments and empty rows. Some of those may turn out to be the first rows of
 // the table, once its width is known.
 type preamble struct {
+	// stated is read_array's argument header: True, False or nil.
+	stated starlark.Value
 	// header is the last row of text.
 	header row
 	// empty holds the rows since then that have only empty cells, by their width.
@@ -25,7 +30,7 @@ func (p *preamble) take(r row) bool {
 		p.noteEmpty(r)
 	case strings.HasPrefix(r.cells[0], "#"):
 		p.noteComment(r)
-	case p.isHeading(r.cells):
+	case p.isHeading(r.cells), p.stated == starlark.True && p.header.line == 0:
 		r.cells = slices.Clone(r.cells)
 		p.header, p.empty = r, nil
 	default:
@@ -82,7 +87,7 @@ func (p *preamble) check(first row, columns int) error {
 	case h.line == 0:
 		return nil
 	case h.cells[0] == "" && first.cells[0] != "":
-		return position{h.line, 1}.errorf("the first column has no heading, like the row index that pandas adds: save with index=False, or give it a heading to read it as data")
+		return unnamedIndex(h)
 	case len(h.cells) <= columns && columns <= h.width:
 		return nil
 	}
@@ -92,6 +97,37 @@ func (p *preamble) check(first row, columns int) error {
 	}
 	at := position{first.line, min(columns, len(h.cells)) + 1}
 	return at.errorf("the row ends after column %d, and the header (line %d) after column %d%s", columns, h.line, len(h.cells), hint)
+}
+
+func unnamedIndex(header row) error {
+	return position{header.line, 1}.errorf("the first column has no heading, like the row index that pandas adds: save with index=False, or give it a heading to read it as data")
+}
+
+// checkColumnNumbers refuses a first row of numbers that looks like the header
+// which pandas gives unnamed columns: 0,1,2 above floats, or after the empty
+// heading of a row index. Rest is the text below it.
+func (p *preamble) checkColumnNumbers(first row, rest []byte, separator rune) error {
+	names, indexed := first.cells, first.cells[0] == ""
+	if indexed {
+		names = names[1:]
+	}
+	for i, name := range names {
+		if name != strconv.Itoa(i) {
+			return nil
+		}
+	}
+	second, err := newRowReader(rest, separator).next()
+	if p.stated != nil || p.header.line != 0 || err != nil || len(second.cells) < 2 {
+		return nil
+	}
+	isWhole := func(cell string) bool { return cell != "" && !strings.ContainsAny(cell, ".,e") }
+	switch {
+	case indexed:
+		return unnamedIndex(first)
+	case slices.ContainsFunc(second.cells, isWhole):
+		return nil
+	}
+	return position{first.line, 1}.errorf("the row counts from 0, like the header that pandas gives unnamed columns: pass header=True to skip it, or header=False to read it as data")
 }
 
 // missingRows returns the empty rows that are the table's first, as pandas

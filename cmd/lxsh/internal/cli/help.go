@@ -26,7 +26,7 @@ func help(c *console.Console, topics []string) (err error) {
 		if cmd, ok := findCommand(topics[0]); ok {
 			text = cmd.help()
 			if _, err := tooling.Help(cmd.name); err == nil {
-				text += fmt.Sprintf("\nScripts have a %s of their own: see lxsh -c 'help(%[1]q)'\n", cmd.name)
+				text += fmt.Sprintf("\nScripts have their own %s: see lxsh -c 'help(%[1]q)'\n", cmd.name)
 			}
 		} else if text, err = tooling.Help(topics[0], commandNames()...); err != nil {
 			return err
