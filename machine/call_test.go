@@ -59,6 +59,24 @@ mixed:  FENTRY [ra ~ s0], sp!, 64
         FRET.STK [ra ~ s0], sp!, 64
 .body:  v.rdadd lc0.uh, ->a2.d`
 
+// tiled loads a tile from its stack, adds 1 to each word and stores it, a0 times.
+const tiled = `
+tiled:  BSTART
+        lui    -2, ->t
+        add    sp, t#1, ->a1
+.loop:  TLOAD  <LB0:2048, S32>, [a1], ->T<8KB>
+        VPAR   .body, <LB0:2048>, T#1, ->U<8KB>
+        TSTORE <LB0:2048, S32>, U#1, [a1]
+        BSTART COND, .loop
+        subi   a0, 1, ->a0
+        setc.ne a0, zero
+        BSTART RET
+        lwi    [a1, 8188], ->a0
+        setc.tgt ra
+.body:  v.lw   [ta, lc0<<2], ->vt.w
+        v.addi vt#1.sw, 1, ->vt.w
+        v.sw   vt#1.sw, [to, lc0<<2]`
+
 func call(t testing.TB, m *machine.Machine, text string, args ...uint64) (*machine.ProgramRun, error) {
 	return m.Call(t.Context(), program(text), machine.CallOptions{Args: args})
 }
@@ -290,7 +308,7 @@ func BenchmarkCall(b *testing.B) {
 	for _, c := range []struct {
 		name, text string
 		args       []uint64
-	}{{"scalar", countdown, []uint64{100000}}, {"frames", fibonacci, []uint64{20}}, {"mixed", mixed, []uint64{10000, 8}}} {
+	}{{"scalar", countdown, []uint64{100000}}, {"frames", fibonacci, []uint64{20}}, {"mixed", mixed, []uint64{10000, 8}}, {"tiles", tiled, []uint64{5000}}} {
 		b.Run(c.name, func(b *testing.B) {
 			m, p, blocks := machine.New(machine.Config{}), program(c.text), 0
 			for b.Loop() {
