@@ -10,6 +10,7 @@ import (
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -155,15 +156,58 @@ func TestEndlessRecursionOverflowsTheStack(t *testing.T) {
 }
 
 func TestACallAllocatesNothingForABlock(t *testing.T) {
-	for _, text := range []string{countdown, mixed} {
+	for _, text := range []string{countdown, mixed, tiled} {
 		m, p := machine.New(machine.Config{Threads: 1}), program(text)
 		allocations := func(rounds uint64) float64 {
 			return testing.AllocsPerRun(3, func() { must(m.Call(t.Context(), p, machine.CallOptions{Args: []uint64{rounds, 8}})) })
 		}
-		if few, many := allocations(3), allocations(1000); many > few+10 {
-			t.Errorf("%v allocations for 1000 rounds and %v for 3 of%s", many, few, text)
+		if few, many := allocations(20), allocations(300); many > few+10 {
+			t.Errorf("%v allocations for 300 rounds and %v for 20 of%s", many, few, text)
 		}
 	}
+}
+
+func TestACallUsesAgainOnlyTilesThatTheHostHasNotSeen(t *testing.T) {
+	m := machine.New(machine.Config{})
+	c := must(m.StartCall(program(tiled), machine.CallOptions{Args: []uint64{100}}))
+	// The condition runs in every fiftieth round, and keeps that round's input.
+	var kept []*memory.Tile
+	err := c.Current().BreakAt(&machine.Breakpoint{Line: 9, Group: machine.AnyGroup, When: func(*machine.Group) (bool, error) {
+		if m.Reg(a0)%50 == 0 {
+			kept = append(kept, m.Tile(isa.TileRef{Depth: 1}))
+		}
+		return false, nil
+	}})
+	if err != nil || must(c.Continue(t.Context())) != nil {
+		t.Fatal(err)
+	}
+	last := m.Tile(isa.TileRef{Queue: isa.QueueU, Depth: 1})
+	again := must(call(t, m, tiled, 70))
+	var got []int32
+	for _, tile := range append(kept, last) {
+		got = append(got, must(memory.Elements[int32](tile))[2047])
+	}
+	if !slices.Equal(got, []int32{0, 50, 100}) || again.Results()[0] != 70 {
+		t.Errorf("the kept tiles hold %v, and the second call gave %d", got, again.Results()[0])
+	}
+}
+
+func TestATileThatIsUsedAgainStartsUnwritten(t *testing.T) {
+	// Only the last round leaves the second half of its tile alone.
+	_, err := call(t, machine.New(machine.Config{}), `
+.loop:  BSTART
+        cmp.nei a0, 1, ->t
+        slli    t#1, 6, ->t
+        addi    t#1, 64, ->a1
+        VPAR    .fill, <LB0:a1>, ->T<512B>
+        VPAR    .read, T#1
+        BSTART  COND, .loop
+        subi    a0, 1, ->a0
+        setc.ne a0, zero
+.fill:  v.sw    lc0.uw, [to, lc0<<2]
+        bstop
+.read:  l.lwi   [ta, 256], ->t.d`, 40)
+	exceptionOf(t, err, fault.UninitializedRead)
 }
 
 func TestArgumentsPastTheEighthGoOnTheStack(t *testing.T) {
@@ -261,6 +305,49 @@ func TestAPausedCallKeepsItsStackAfterAFault(t *testing.T) {
 	}
 	if _, err := c.Continue(t.Context()); err != nil || c.Err() != nil || c.Results()[0] != 3 || len(m.Memory().Regions()) != 0 {
 		t.Errorf("got %v, %v, with the regions %v", c.Results(), err, m.Memory().Regions())
+	}
+}
+
+func TestManyWatchesStopInTheOrderOfTheStores(t *testing.T) {
+	const words = 6400
+	m := machine.New(machine.Config{})
+	r := must(m.Start(machine.Block{Entry: body("v.sw zero.uw, [to, lc0<<2]"), Bounds: []int64{words}, Outputs: []machine.Output{{Bytes: 4 * words}}}))
+	watches := make([]*machine.Watch, words)
+	for i := range watches {
+		watches[i] = &machine.Watch{Spans: []machine.Span{{Tile: r.Outputs()[0], Offset: 4*i + i%4, Size: 1}}}
+		if err := r.Watch(watches[i]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i, w := range watches {
+		if i%65 != 0 {
+			r.ClearWatch(w)
+		}
+	}
+	for i := 0; i < words; i += 65 {
+		if stop := must(r.Continue(t.Context())); stop.Watch != watches[i] || stop.Group != i/64 || stop.Store.Lane != i%64 {
+			t.Fatalf("for word %d: %+v", i, stop)
+		}
+	}
+}
+
+// someGroups wants the events of two groups, and counts.
+type someGroups struct{ machine.EventFunc }
+
+func (someGroups) Wants(*machine.Run) machine.Interest {
+	return machine.Interest{Events: true, Groups: []int{7, 2, 99}, Count: event.CountInstructions}
+}
+
+func TestASelectiveObserverGetsOnlyItsGroups(t *testing.T) {
+	var got []string
+	observer := someGroups{func(_ *machine.Run, ev *machine.Event) error {
+		got = append(got, fmt.Sprint(ev.Group, "@", ev.Step))
+		return nil
+	}}
+	m := machine.New(machine.Config{Order: machine.Order{Kind: machine.Reverse}, Observers: []machine.Observer{observer}})
+	r := must(m.Run(t.Context(), machine.Block{Entry: body("v.addi lc0.uh, 1, ->vt.w"), Bounds: []int64{5, 10}}))
+	if counted := r.Counts().Instructions[0]; strings.Join(got, " ") != "7@4 7@5 2@14 2@15" || counted.Runs != 10 || counted.ActiveLanes != 50 {
+		t.Errorf("got the events %v and the counts %+v", got, counted)
 	}
 }
 

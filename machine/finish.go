@@ -26,6 +26,9 @@ func (r *Run) commitIfDone() error {
 		}
 	}
 	for i, o := range h.Outputs {
+		if r.unseen {
+			r.program.tiles.beforePush(&state.Tiles, o.Queue, h.OutputTiles[i])
+		}
 		if o.Queue != isa.QueueS {
 			state.Tiles.Push(o.Queue, h.OutputTiles[i])
 		}

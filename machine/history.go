@@ -93,7 +93,7 @@ func (r *Run) revive() {
 
 // changed notes a change from outside a block. No run steps back past one.
 func (m *Machine) changed() {
-	if r := m.active; r != nil {
+	if r := m.active.shown(); r != nil {
 		r.debugger.floor = r.Steps()
 	}
 	r := m.revivable

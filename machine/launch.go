@@ -175,10 +175,11 @@ func (r *Run) makeOutputs() {
 	h := &r.header
 	h.OutputTiles = h.OutputTiles[:0]
 	for i, o := range h.Outputs {
-		asked := Output{Bytes: o.Size}
-		if h.Source == nil {
-			asked = r.block.Outputs[i]
+		if r.program != nil {
+			h.OutputTiles = append(h.OutputTiles, r.program.tiles.take(int(o.Size)))
+			continue
 		}
+		asked := r.block.Outputs[i]
 		tile := storage.NewTile(int(o.Size), int(asked.Bytes))
 		tile.Tag = asked.Tag
 		h.OutputTiles = append(h.OutputTiles, tile)

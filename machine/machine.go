@@ -171,7 +171,10 @@ func (m *Machine) PushTile(q isa.TileQueue, t *memory.Tile) (*memory.Tile, error
 var errNoTile = errors.New("that is no tile: make one with memory.TileOf")
 
 // Tile returns the tile in a place of a queue, released or not, or nil.
-func (m *Machine) Tile(ref isa.TileRef) *memory.Tile { return (*memory.Tile)(m.state.Tiles.At(ref)) }
+func (m *Machine) Tile(ref isa.TileRef) *memory.Tile {
+	m.active.shown() // An output writer may ask in the middle of a call.
+	return (*memory.Tile)(m.state.Tiles.At(ref))
+}
 
 // FindTile returns the place of t, unless it is in none of the machine's queues.
 func (m *Machine) FindTile(t *memory.Tile) (isa.TileRef, bool) {

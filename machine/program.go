@@ -39,6 +39,7 @@ type ProgramRun struct {
 	// header that runs next.
 	control exec.Control
 	calls   callStack
+	tiles   tileRecycler
 	current *Run
 	// blocks counts those that have started, which maxBlocks limits.
 	blocks, maxBlocks int

@@ -88,10 +88,12 @@ type record struct {
 	stores      *storeIndex
 }
 
-// shown notes that the host has the run, which may be nil, and returns it.
+// shown notes that the host has the run, and with it the machine's tiles. It
+// returns the run, which may be nil.
 func (r *Run) shown() *Run {
-	if r != nil {
+	if r != nil && r.program != nil {
 		r.unseen = false
+		r.program.tiles = tileRecycler{}
 	}
 	return r
 }
