@@ -39,7 +39,7 @@ func TestAHostCannotWriteThroughBytes(t *testing.T) {
 	var g Global
 	region, _ := g.Alloc(Mapping{Data: []byte{1}})
 	tile, _ := TileOf([]byte{1}, nil)
-	region.Bytes()[0] = 2
+	region.Bytes()[0], tile.Bytes()[0] = 2, 2
 	if region.Bytes()[0] != 1 || tile.Bytes()[0] != 1 {
 		t.Error("the storage changed")
 	}

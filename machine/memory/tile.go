@@ -3,6 +3,7 @@ package memory
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/isa"
@@ -71,7 +72,7 @@ func (t *Tile) Note() Note { return *t.stored().Note() }
 
 // Bytes returns a copy of all the tile's bytes. Those that nothing wrote
 // are 0: see [Tile.FirstUnwritten].
-func (t *Tile) Bytes() []byte { return t.stored().Data() }
+func (t *Tile) Bytes() []byte { return slices.Clone(t.stored().Data()) }
 
 // Read copies the bytes from off on into dst, and returns how many there were.
 func (t *Tile) Read(off int, dst []byte) int { return readAt(t.stored().Data(), off, dst) }

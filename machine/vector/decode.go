@@ -94,6 +94,11 @@ type accessPlan struct {
 	addressing     access.Addressing
 }
 
+// allSources returns the step's sources, with those of its address.
+func (s *step) allSources() [sourceCount + 2]*source {
+	return [...]*source{&s.src[0], &s.src[1], &s.src[2], &s.base, &s.offset}
+}
+
 // Decode prepares a body to run under a signature.
 func Decode(body *isa.Body, sig legal.Signature) *Code {
 	c := &Code{sig: sig, body: body, steps: make([]step, len(body.Instructions)), parallel: sig.Kind.Parallel(), plain: fastpath.Off.Load()}

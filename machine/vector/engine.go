@@ -60,6 +60,8 @@ type Engine struct {
 	stopStep     uint64
 	stopPosition int
 
+	// countsOn says that each group's loop counters follow from the last one's.
+	countsOn bool
 	// printedThrough is the last step whose probes have printed.
 	printedThrough uint64
 	observation
@@ -106,6 +108,8 @@ type scratchSpace struct {
 func (e *Engine) Start(b *Block) {
 	code := b.Code
 	e.block, e.code, e.printedThrough = *b, code, 0
+	e.block.MaxSteps = min(b.MaxSteps, math.MaxInt64) // Adding it to steps then cannot wrap.
+	e.countsOn = b.Order.Kind == Forward && !b.Grid.DR
 	ignoresRaces := b.Ignore.Has(fault.WriteWriteRace) && b.Ignore.Has(fault.ReadWriteRace)
 	e.mem.Open(b.Global, &access.Block{
 		Binding:        memory.Binding{Tiles: b.Tiles, Stack: code.sig.Stack},
@@ -240,7 +244,7 @@ func (e *Engine) runUnobserved() *fault.Exception {
 				return x
 			}
 		}
-		e.occupancy.apply(&s.queues)
+		e.occupancy = e.occupancy.after(&s.queues)
 	}
 	return nil
 }
@@ -259,7 +263,7 @@ func (e *Engine) runStep(s *step) *fault.Exception {
 			return x
 		}
 	}
-	e.occupancy.apply(&s.queues)
+	e.occupancy = e.occupancy.after(&s.queues)
 	return nil
 }
 

@@ -145,7 +145,7 @@ func (e *Engine) writeResult(s *step, mask uint64) {
 
 // noteReads notes that s read its registers, as it does even with no lane active.
 func (e *Engine) noteReads(s *step) {
-	for _, o := range [...]*source{&s.src[0], &s.src[1], &s.src[2], &s.base, &s.offset} {
+	for _, o := range s.allSources() {
 		if o.perLane {
 			e.readRegister(o)
 		}

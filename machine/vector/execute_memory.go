@@ -37,10 +37,9 @@ func (e *Engine) laneTerm(s *step, lane int) uint64 {
 	return e.counter(0).lane(lane)
 }
 
-// onStack reports whether a local address points at or near the stack's slot.
+// onStack reports whether the stack's slot is the nearest to a local address.
 func onStack(addr uint64) bool {
-	slot, _, _ := memory.Locate(addr)
-	return slot == memory.StackSlot
+	return addr-memory.SlotBase(memory.StackSlot)+memory.SlotSpacing/2 < memory.SlotSpacing
 }
 
 // scalarAddress returns the sum of a base and an offset that are both scalar.

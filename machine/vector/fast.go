@@ -39,17 +39,23 @@ func (c *Code) selectFastPath(s *step) {
 	in := s.in
 	s.fn = in.Op.Fn
 	uniform := !c.sig.HasPerLaneSource(in)
+	if s.once && !uniform {
+		if !in.Contiguous && executorOf(in.Op.Class) != nil {
+			s.fast = fastAgreedSources
+		}
+		return
+	}
 	switch in.Op.Class {
 	case isa.Stop:
 		s.fast = fastStop
 	case isa.Branch:
-		if uniform && in.Target != isa.OutOfBody {
+		if in.Target != isa.OutOfBody {
 			s.fast = fastBranch
 		}
 	case isa.Compute, isa.Compare, isa.Move, isa.MaskSelect:
 		if !s.once {
 			selectLanesPath(s)
-		} else if uniform && in.Op.Class != isa.MaskSelect {
+		} else if in.Op.Class != isa.MaskSelect {
 			selectScalarPath(s)
 		}
 	case isa.Reduce:

@@ -40,16 +40,16 @@ func fastFloat(e *Engine, s *step) bool {
 	if s.followsFRM && !e.system.nearest {
 		return fastElements(e, s)
 	}
-	var b, c simd.Ptr
-	a := e.packed(&s.src[0], s.size, 0)
-	if s.sources > 1 {
-		b = e.packed(&s.src[1], s.size, 1)
-	}
-	if s.sources > 2 {
-		c = e.packed(&s.src[2], s.size, 2)
+	// This is packed written out, which spares the commonest instructions a call for each source.
+	var lanes [sourceCount]simd.Ptr
+	for k := range s.src[:s.sources] {
+		lanes[k] = e.asStored(&s.src[k], s.size)
+		if lanes[k] == nil {
+			lanes[k] = e.repack(&s.src[k], s.size, k)
+		}
 	}
 	dst := e.destination(s)
-	raised, ok := s.floatLoop(dst, a, b, c, e.P(), e.system.known)
+	raised, ok := s.floatLoop(dst, lanes[0], lanes[1], lanes[2], e.P(), e.system.known)
 	if !ok || e.traps(raised) {
 		return fastElements(e, s)
 	}

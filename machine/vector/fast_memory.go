@@ -14,12 +14,12 @@ import (
 func selectAccessPath(s *step, uniform bool) {
 	class, row := s.in.Op.Class, s.in.Contiguous
 	switch {
-	case s.once && uniform && class == isa.Load:
+	case s.once && class == isa.Load:
 		s.fast = fastScalarLoad
-	case s.once && uniform && class == isa.Store:
+	case s.once && class == isa.Store:
 		s.fast = fastScalarStore
 	case s.once:
-		// The executor sees that the lanes agree.
+		// An atomic in one lane is left to the executor.
 	case class == isa.Load && uniform:
 		s.fast = fastUniformLoad
 	case class == isa.Load:
@@ -47,7 +47,7 @@ func (e *Engine) describeAccess(s *step, mask uint64, a *memory.Access) {
 	case s.laneStride == 0:
 		e.describePerLaneAccess(s, a)
 	default:
-		start, sideBySide := e.rowAddress(s)
+		start, sideBySide := e.rowAddress(s, e.scalarAddress(s))
 		a.Base, a.Stride = start, s.laneStride
 		if !sideBySide {
 			e.listAddresses(s, mask, a)
@@ -183,12 +183,11 @@ func fastStore(e *Engine, s *step) bool {
 // storeOnce serves lanes that all store through one scalar address. If they
 // agree, that is one store by the group.
 func (e *Engine) storeOnce(a *memory.Access, lanes simd.Ptr) bool {
-	size := a.Size
-	v := memory.Get(laneBytes(lanes, size)[lowestLane(a.Mask)*size:], size)
-	if simd.Compare(simd.NotEqual, lanes, e.broadcast(v, size, 1), size)&a.Mask != 0 {
+	v, agree := e.commonValue(lanes, a.Size, a.Mask)
+	if !agree {
 		return false
 	}
-	return e.tryStoreValue(a.Space, a.Base, size, v)
+	return e.tryStoreValue(a.Space, a.Base, a.Size, v)
 }
 
 func (e *Engine) tryStoreValue(space memory.Space, addr uint64, size int, v uint64) bool {

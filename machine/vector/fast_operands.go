@@ -35,17 +35,22 @@ func (e *Engine) affine(o *source, mask uint64) (base, stride uint64, ok bool) {
 // only. They are valid until the next call with the same k, which is below
 // sourceCount, or until scratch register k is written.
 func (e *Engine) packed(o *source, size, k int) simd.Ptr {
-	if !o.perLane {
-		return e.broadcast(e.scalar(o), size, k)
-	}
-	r := e.readRegister(o)
-	switch {
-	case !r.affine && int(r.size) == size && r.size == o.size:
-		return r.lanes
-	case r.affine && r.stride == 0 && r.on == allLanes:
-		return e.broadcast(o.extend(r.base), size, k)
+	if lanes := e.asStored(o, size); lanes != nil {
+		return lanes
 	}
 	return e.repack(o, size, k)
+}
+
+// asStored is packed for a vector register whose bytes are already as wanted,
+// and gives nil for any other source. It is small enough to be inlined.
+func (g *Group) asStored(o *source, size int) simd.Ptr {
+	if int(o.vectorSize) != size {
+		return nil
+	}
+	queue := o.queue % counterQueue
+	r := &g.vectors[queue][(g.pushes[queue]-uint64(o.depth))%ringSize]
+	r.lastReadLine = o.line
+	return r.lanes
 }
 
 // broadcast is a register with one value in every lane.
@@ -66,14 +71,20 @@ func (e *Engine) broadcast(v uint64, size, k int) simd.Ptr {
 	return simd.Ptr(&b.lanes)
 }
 
-// repack is packed for a per-lane source whose bytes are not yet as wanted.
+// repack is packed for a source whose bytes are not yet as wanted.
 func (e *Engine) repack(o *source, size, k int) simd.Ptr {
+	if !o.perLane {
+		return e.broadcast(e.scalar(o), size, k)
+	}
+	r := e.readRegister(o)
+	if r.affine && r.stride == 0 && r.on == allLanes {
+		return e.broadcast(o.extend(r.base), size, k)
+	}
 	out := simd.Ptr(&e.scratch[k])
 	if base, stride, ok := e.affine(o, allLanes); ok {
 		simd.Iota(out, base, stride, size)
 		return out
 	}
-	r := e.register(o)
 	if r.lanes == nil {
 		r.lanes = simd.Ptr(&e.registerBytes[o.queue][e.ringIndex(o)])
 		simd.Iota(r.lanes, r.base, r.stride, int(r.size))

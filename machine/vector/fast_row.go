@@ -11,19 +11,18 @@ import (
 // hand anything else to fast_memory.go.
 
 // rowAddress returns the address of lane 0 of an access with a bare lc0 term,
-// and whether the other lanes follow it side by side.
-func (e *Engine) rowAddress(s *step) (addr uint64, sideBySide bool) {
-	addr = e.scalarAddress(s)
-	if s.mayReachStack && onStack(addr) {
-		return addr, true
+// given its scalar part, and whether the other lanes follow it side by side.
+func (g *Group) rowAddress(s *step, scalarPart uint64) (addr uint64, sideBySide bool) {
+	if s.mayReachStack && onStack(scalarPart) {
+		return scalarPart, true
 	}
-	lc0 := e.counter(0)
-	return addr + lc0.base*s.laneStride, lc0.affine
+	lc0 := &g.vectors[counterQueue][0]
+	return scalarPart + lc0.base*s.laneStride, lc0.affine
 }
 
 // fastRowLoad copies nothing from an input tile: the register points into it.
 func fastRowLoad(e *Engine, s *step) bool {
-	addr, sideBySide := e.rowAddress(s)
+	addr, sideBySide := e.rowAddress(s, e.scalarAddress(s))
 	if !sideBySide || e.P() != allLanes {
 		return fastLoad(e, s)
 	}
@@ -45,7 +44,7 @@ func fastRowLoad(e *Engine, s *step) bool {
 }
 
 func fastRowStore(e *Engine, s *step) bool {
-	addr, sideBySide := e.rowAddress(s)
+	addr, sideBySide := e.rowAddress(s, e.scalarAddress(s))
 	if !sideBySide || e.P() != allLanes || e.bridge.OpenCount() > 0 {
 		return fastStore(e, s)
 	}
@@ -59,7 +58,7 @@ func fastRowStore(e *Engine, s *step) bool {
 }
 
 func fastRowLoadBridge(e *Engine, s *step) bool {
-	addr, sideBySide := e.rowAddress(s)
+	addr, sideBySide := e.rowAddress(s, e.scalarAddress(s))
 	if !sideBySide || e.P() != allLanes {
 		return fastLoadBridge(e, s)
 	}
@@ -72,7 +71,7 @@ func fastRowLoadBridge(e *Engine, s *step) bool {
 }
 
 func fastRowStoreBridge(e *Engine, s *step) bool {
-	addr, sideBySide := e.rowAddress(s)
+	addr, sideBySide := e.rowAddress(s, e.scalarAddress(s))
 	entry, size := e.entryOf(s), s.accessSize
 	if !sideBySide || e.P() != allLanes || !isRow(&entry.Src, size) || !entry.Intact(allLanes) || e.bridge.OpenCount() > 1 {
 		return fastStoreBridge(e, s)

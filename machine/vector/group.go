@@ -62,21 +62,24 @@ func (g *Group) Slot(r isa.Reg) legal.Slot {
 	}
 	v := g.register(&source{queue: uint8(r.File - isa.VT), depth: r.Index})
 	s := legal.Slot{Written: true, Size: int(v.size)}
-	if g.occupancy.vectors>>shiftOf(r)&placeMask == 0 {
+	if g.occupancy.at(r) == 0 {
 		s.Released, s.ReleasedOn = true, int(v.lastReadLine)
 	}
 	return s
 }
 
 func (g *Group) scalarSlot(r isa.Reg) legal.Slot {
-	holds := g.occupancy.scalars >> shiftOf(r) & placeMask
-	s := legal.Slot{Written: holds != 0, Size: 8, IsHandle: holds&holdsHandle != 0}
-	if s.IsHandle {
-		index, pc := unpackHandle(g.scalars[slotOf(r)])
-		load := g.code.steps[pc].in
-		s.Handle = bridge.Handle{Index: index, Size: load.Op.Size, Line: load.Line, Open: holds&holdsOpen != 0}
+	holds, value := g.occupancy.at(r), g.scalars[slotOf(r)]
+	if holds == holdsNumber {
+		return legal.Slot{Written: true, Size: 8}
 	}
-	return s
+	if value == 0 { // The queues start as zeros, and no handle is 0.
+		return legal.Slot{Size: 8}
+	}
+	index, pc := unpackHandle(value)
+	load := g.code.steps[pc].in
+	handle := bridge.Handle{Index: index, Size: load.Op.Size, Line: load.Line, Open: holds == holdsOpenHandle}
+	return legal.Slot{Written: true, Size: 8, IsHandle: true, Handle: handle}
 }
 
 // PerLane reports whether a register has a value for each lane.

@@ -1,8 +1,6 @@
 package vector
 
 import (
-	"math"
-
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -25,48 +23,51 @@ func (e *Engine) endGroup(s *step) {
 		e.stopStep = 0
 	}
 	// In a sequential block the next group goes on with the same system registers.
-	if b := &e.block; e.code.parallel {
-		if awaited || e.system.written != 0 || e.code.usesSSRs || b.Pausable || e.event != nil {
-			e.system.reset(b.SSRs)
-		} else {
-			e.system.inherited = e.system.known != 0
+	if e.code.parallel {
+		if awaited || e.system.written != 0 || e.code.usesSSRs || e.block.Pausable || e.event != nil {
+			e.system.reset(e.block.SSRs)
 		}
+		e.system.inherited = e.system.known != 0
 	}
-	if b := &e.block; b.Order.Kind != Forward || b.Grid.DR {
+	if !e.countsOn {
 		e.startGroupAtPosition()
 		return
 	}
 	// Counting on spares most groups the divisions of startGroupAtPosition.
-	bounds := &e.block.Grid.Bounds
-	lc0, lc1, lc2 := int(e.counter(0).base)+isa.Lanes, int(e.scalars[slotLC+1]), int(e.scalars[slotLC+2])
-	if lc0 >= bounds[0] {
-		lc0, lc1 = 0, lc1+1
+	bounds, lc0 := &e.block.Grid.Bounds, e.counter(0)
+	first := int(lc0.base) + isa.Lanes
+	if first >= bounds[0] {
+		first = 0
+		e.scalars[slotLC+1]++
+		if e.scalars[slotLC+1] == uint64(bounds[1]) {
+			e.scalars[slotLC+1] = 0
+			e.scalars[slotLC+2]++
+		}
 	}
-	if lc1 == bounds[1] {
-		lc1, lc2 = 0, lc2+1
-	}
-	e.startGroup(e.position, min(isa.Lanes, bounds[0]-lc0), lc0, lc1, lc2)
+	e.startGroup(e.position, min(isa.Lanes, bounds[0]-first))
+	lc0.lanes, lc0.base, lc0.on = nil, uint64(first), e.exists
 }
 
 func (e *Engine) startGroupAtPosition() {
 	grid := &e.block.Grid
 	id := e.block.Order.Group(e.position, grid.Groups)
 	lc, lanes := grid.first(id)
-	e.startGroup(id, lanes, lc[0], lc[1], lc[2])
+	e.startGroup(id, lanes)
+	e.setCounter(0, lc[0], 1)
+	e.scalars[slotLC+1], e.scalars[slotLC+2] = uint64(lc[1]), uint64(lc[2])
 	if grid.DR {
 		e.setFlatCounters(lc)
 	}
 }
 
-// startGroup starts a group whose lane 0 has the given loop counters.
-func (e *Engine) startGroup(id, lanes, lc0, lc1, lc2 int) {
-	b, exists := &e.block, LaneMask(lanes)
-	e.id, e.lanes, e.exists, e.pc = id, lanes, exists, b.Entry
-	e.scalars[slotP], e.scalars[slotLC+1], e.scalars[slotLC+2] = exists, uint64(lc1), uint64(lc2)
-	e.setCounter(0, lc0, 1)
-	e.occupancy = occupancy{}
+// startGroup starts a group, but for its loop counters.
+func (e *Engine) startGroup(id, lanes int) {
+	exists := allLanes >> (uint(isa.Lanes-lanes) % isa.Lanes) // A group has at least one lane.
+	e.id, e.lanes, e.exists, e.scalars[slotP] = id, lanes, exists, exists
+	e.pc, e.occupancy = e.block.Entry, 0
 	clear(e.pushes[:counterQueue])
-	e.groupStart, e.stepLimit = e.steps, e.steps+min(b.MaxSteps, math.MaxInt64)
+	clear(e.scalars[slotT:slotP])
+	e.groupStart, e.stepLimit = e.steps, e.steps+e.block.MaxSteps
 	e.bridge.Reset()
 	e.mem.NextGroup()
 }

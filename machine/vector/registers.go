@@ -83,6 +83,8 @@ type source struct {
 	perLane            bool
 	slot, queue, depth uint8
 	size               uint8
+	// vectorSize is size for a source in a vector queue, and 0 for any other.
+	vectorSize uint8
 	// line is that of the instruction that reads the source.
 	line int32
 }
@@ -98,7 +100,7 @@ func decodeSource(sig *legal.Signature, r isa.Reg, t isa.Type, line int) source 
 	r = sig.Resolve(r)
 	switch {
 	case r.File.Vector():
-		o.queue, o.depth = uint8(r.File-isa.VT), r.Index
+		o.queue, o.depth, o.vectorSize = uint8(r.File-isa.VT), r.Index, o.size
 	case o.perLane:
 		o.queue, o.depth = counterQueue, ringSize-r.Index
 	default:
@@ -110,8 +112,10 @@ func decodeSource(sig *legal.Signature, r isa.Reg, t isa.Type, line int) source 
 // slotOf returns the place of a scalar register; for t or u alone, that of #1.
 func slotOf(r isa.Reg) uint8 {
 	switch r.File {
-	case isa.T, isa.U:
-		return uint8(shiftOf(r) / placeBits)
+	case isa.T:
+		return slotT + max(r.Index, 1) - 1
+	case isa.U:
+		return slotU + max(r.Index, 1) - 1
 	case isa.P:
 		return slotP
 	case isa.LB:
@@ -154,12 +158,12 @@ func (g *Group) value(o *source, lane int) uint64 {
 
 // destination returns the storage of the register that s is about to push.
 func (e *Engine) destination(s *step) simd.Ptr {
-	return simd.Ptr(&e.registerBytes[s.queue][e.pushes[s.queue%ringSize]%ringSize])
+	return simd.Ptr(&e.registerBytes[s.queue%counterQueue][e.pushes[s.queue%counterQueue]%ringSize])
 }
 
 func (g *Group) push(s *step) *vectorRegister {
-	n := &g.pushes[s.queue%ringSize]
-	r := &g.vectors[s.queue][*n%ringSize]
+	n := &g.pushes[s.queue%counterQueue]
+	r := &g.vectors[s.queue%counterQueue][*n%ringSize]
 	*n++
 	r.size = uint8(s.size)
 	return r
@@ -179,23 +183,23 @@ func (g *Group) pushAffine(s *step, base, stride, on uint64) {
 // writeScalar writes to the destination of an instruction on the scalar lane.
 func (g *Group) writeScalar(s *step, v uint64) {
 	v &= s.destMask
-	switch slot := s.slot % scalarSlots; {
-	case slot < slotP:
-		q := (*[isa.QueueDepth]uint64)(g.scalars[slot&slotU:]) // The slot is slotT or slotU.
-		q[3], q[2], q[1], q[0] = q[2], q[1], q[0], v
-	case slot == slotP:
-		g.scalars[slotP] = v & g.exists
-	default:
-		g.scalars[slot] = v
+	slot := s.slot % scalarSlots
+	if slot < slotP {
+		// The slot is slotT or slotU, and the older registers move up.
+		q := (*[isa.QueueDepth]uint64)(g.scalars[slot&slotU:])
+		q[3], q[2], q[1] = q[2], q[1], q[0]
+	} else if slot == slotP {
+		v &= g.exists
 	}
+	g.scalars[slot] = v
 }
 
-// A handle sits in its register as the entry's index above the load's place in
-// the body. No instruction can see those bits.
+// A handle sits in its register as 1 more than the entry's index, above the
+// load's index in the body, so it is never 0. No instruction can see those bits.
 const handleShift = 24
 
-func packHandle(index, pc int) uint64 { return uint64(index)<<handleShift | uint64(pc) }
+func packHandle(index, pc int) uint64 { return uint64(index+1)<<handleShift | uint64(pc) }
 
 func unpackHandle(v uint64) (index, pc int) {
-	return int(v >> handleShift), int(v & (1<<handleShift - 1))
+	return int(v>>handleShift) - 1, int(v & (1<<handleShift - 1))
 }

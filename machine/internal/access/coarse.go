@@ -38,6 +38,21 @@ func (a *area) claimRange(c clock, off, n int) bool {
 	return true
 }
 
+// claimLines is claimRange for whole lines, which most rows are.
+func (a *area) claimLines(c clock, off, n int) bool {
+	lines := a.written[uint(off)/lineSize:][:uint(n)/lineSize]
+	for _, written := range lines {
+		if written != 0 {
+			return false
+		}
+	}
+	for i := range lines {
+		lines[i] = ^uint64(0)
+	}
+	a.stored.addStripe(c, off, n, 0, 1)
+	return true
+}
+
 // claimLanes is claimRange for aligned lanes, which lie in one line each. It
 // also fails if two lanes have one offset.
 func (a *area) claimLanes(c clock, offsets []uint32, size int) bool {

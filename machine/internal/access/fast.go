@@ -30,12 +30,23 @@ func (v *View) TryRead(space memory.Space, addr uint64, n int) []byte {
 		if n > len(a.data)-off {
 			return nil
 		}
+		if a.onlyNeedsMark() {
+			a.shadows[Read].markRange(v.clock, off, n)
+			return a.data[off : off+n]
+		}
 		broken := v.judgeBytes(a, off, n, Read)
 		if !broken.Without(v.Ignore).Empty() {
 			return nil
 		}
 	}
 	return a.data[off : off+n]
+}
+
+// onlyNeedsMark reports whether a load can break no rule here, and need only
+// be marked in case a later group stores. That is so for the inputs of most
+// parallel memory blocks: regions that the block has so far only loaded from.
+func (a *area) onlyNeedsMark() bool {
+	return a.written == nil && !a.logsLoads && !a.shadows[Write].used && !a.shadows[Atomic].used
 }
 
 // Peek returns n bytes whose load was checked earlier, or nil if they do not
@@ -55,7 +66,12 @@ func (v *View) TryWrite(space memory.Space, addr uint64, n int) []byte {
 		return nil
 	}
 	if a.coarse {
-		claimed := a.claimRange(v.clock, off, n)
+		var claimed bool
+		if (off|n)%lineSize == 0 {
+			claimed = a.claimLines(v.clock, off, n)
+		} else {
+			claimed = a.claimRange(v.clock, off, n)
+		}
 		if claimed {
 			return a.data[off : off+n]
 		}

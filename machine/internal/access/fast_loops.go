@@ -85,18 +85,27 @@ func (in *located) store(register []byte, size int) {
 
 func gather[T element](in *located, register unsafe.Pointer) {
 	lanes, data := (*[isa.Lanes]T)(register), start(in.area.data)
+	if in.count == isa.Lanes {
+		for lane, off := range &in.offsets {
+			lanes[lane] = *(*T)(unsafe.Add(data, off))
+		}
+		return
+	}
 	for i, off := range in.offsets[:in.count] {
 		lanes[in.lanes[i]%isa.Lanes] = *(*T)(unsafe.Add(data, off))
 	}
 }
 
 func scatter[T element](in *located, register unsafe.Pointer) {
-	data := start(in.area.data)
+	lanes, data := (*[isa.Lanes]T)(register), start(in.area.data)
+	if in.count == isa.Lanes {
+		for lane, off := range &in.offsets {
+			*(*T)(unsafe.Add(data, off)) = lanes[lane]
+		}
+		return
+	}
 	for i, off := range in.offsets[:in.count] {
-		// A bridge's source may end at its last active lane, so it is no whole array.
-		var lane T
-		lane = *(*T)(unsafe.Add(register, uintptr(in.lanes[i])*unsafe.Sizeof(lane)))
-		*(*T)(unsafe.Add(data, off)) = lane
+		*(*T)(unsafe.Add(data, off)) = lanes[in.lanes[i]%isa.Lanes]
 	}
 }
 
@@ -176,13 +185,8 @@ func flipEvery(b storage.Bitmap, off, size, stride, count int) bool {
 	var set uint64
 	lane := uint64(1)<<(size%lineSize) - 1
 	from, step := uint(off), uint(stride)
-	if step%lineSize == 0 { // As down a column: the same bits in every line.
-		mask := lane << (from % lineSize)
-		for i := from / lineSize; count > 0; i, count = i+step/lineSize, count-1 {
-			old := b[i]
-			set, b[i] = set|old, old^mask
-		}
-		return set&mask != 0
+	if step%lineSize == 0 {
+		return flipColumn(b[from/lineSize:][:(count-1)*stride/lineSize+1], lane<<(from%lineSize), stride/lineSize)
 	}
 	for at := from; count > 0; at, count = at+step, count-1 {
 		line, mask := &b[at/lineSize], lane<<(at%lineSize)
@@ -190,4 +194,25 @@ func flipEvery(b storage.Bitmap, off, size, stride, count int) bool {
 		set, *line = set|old&mask, old^mask
 	}
 	return set != 0
+}
+
+// flipColumn is flipEvery for lanes that have the same bits in every line, as
+// down a column. It flips them in every step'th word from the first.
+//
+//go:noinline
+func flipColumn(b storage.Bitmap, mask uint64, step int) bool {
+	var set uint64
+	word := func(i int) *uint64 { return (*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), 8*i)) }
+	i := 0
+	for ; i+step < len(b); i += 2 * step {
+		first, second := word(i), word(i+step)
+		set |= *first | *second
+		*first ^= mask
+		*second ^= mask
+	}
+	if i < len(b) {
+		set |= b[i]
+		b[i] ^= mask
+	}
+	return set&mask != 0
 }

@@ -1,6 +1,9 @@
 package access
 
-import "example.com/lxsh/machine/memory"
+import (
+	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/machine/memory"
+)
 
 // clock tells the running group's marks from older ones. Each group gets a
 // higher stamp than all before it, in this block or an earlier one, so neither
@@ -112,6 +115,21 @@ func (s *shadow) mark(c clock, lines []lineBytes) bool {
 		clash |= l.earlier & access.bytes
 	}
 	return clash != 0
+}
+
+// markRange is mark for n bytes from off, when the answer is not needed.
+func (s *shadow) markRange(c clock, off, n int) {
+	s.used = true
+	for end := off + n; off < end; {
+		page := s.pageFor(c, off)
+		for pageEnd := min(end, off|(pageSize-1)+1); off < pageEnd; {
+			bytes, next := storage.LineBits(off, end)
+			l := page.at(off)
+			l.refresh(c)
+			l.latest |= bytes
+			off = next
+		}
+	}
 }
 
 // markedEarlier reports whether an earlier group marked any of some bytes.
