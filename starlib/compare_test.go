@@ -18,6 +18,9 @@ func TestPlainComparisonsAgreeWithStarlark(t *testing.T) {
 		for _, x := range values {
 			for _, y := range values {
 				script := fmt.Sprintf("x, y = %s, %s\nanswer = x %s y", x, y, op)
+				if len(x)%2 == 1 { // A literal on the right takes another path.
+					script = fmt.Sprintf("answer = (%s) %s %s", x, op, y)
+				}
 				want, wantErr := starlark.ExecFileOptions(FileOptions(), &starlark.Thread{}, "a.star", script, nil)
 				got, err := ExecFile(&starlark.Thread{}, "a.star", script, nil)
 				if got["answer"] != want["answer"] || fmt.Sprint(err) != fmt.Sprint(wantErr) {

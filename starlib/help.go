@@ -37,7 +37,8 @@ func helpGlobal(o *Options) bind.Global {
 		if err != nil {
 			return nil, c.Errorf("%w", err)
 		}
-		if text = strings.TrimSuffix(text, "\n"); c.Thread.Print != nil {
+		text = strings.TrimSuffix(text, "\n")
+		if c.Thread.Print != nil {
 			c.Thread.Print(c.Thread, text)
 		} else {
 			fmt.Fprintln(os.Stderr, text) // as Starlark's own print does

@@ -130,7 +130,8 @@ func (t Type) wholeFromDecimal(text string, near float64) (uint64, bool) {
 	if exponent := strings.IndexAny(text, "eE"); exponent >= 0 {
 		digits = text[:exponent]
 	}
-	switch digits = strings.Trim(digits, "+-.0"); {
+	digits = strings.Trim(digits, "+-.0")
+	switch {
 	case near == 0: // decided without expanding an exponent like e-999999
 		return 0, digits == ""
 	case len(digits) <= 15 && math.Abs(near) < 1e15: // no two such decimals share a float64

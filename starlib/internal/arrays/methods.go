@@ -13,7 +13,7 @@ var arrayClass = bind.Class[*Array]{
 		Text: "A row of numbers of one type. Index it, slice it, assign to its elements and loop over it like a list; a slice shares the array's bytes. " +
 			"`a[i]` is flat, in row-major order, whatever the shape, and `a[row, column]` follows the shape. " +
 			"`+ - * /`, and for integers `// % & | ^ << >> ~`, work element by element in the array's type, as in a kernel: floats round to nearest even, and integers wrap. " +
-			"The other operand is a number, or an array of the same type and shape. `==` compares exact values with a list or another array. " +
+			"The other operand is a number, or an array of the same type and shape. The result is a new array, also for `+=`; `a.set(a + 1)` changes `a` in place. `==` compares exact values with a list or another array. " +
 			"Regions and tiles are arrays too; an element of a tile that nothing wrote reads as `None`.",
 		Example: "a = arange(6, u32)\na[::2][1] = 9\nassert.eq(a, [0, 1, 9, 3, 4, 5])\nassert.eq((2 * a + 1).reshape(2, 3)[1, 0], 7)",
 	},

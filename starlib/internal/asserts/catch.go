@@ -28,8 +28,8 @@ func try(c *bind.Call, fn starlark.Callable) (caught, err error) {
 type function struct{ starlark.Callable }
 
 func (f *function) Unpack(v starlark.Value) error {
-	var ok bool
-	if f.Callable, ok = v.(starlark.Callable); !ok {
+	f.Callable, _ = v.(starlark.Callable)
+	if f.Callable == nil {
 		return fmt.Errorf("got %s, want a function to call: put lambda: before the expression", v.Type())
 	}
 	// Else the error of calling it wrongly would pass for the one expected.
@@ -77,7 +77,8 @@ func (*module) fails(c *bind.Call) (starlark.Value, error) {
 	if text != "" {
 		wanted = fmt.Sprintf("an error that contains %q", text)
 	}
-	switch caught, err := try(c, fn.Callable); {
+	caught, err := try(c, fn.Callable)
+	switch {
 	case err != nil:
 		return nil, err
 	case caught == nil:

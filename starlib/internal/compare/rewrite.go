@@ -9,7 +9,9 @@
 // where <==> is a variable whose name no script can spell. Indexing it pairs
 // the operator with x, and ^ on that pair compares. Starlark lets a value
 // define both operations, they keep the order of evaluation, and they cost far
-// less than a call.
+// less than a call. The commonest kind, a comparison with a number as in x < 5,
+// needs only one: it becomes <<>5 ^ x, where the file's first statements have
+// paired the operator with the 5.
 package compare
 
 import (
@@ -61,31 +63,43 @@ func Declare(predeclared starlark.StringDict) {
 // Rewrite routes the file's comparisons through this package. The file must be
 // resolved again afterwards.
 func Rewrite(file *syntax.File) {
-	var used []*operator
+	variables := preamble{defined: map[string]bool{}}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		e, ok := node.(*syntax.BinaryExpr)
 		if !ok {
 			return true
 		}
-		if op := operatorFor(e); op != nil {
-			name := &syntax.Ident{NamePos: syntax.Start(e.X), Name: op.name}
-			e.X = &syntax.IndexExpr{X: name, Lbrack: e.OpPos, Y: e.X, Rbrack: e.OpPos}
-			e.Op = syntax.CIRCUMFLEX
-			if !slices.Contains(used, op) {
-				used = append(used, op)
-			}
+		op := operatorFor(e)
+		if op == nil {
+			return true
 		}
+		start := syntax.Start(e.X)
+		var value syntax.Expr = &syntax.Ident{NamePos: start, Name: op.name + predeclaredSuffix}
+		if number, ok := e.Y.(*syntax.Literal); ok && op.token != syntax.IN && op.token != syntax.NOT_IN {
+			value = &syntax.BinaryExpr{X: value, OpPos: start, Op: syntax.CIRCUMFLEX, Y: number}
+			e.X, e.Y = variables.define(op.name+number.Raw, value, start), e.X
+		} else {
+			e.X = &syntax.IndexExpr{X: variables.define(op.name, value, start), Lbrack: e.OpPos, Y: e.X, Rbrack: e.OpPos}
+		}
+		e.Op = syntax.CIRCUMFLEX
 		return true
 	})
-	var copies []syntax.Stmt
-	for _, op := range used {
-		at := syntax.Start(file.Stmts[0])
-		copies = append(copies, &syntax.AssignStmt{
-			LHS: &syntax.Ident{NamePos: at, Name: op.name}, OpPos: at, Op: syntax.EQ,
-			RHS: &syntax.Ident{NamePos: at, Name: op.name + predeclaredSuffix},
-		})
+	file.Stmts = append(variables.assignments, file.Stmts...)
+}
+
+// preamble gathers the assignments that a rewritten file starts with.
+type preamble struct {
+	defined     map[string]bool
+	assignments []syntax.Stmt
+}
+
+// define returns a use of the named variable, and assigns it if it is new.
+func (p *preamble) define(name string, value syntax.Expr, at syntax.Position) *syntax.Ident {
+	if !p.defined[name] {
+		p.defined[name] = true
+		p.assignments = append(p.assignments, &syntax.AssignStmt{LHS: &syntax.Ident{NamePos: at, Name: name}, OpPos: at, Op: syntax.EQ, RHS: value})
 	}
-	file.Stmts = append(copies, file.Stmts...)
+	return &syntax.Ident{NamePos: at, Name: name}
 }
 
 // operatorFor returns nil for an expression that Starlark answers rightly.
@@ -136,6 +150,22 @@ func sameText(x, y syntax.Expr) bool {
 
 func (op *operator) String() string { return op.name }
 func (*operator) Type() string      { return "comparison" }
+
+// Binary takes a constant right operand.
+func (op *operator) Binary(_ syntax.Token, right starlark.Value, _ starlark.Side) (starlark.Value, error) {
+	return &withConstant{operator: op, right: right}, nil
+}
+
+// withConstant is a comparison that waits for its left operand, any number of times.
+type withConstant struct {
+	*operator
+	right starlark.Value
+}
+
+// Binary takes the left operand, and returns the answer.
+func (c *withConstant) Binary(_ syntax.Token, left starlark.Value, _ starlark.Side) (starlark.Value, error) {
+	return compare(c.token, left, c.right)
+}
 
 // Get takes the left operand.
 func (op *operator) Get(left starlark.Value) (starlark.Value, bool, error) {

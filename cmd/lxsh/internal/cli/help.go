@@ -18,20 +18,29 @@ func helpCommand() command {
 	}
 }
 
-func help(c *console.Console, topics []string) (err error) {
-	text := overview()
-	if len(topics) > 1 {
-		return usagef("help takes one topic")
-	} else if len(topics) == 1 {
-		if cmd, ok := findCommand(topics[0]); ok {
-			text = cmd.help()
-			if _, err := tooling.Help(cmd.name); err == nil {
-				text += fmt.Sprintf("\nScripts have their own %s: see lxsh -c 'help(%[1]q)'\n", cmd.name)
-			}
-		} else if text, err = tooling.Help(topics[0], commandNames()...); err != nil {
-			return err
-		}
+func help(c *console.Console, topics []string) error {
+	text, err := helpText(topics)
+	if err != nil {
+		return err
 	}
 	_, err = fmt.Fprint(c.Out, text)
 	return err
+}
+
+func helpText(topics []string) (string, error) {
+	switch {
+	case len(topics) == 0:
+		return overview(), nil
+	case len(topics) > 1:
+		return "", usagef("help takes one topic")
+	}
+	cmd, isCommand := findCommand(topics[0])
+	if !isCommand {
+		return tooling.Help(topics[0], commandNames()...)
+	}
+	text := cmd.help()
+	if _, err := tooling.Help(cmd.name); err == nil {
+		text += fmt.Sprintf("\nScripts have their own %s: see lxsh -c 'help(%[1]q)'\n", cmd.name)
+	}
+	return text, nil
 }
