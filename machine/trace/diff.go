@@ -95,12 +95,16 @@ type numberedLine struct {
 // share of a half-full map is as much as its text.
 func (l numberedLine) size() int { return len(l.text) + 128 }
 
+// side is one of the two traces.
 type side struct {
 	*reader
-	read    int // entries
+	// read counts the entries so far.
+	read int
+	// waiting holds the lines that the other trace has not come to yet.
 	waiting map[position]numberedLine
 
-	// How its latest block to end early did so, which is why it may lack a step.
+	// These tell of the latest block that did not commit, since its ending is
+	// why the trace may lack a step.
 	earlyBlock int
 	earlyEnd   string
 }
@@ -113,12 +117,14 @@ func (s *side) noteEnd(block int, e *entry) {
 
 type differ struct {
 	Comparison
-	at      position // of First
-	sides   [2]side
-	waiting int // bytes
-	limit   int // of waiting
+	// at is the position of First.
+	at    position
+	sides [2]side
+	// waiting is the size in bytes of both sides' waiting lines, which limit bounds.
+	waiting, limit int
 
-	// The last line parsed. Traces that agree mostly hold it twice running.
+	// These keep the last line that was parsed, because two traces that agree
+	// mostly give the same line one after the other.
 	lastText  []byte
 	lastEntry *entry
 }
@@ -182,7 +188,8 @@ func (d *differ) advance(s *side) error {
 		d.unmatched(at, s, line)
 	default:
 		s.waiting[at] = numberedLine{slices.Clone(line.text), line.number}
-		if d.waiting += line.size(); d.waiting > d.limit {
+		d.waiting += line.size()
+		if d.waiting > d.limit {
 			return s.errorf("the lines that wait for their like in the other trace take more than the limit of %s: write the groups of both in a similar order", sizeText(d.limit))
 		}
 	}

@@ -25,9 +25,7 @@ type Event struct {
 	Access        memory.Access
 	Reads, Writes bool
 
-	Entry       int // the index of the entry that a bridge opened or completed
-	LiveVectors int // afterwards
-	OpenBridges int // afterwards
+	Entry int // the index of the entry that a bridge opened or completed
 }
 
 // Lane returns the number that users know a lane of the Access by:
@@ -47,9 +45,6 @@ func (e *Event) Active() int {
 	return 0
 }
 
-// Bytes returns the number of bytes that its lanes touched.
-func (e *Event) Bytes() int { return bits.OnesCount64(e.Access.Mask) * e.Access.Size }
-
 // setInstruction sets all that follows from the instruction alone.
 func (e *Event) setInstruction(in *isa.Instruction) {
 	class := in.Op.Class
@@ -66,7 +61,7 @@ func (e *Event) setInstruction(in *isa.Instruction) {
 func (e *Event) set(r *machine.Run, ev *machine.Event) {
 	e.setInstruction(ev.Instruction)
 	e.Group, e.Lanes, e.P, e.PerLane = ev.Group, ev.Lanes, ev.P, ev.PerLane
-	e.Entry, e.LiveVectors, e.OpenBridges = entryOf(r, ev), ev.LiveVectors, ev.OpenBridges
+	e.Entry = entryOf(r, ev)
 	touches := ev.Reads
 	if e.Writes {
 		touches = ev.Writes
@@ -90,16 +85,22 @@ func entryOf(r *machine.Run, ev *machine.Event) int {
 	return 0
 }
 
-const perLaneFlag = 0x80 // beside the number of lanes
+// perLaneFlag shares a byte with the number of lanes, which is at most 64.
+const perLaneFlag = 0x80
 
-// pack appends the event, with a number for its instruction. Masks are
-// inverted, which makes the usual one a single byte.
+// pack appends the event, with a number for its instruction, in this order:
+//
+//	one byte   the number of lanes, and perLaneFlag
+//	4 varints  the instruction, the group, the inverted mask, the bridge entry
+//	the rest   the addresses of an access, if it had any: see packLanes
+//
+// The mask is inverted because that makes the usual one, all lanes, a single byte.
 func (e *Event) pack(b []byte, instruction int) []byte {
 	lanes := byte(e.Lanes)
 	if e.PerLane {
 		lanes |= perLaneFlag
 	}
-	b = append(b, lanes, byte(e.LiveVectors), byte(e.OpenBridges))
+	b = append(b, lanes)
 	for _, n := range [...]uint64{uint64(instruction), uint64(e.Group), ^e.P, uint64(e.Entry)} {
 		b = binary.AppendUvarint(b, n)
 	}
@@ -111,7 +112,7 @@ func (e *Event) pack(b []byte, instruction int) []byte {
 
 func (e *Event) unpack(b packed, instructions []*isa.Instruction) {
 	e.Lanes, e.PerLane = int(b[0]&^perLaneFlag), b[0]&perLaneFlag != 0
-	e.LiveVectors, e.OpenBridges, b = int(b[1]), int(b[2]), b[3:]
+	b = b[1:]
 	e.setInstruction(instructions[b.unsigned()])
 	e.Group, e.P, e.Entry = int(b.unsigned()), ^b.unsigned(), int(b.unsigned())
 	if len(b) > 0 {
@@ -170,7 +171,8 @@ func (b *packed) signed() uint64 {
 func (b *packed) lanes(a *memory.Access) {
 	a.Mask = ^b.unsigned()
 	first, value := bits.TrailingZeros64(a.Mask), bits.RotateLeft64(b.unsigned(), -8)
-	if a.Listed = b.unsigned() == 0; !a.Listed {
+	a.Listed = b.unsigned() == 0
+	if !a.Listed {
 		a.Stride = b.signed()
 		a.Base = value - a.Stride*uint64(first)
 		return

@@ -89,7 +89,8 @@ func (e *entry) get(name string) value {
 func (e *entry) count(name string) int { return int(e.get(name).items[0]) }
 
 func parseObject(line []byte) (object map[string]json.RawMessage, err error) {
-	if err = json.Unmarshal(line, &object); errors.As(err, new(*json.SyntaxError)) {
+	err = json.Unmarshal(line, &object)
+	if errors.As(err, new(*json.SyntaxError)) {
 		return nil, fmt.Errorf("not JSON: %w", err)
 	}
 	if err != nil || object == nil {
@@ -111,10 +112,12 @@ func parseEntry(line []byte) (*entry, error) {
 	e.values = make([]value, len(fields[e.kind]))
 	missing := ""
 	for i, f := range fields[e.kind] {
-		if e.values[i], err = f.parse(object[f.name]); err != nil {
+		e.values[i], err = f.parse(object[f.name])
+		if err != nil {
 			return nil, fmt.Errorf("field %q: %w", f.name, err)
 		}
-		if delete(object, f.name); f.role == required && !e.values[i].present {
+		delete(object, f.name)
+		if f.role == required && !e.values[i].present {
 			missing = f.name
 		}
 	}
@@ -155,7 +158,8 @@ func (f field) parse(raw []byte) (v value, err error) {
 	case f.shape == numbers || f.shape == words:
 		return v, fmt.Errorf("got %.40s, want a list", raw)
 	}
-	if v.present = len(raw) > 0; !v.present {
+	v.present = len(raw) > 0
+	if !v.present {
 		return value{}, nil
 	}
 	return v, f.parseItems(&v, raw)

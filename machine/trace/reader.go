@@ -34,7 +34,8 @@ func scanLines(r io.Reader) *lineScanner {
 
 func (s *lineScanner) next() bool {
 	for s.Scan() {
-		if s.number++; len(bytes.TrimSpace(s.Bytes())) > 0 {
+		s.number++
+		if len(bytes.TrimSpace(s.Bytes())) > 0 {
 			return true
 		}
 	}
@@ -43,8 +44,9 @@ func (s *lineScanner) next() bool {
 
 // back is a line that undoes a block's end, and all but its first steps.
 type back struct {
-	steps    int
-	standing int // the fewest that it or a later one keeps
+	steps int
+	// standing is the fewest steps that this line or a later one of the block keeps.
+	standing int
 }
 
 // reader yields the block, step and end lines of a trace that were not undone,
@@ -54,10 +56,15 @@ type reader struct {
 	lines *lineScanner
 	parse func([]byte) (*entry, error)
 
-	blocks  int            // how many have started
-	steps   map[int]int    // of each block that has not ended
-	backs   map[int][]back // those still to come; nil if the trace cannot be read twice
-	stopped error          // io.EOF, or why the trace is cut short
+	// blocks counts those that have started, and steps holds the steps of each
+	// that has not ended.
+	blocks int
+	steps  map[int]int
+	// backs holds each block's back lines that are still to come. It is nil if
+	// the trace cannot be read twice, which finding them takes.
+	backs map[int][]back
+	// stopped is io.EOF after the last line, or else says why the trace is cut short.
+	stopped error
 }
 
 func newReader(ctx context.Context, src Source, parse func([]byte) (*entry, error)) (*reader, error) {
@@ -102,12 +109,13 @@ func (r *reader) readVersion() error {
 	object, _ := parseObject(r.lines.Bytes())
 	switch version := object["version"]; {
 	case string(object["format"]) != `"`+formatName+`"` || version == nil:
-		return r.errorf(`not a trace: the first line must be {"format":%q,"version":%d}`, formatName, Version)
+		return r.errorf(`not a trace: the first line must be {"format":%q,"version":%d}`, formatName, formatVersion)
 	case string(version) != "1":
 		return r.errorf("the trace has version %.20s, and this lxsh reads only version 1", version)
 	}
 	delete(object, "format")
-	if delete(object, "version"); len(object) > 0 {
+	delete(object, "version")
+	if len(object) > 0 {
 		return r.errorf("%w", unknownField(object, nil))
 	}
 	return nil

@@ -36,7 +36,8 @@ func (s *spool) add(item []byte) int {
 	p := &s.last
 	p.data = append(p.data, item...)
 	p.ends = append(p.ends, uint32(len(p.data)))
-	if s.len++; len(p.ends) == pageItems {
+	s.len++
+	if len(p.ends) == pageItems {
 		s.full, s.last = append(s.full, page{slices.Clone(p.data), p.ends}), page{}
 	}
 	return len(item) + endSize

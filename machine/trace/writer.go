@@ -17,10 +17,11 @@ import (
 	"example.com/lxsh/machine/memory"
 )
 
-// Version is the version of the format that a [Writer] writes.
-const Version = 1
-
-const formatName = "lxsh-trace"
+// These stand in the first line of every trace.
+const (
+	formatName    = "lxsh-trace"
+	formatVersion = 1
+)
 
 // Writer is a [machine.Observer] that streams a trace as JSON Lines, in
 // constant memory. Any number of machines may share one: blocks are numbered
@@ -34,23 +35,28 @@ type Writer struct {
 	// faulted numbers the blocks that stepping back could revive, for as long
 	// as anyone else holds them.
 	faulted map[weak.Pointer[machine.Run]]int
+	// sweepAt is the size of faulted at which its dead entries are next removed.
 	sweepAt int
 
+	// line and event are storage that each step uses again.
 	line  line
 	event Event
 }
 
+// openBlock is a block whose end line has not been written.
 type openBlock struct {
-	number   int
-	step     int // within the running group
-	binding  *memory.Binding
-	checksum uint32 // of a block without a body
+	number int
+	// step counts the instructions of the running group.
+	step    int
+	binding *memory.Binding
+	// checksum is that of a block without a body, once it has run.
+	checksum uint32
 }
 
 // NewWriter starts a trace on w. It is whole only after [Writer.Close].
 func NewWriter(w io.Writer) *Writer {
 	out := bufio.NewWriterSize(w, 1<<16)
-	fmt.Fprintf(out, "{\"format\":%q,\"version\":%d}\n", formatName, Version)
+	fmt.Fprintf(out, "{\"format\":%q,\"version\":%d}\n", formatName, formatVersion)
 	return &Writer{out: out, open: map[*machine.Run]*openBlock{}, faulted: map[weak.Pointer[machine.Run]]int{}}
 }
 

@@ -44,7 +44,8 @@ func Preview(a *arrays.Array) string {
 	var texts []string
 	for i, width := 0, 0; i < a.Len(); i++ {
 		text := a.Text(i)
-		if width += len(text) + len(", "); width > 40 {
+		width += len(text) + len(", ")
+		if width > 40 {
 			texts = append(texts, "...")
 			break
 		}

@@ -45,7 +45,8 @@ func (m *Machine) readCall(c *bind.Call, call *blockCall) (*positions.Source, er
 	if err != nil {
 		return nil, err
 	}
-	if b.Args, err = m.bindings("args", &call.args, true); err == nil {
+	b.Args, err = m.bindings("args", &call.args, true)
+	if err == nil {
 		b.Results, err = m.bindings("results", &call.results, false)
 	}
 	if err != nil {
@@ -82,13 +83,15 @@ func (m *Machine) readTiles(call *blockCall) (err error) {
 	b := &call.block
 	b.Inputs, call.inputTypes = make([]machine.Input, len(call.inputs)), make([]dtype.Type, len(call.inputs))
 	for i, v := range call.inputs {
-		if b.Inputs[i], call.inputTypes[i], err = m.input(v); err != nil {
+		b.Inputs[i], call.inputTypes[i], err = m.input(v)
+		if err != nil {
 			return fmt.Errorf("inputs[%d]: %w", i, err)
 		}
 	}
 	b.Outputs = make([]machine.Output, len(call.outputs))
 	for i, v := range call.outputs {
-		if b.Outputs[i], err = m.output(v, call); err != nil {
+		b.Outputs[i], err = m.output(v, call)
+		if err != nil {
 			return fmt.Errorf("outputs[%d]: %w", i, err)
 		}
 	}
@@ -108,7 +111,8 @@ func (m *Machine) input(v starlark.Value) (in machine.Input, elem dtype.Type, er
 		return in, elem, err
 	case arrays.Holder:
 		a := v.AsArray()
-		if in.Data, err = a.Packed(); err != nil {
+		in.Data, err = a.Packed()
+		if err != nil {
 			in.Tile, err = tileOf(a)
 		}
 		return in, a.DType(), err
@@ -152,12 +156,16 @@ type bounds []int64
 
 func (b *bounds) Unpack(v starlark.Value) (err error) {
 	items := list{v}
-	if _, single := v.(starlark.Int); !single && (items.Unpack(v) != nil || v == starlark.None || len(items) < 1 || len(items) > 3) {
+	if _, isNumber := v.(starlark.Int); !isNumber {
+		err = items.Unpack(v)
+	}
+	if err != nil || v == starlark.None || len(items) < 1 || len(items) > 3 {
 		return fmt.Errorf("got %s, want a whole number or up to three, such as (64, 4)", display.Brief(v))
 	}
 	*b = make(bounds, len(items))
 	for i, item := range items {
-		if (*b)[i], err = toInt64(item); err != nil {
+		(*b)[i], err = toInt64(item)
+		if err != nil {
 			return err
 		}
 	}
@@ -197,7 +205,8 @@ func (m *Machine) bindings(param string, l *ggprList, plain bool) ([]machine.Bin
 		switch b := &bindings[i]; {
 		case l.keys != nil:
 			b.Reg, b.Set = l.keys[i], true
-			if b.Value, err = m.word(v); err != nil {
+			b.Value, err = m.word(v)
+			if err != nil {
 				return nil, fmt.Errorf("%s[%q]: %w", param, b.Reg, err)
 			}
 		case named || !plain:

@@ -17,8 +17,11 @@ import (
 
 // debugger is what a launch knows of its stops beyond what the machine keeps.
 type debugger struct {
-	thread  *starlark.Thread // that is driving the run, on which conditions are called
-	stop    *machine.Stop    // why the last move ended early
+	// thread is driving the run, and the conditions of breakpoints are called on it.
+	thread *starlark.Thread
+	// stop says why the last move ended early, or is nil.
+	stop *machine.Stop
+	// watched describes the elements of each watch that the script set.
 	watched map[*machine.Watch]string
 }
 

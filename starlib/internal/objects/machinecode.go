@@ -93,12 +93,13 @@ func writeELF(c *bind.Call, host *bind.Host) error {
 	var p *isa.Program
 	if _, isKernel := code.(Kernel); isKernel || slices.ContainsFunc(c.Kwargs, describesHeader) || len(c.Args) > 2 {
 		source, p, err = h.putAbove(c, code)
-	} else if source, err = toSource(c, code, nil); err == nil {
-		p = source.Program
+	} else {
+		source, err = toSource(c, code, nil)
 	}
 	if err != nil {
 		return err
 	}
+	p = cmp.Or(p, source.Program)
 	data, err := elffile.Write(p)
 	if refusal, ok := errors.AsType[*elffile.EncodeError](err); ok {
 		return c.Errorf("%s", explainRefusal(refusal, source))

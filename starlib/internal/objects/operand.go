@@ -39,7 +39,8 @@ func (r register) encodeAll(v starlark.Value) ([]uint64, error) {
 	values := make([]uint64, seq.Len())
 	for i := range values {
 		var err error
-		if values[i], err = r.encode(seq.Index(i)); err != nil {
+		values[i], err = r.encode(seq.Index(i))
+		if err != nil {
 			return nil, err
 		}
 	}

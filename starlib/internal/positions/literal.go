@@ -9,9 +9,12 @@ import (
 
 // literal is a string in a script whose lines are those of the script.
 type literal struct {
-	start         syntax.Position // of its first character
-	written, text []string        // its lines, with and without their escapes
-	inCall        bool            // it is the argument itself of the call that was given the text
+	// start is the position of the string's first character.
+	start syntax.Position
+	// written holds its lines with their escapes, and text without.
+	written, text []string
+	// inCall says that the string stands among the arguments of the call that was given it.
+	inCall bool
 }
 
 // position returns the place of a line and column of the string.

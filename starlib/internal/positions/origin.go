@@ -22,7 +22,8 @@ func textOrigin(calls []syntax.Position, scripts map[string]string) (origin synt
 		if !ok {
 			return origin, depth == 0 && origin == arg
 		}
-		if index, ok = parameterIndex(file, id); !ok {
+		index, ok = parameterIndex(file, id)
+		if !ok {
 			break
 		}
 		keywords = []string{id.Name}
@@ -70,7 +71,8 @@ func argument(file *syntax.File, at syntax.Position, index int, keywords []strin
 		}
 		for i, arg := range call.Args {
 			named, ok := arg.(*syntax.BinaryExpr)
-			if ok = ok && named.Op == syntax.EQ; ok && slices.Contains(keywords, named.X.(*syntax.Ident).Name) {
+			ok = ok && named.Op == syntax.EQ
+			if ok && slices.Contains(keywords, named.X.(*syntax.Ident).Name) {
 				found = named.Y
 			} else if !ok && i == index {
 				found = arg
@@ -116,7 +118,8 @@ func assignments(file *syntax.File, first *syntax.Ident) (value syntax.Expr, n i
 	}
 	walk(file, func(s *syntax.ForStmt) { note(s.Vars) })
 	walk(file, func(s *syntax.AssignStmt) {
-		if note(s.LHS); s.LHS == first && s.Op == syntax.EQ {
+		note(s.LHS)
+		if s.LHS == first && s.Op == syntax.EQ {
 			value = s.RHS
 		}
 	})
@@ -140,7 +143,8 @@ func parameterIndex(file *syntax.File, id *syntax.Ident) (index int, ok bool) {
 				param = p.X
 			}
 			if param == first {
-				if index, ok = i, true; !positional {
+				index, ok = i, true
+				if !positional {
 					index = -1
 				}
 			}

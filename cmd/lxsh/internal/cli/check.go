@@ -79,7 +79,8 @@ func assembleFile(c *console.Console, name string) (*isa.Program, error) {
 func readAssembly(c *console.Console, name string) (text []byte, err error) {
 	f := c.In
 	if name != "-" {
-		if f, err = os.Open(name); err != nil {
+		f, err = os.Open(name)
+		if err != nil {
 			return nil, err
 		}
 		defer f.Close()
