@@ -155,3 +155,10 @@ func TestCommentsAfterASemicolonThatAreNoInstruction(t *testing.T) {
 	}
 	assemble(t, "; v.addi lc0.uh, 1, ->vt.w\nbstop # bstop; bstop")
 }
+
+func TestOnlyTheLastAddressIsTheEndOfTheText(t *testing.T) {
+	for target, want := range map[string]int{"0x1002": 1, "0x5000": isa.NoHeader} {
+		p := assemble(t, ".at 0x1000\nC.BSTART DIRECT, "+target+"\n.at 0x5000\ntable:\n.at 0x1002")
+		equal(t, target, p.Headers[0].Target, want)
+	}
+}

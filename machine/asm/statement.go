@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 
@@ -101,6 +102,9 @@ func (a *assembler) split() {
 		}
 		at.offset += len(line) + 1
 	}
+	// Several .at lines may follow the last statement, to define labels. No line
+	// has their addresses, so a branch must not take them for the end of the text.
+	maps.DeleteFunc(a.marked, func(_ uint64, statement int) bool { return statement == len(a.statements) })
 	s.next.role = endOfText
 	a.statements = append(a.statements, s.next)
 	a.nameNumericLabels()
