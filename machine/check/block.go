@@ -136,11 +136,11 @@ type savedFrame struct {
 // runFrame runs a block that opens or closes a frame, or copies or fills memory.
 func (c *programChecker) runFrame(v *visit) successors {
 	ggprs := &v.state.ggprs
+	h, _ := c.checkHeader(v)
 	if !v.Kind.HasFrame() {
 		c.checkCopy(v)
 		return c.goOnAt(v.index + 1)
 	}
-	h := v.state.evaluate(v.Header)
 	c.report(v, h.CheckFrame())
 	if v.Kind == isa.FENTRY {
 		if v.frames != nil {

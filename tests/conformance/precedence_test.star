@@ -117,6 +117,7 @@ HEADERS = {
         SPLIT + inputs("a", "b") + [
             EMPTY_ACC,
             flaw("tile-size", size = "1500B"),
+            flaw("tile-size", size = "300B"),  # and acc-size, at once
             flaw("matrix-type", second = "S16"),
             flaw("acc-mismatch", m = 15, before = "BSTART"),
             flaw("acc-size", size = "512B"),
@@ -199,10 +200,13 @@ HEADERS = {
         flaw("readonly-store", a0 = ROM),
         flaw("uninitialized-read", a1 = BLANK),
     ]),
-    # Here a1 alone makes the overlap, wherever the two ranges lie.
+    # Here the source alone makes the overlap, wherever the two ranges lie.
     "MCOPY that overlaps": header("MCOPY [a0, {source}, a2]", [
+        flaw("input-ggpr-repeated", source = "a0"),
         flaw("copy-length", a2 = 65536),
         flaw("copy-overlap", source = "s0", before = "BSTART\naddi a0, 4, ->s0"),
+        flaw("copy-overlap", source = "s0", before = "BSTART\naddi a0, 4, ->s0", a0 = NOWHERE),
+        flaw("copy-overlap", source = "s0", before = "BSTART\naddi a0, 4, ->s0", a0 = BLANK),
         flaw("unmapped-store", a0 = DATA - 1),
         flaw("readonly-store", a0 = ROM),
     ], source = "a1"),
@@ -226,6 +230,7 @@ HEADERS = {
 BODY = """
         b.ne      lc1, zero, .second
         l.swi     zero, [to, 0]
+        {first_read}
         {first_group}
         bstop
 .second:
@@ -246,8 +251,11 @@ STEPS_BEFORE = 13
 NOTHING = "setc.tgt zero"
 OUTPUT_WORDS = 50
 
+# Dividing 3.0 by each of these, which are in ri2 onward, sets its flag.
+DIVISORS = {"invalid": 0x7F800001, "divide_by_zero": 0, "overflow": 1, "underflow": f32.bits(3e38), "inexact": f32.bits(7.0)}
+
 def run_instruction(slots):
-    m = new_machine(max_steps = STEPS_BEFORE + slots["steps"], trap = slots["trap"] + slots["inexact"])
+    m = new_machine(max_steps = STEPS_BEFORE + slots["steps"], trap = slots["trap"], ignore = slots["ignore"])
     addresses = [slots.get("lane%d" % i, slots["base"] + slots["stride"] * i) for i in range(8)]
     first_group = "swi zero, [ri0, 0]\nlwi [ri0, 8], ->t" if slots["kind"] == "mpar" else ""
     text = (BODY + slots["text"]).format(first_group = first_group, **slots) + "\n.end: " + slots["end"]
@@ -257,14 +265,14 @@ def run_instruction(slots):
         vs = 8,
         inputs = [array(addresses, u64)],
         outputs = [u32[OUTPUT_WORDS]],
-        args = [DATA] + [f32.bits(x) for x in [3.0, 1e30]],
+        args = [DATA, f32.bits(3.0)] + DIVISORS.values(),
         results = ["a1"],
     )
 
 COMPLETE = "v.swi.brg u#4.ud, [to, lc0<<2, 96]"
 
 def instruction(text, flaws, **sound):
-    defaults = dict(text = text, kind = "mpar", steps = 100, trap = [], inexact = [], base = 0, stride = 4, end = COMPLETE, term = "")
+    defaults = dict(text = text, kind = "mpar", steps = 100, trap = [], ignore = [], first_read = NOTHING, base = 0, stride = 4, end = COMPLETE, term = "")
     defaults.update(narrow = NOTHING, complete = NOTHING, change = NOTHING)
     return subject(run_instruction, INSTRUCTION_ORDER, defaults | sound, flaws + [flaw("step-limit", steps = 0)])
 
@@ -288,6 +296,7 @@ LOCAL_STORE = [
     flaw("store-to-input-tile", lane7 = TA),
     flaw("local-store-out-of-range", lane6 = TO + 256),
     flaw("write-write-race", lane5 = TO),
+    flaw("read-write-race", lane1 = TO + 16, first_read = "l.lwi [to, 16], ->t", ignore = ["uninitialized-read"]),
     flaw("lane-overlap", lane4 = TO + 8, lane3 = TO + 8),
     flaw("store-past-length", lane2 = TO + 4 * OUTPUT_WORDS),
 ]
@@ -300,6 +309,7 @@ GLOBAL_WRITE = [
 GLOBAL_STORE = GLOBAL_WRITE + [flaw("lane-overlap", lane2 = DATA + 16, lane1 = DATA + 16)]
 BRIDGE = [
     flaw("bridge-width-mismatch", size = "h", term = "", handle = "u#4"),
+    flaw("contiguous-needs-scalar", size = "h", term = "lc0<<1, "),  # and the width, at once
     flaw("bridge-multiple-stores", complete = COMPLETE),
     flaw("bridge-store-without-load", handle = "zero", complete = NOTHING),
     flaw("bridge-source-changed", change = "l.swi zero, [to, 68]"),
@@ -309,6 +319,10 @@ BRIDGE = [
 def on_lane_0(flaws):
     """Moves flaws to every lane, for an instruction that runs once."""
     return [flaw(f.rule, base = f.slots.values()[0]) for f in flaws] + [flaw("non-uniform-scalar", lane7 = 0)]
+
+def through_t(flaws):
+    """Moves flaws to t#1, for an instruction that cannot name a vector register."""
+    return [flaw(f.rule, change = "l.addli zero, %d, ->t" % f.slots.values()[0]) for f in flaws]
 
 LOAD = "v.lw{local} [vu#1.ud, {term}{offset}], ->{d}"
 STORE = "v.sw{local} {a}, [vu#1.ud, {term}{offset}]"
@@ -322,10 +336,12 @@ INSTRUCTIONS = {
         source("a", ".fs", ".fd") + source("b", ".fs", ".fd") + DEST + [flaw("bad-operand", mode = ", rhb"), flaw("non-uniform-scalar", c = "vt#1.fs", d = "t")],
         a = "ri1.fs", b = "ri1.fs", c = "zero.fs", d = "vt.w", mode = "",
     ),
+    # Here vt#1 holds 3.0 in the first lane, and a little more in each of the others.
     "float that runs once": instruction(
-        "l.fmadd {a}, ri1.fs, {c}, ->{d}",
-        SCALAR_DEST + [flaw("non-uniform-scalar", c = "vt#1.fs"), flaw("float-inexact", a = "ri2.fs", inexact = ["inexact"])],
-        a = "ri1.fs", c = "zero.fs", d = "t",
+        "l.fdiv {a}, {b}, ->{d}{mode}",
+        source("a", ".fs", ".fd") + SCALAR_DEST + [flaw("bad-operand", mode = ", rhb"), flaw("non-uniform-scalar", a = "vt#1.fs")] +
+        [flaw("float-" + name.replace("_", "-"), b = "ri%d.fs" % (2 + i), trap = [name]) for i, name in enumerate(DIVISORS)],
+        a = "ri1.fs", b = "ri1.fs", d = "t", mode = "", change = "v.add vt#1.uw, ri1.uw, ->vt.w",
     ),
     # The two words of each address are the dividend and the divisor.
     "float traps": instruction(
@@ -349,9 +365,14 @@ INSTRUCTIONS = {
         op = "addi", a = "zero", d = "t",
     ),
     "short load": instruction(
-        "{op} [ri0, {n}], ->t",
-        GLOBAL + [flaw("not-allowed-in-block", op = "c.lwi"), flaw("unmapped-load", n = -4)],
-        op = "lwi", n = 16,
+        "{op} [t#1, 0], ->t",
+        GLOBAL + [flaw("not-allowed-in-block", op = "c.lwi")] + through_t(GLOBAL_LOAD),
+        op = "lwi", change = "addi ri0, 16, ->t",
+    ),
+    "short store": instruction(
+        "{op} zero, [t#1, 0]",
+        GLOBAL + [flaw("not-allowed-in-block", op = "c.swi")] + through_t(GLOBAL_WRITE),
+        op = "swi", change = "addi ri0, 16, ->t",
     ),
     "system register": instruction(
         "ssrswap {a}, {id}, ->{d}",
@@ -396,3 +417,7 @@ def first_wins(s):
 
 test_header = cases(first_wins, s = HEADERS)
 test_instruction = cases(first_wins, s = INSTRUCTIONS)
+
+def test_a_scalar_block_refuses_an_instruction_before_it_looks_at_the_operands():
+    for text in ["v.lw [vt#1, lc0<<2], ->vm.w", "v.swi.brg zero, [to, 0]", "l.fadd zero.fs, zero.fd, ->t", "jr zero", "acrc 2"]:
+        assert.raises(lambda: m.run("BSTART\n" + text), rule = "not-allowed-in-block")
