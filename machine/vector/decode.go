@@ -219,4 +219,4 @@ func (c *Code) summarize(s *step) {
 }
 
 // lowestLane returns the lane that speaks for a mask: its lowest, or lane 0.
-func lowestLane(mask uint64) int { return bits.TrailingZeros64(mask) % isa.Lanes }
+func lowestLane(mask uint64) int { return bits.TrailingZeros64(mask) & (isa.Lanes - 1) }

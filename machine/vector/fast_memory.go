@@ -31,7 +31,7 @@ func selectAccessPath(s *step, uniform bool) {
 	case class == isa.StoreBridge:
 		s.fast = choose[fastPath](row, fastRowStoreBridge, fastStoreBridge)
 	case class == isa.Atomic:
-		s.fast = fastAtomic
+		selectAtomicPath(s)
 	}
 }
 
@@ -258,28 +258,4 @@ func fastScalarStore(e *Engine, s *step) bool {
 		return false
 	}
 	return e.tryStoreValue(s.space, e.scalarAddress(s), s.accessSize, e.scalar(&s.src[0]))
-}
-
-// fastAtomic checks all lanes at once, and then updates them lowest first.
-func fastAtomic(e *Engine, s *step) bool {
-	a := e.activeAccess(s)
-	if a == nil || e.bridge.Exposed(a.Space, nil) {
-		return false
-	}
-	data, offsets := e.mem.TryUpdate(a)
-	if offsets == nil {
-		return false
-	}
-	values, size, rest := (*[isa.Lanes]uint64)(e.packed(&s.src[0], 8, 0)), a.Size, a.Mask
-	for _, off := range offsets {
-		lane, place := lowestLane(rest), data[off:]
-		old := memory.Get(place, size)
-		memory.Put(place, size, s.fn(&s.env, old, values[lane], 0))
-		e.result[lane] = extendLoaded(s.in.Op, old)
-		rest &= rest - 1
-	}
-	if s.in.Dest.File.Vector() {
-		e.pushResized(s, simd.Ptr(&e.result), 8, false, a.Mask)
-	}
-	return true
 }

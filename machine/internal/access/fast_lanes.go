@@ -2,6 +2,7 @@ package access
 
 import (
 	"math/bits"
+	"slices"
 
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -152,7 +153,7 @@ func (v *View) TryScatter(store *memory.Access, src []byte, addressing Addressin
 		if !evenlySpaced && !v.overlapsAreHarmless(in, src, size, addressing) {
 			return false
 		}
-		admitted = v.tryChangeLines(a, Write, v.linesOfLanes(offsets, size))
+		admitted = v.tryChangeLanes(a, Write, offsets, size)
 	}
 	if admitted {
 		in.store(src, size)
@@ -175,32 +176,47 @@ func (v *View) tryStripe(store *memory.Access, src []byte) bool {
 	return claimed
 }
 
+// laneTable finds the lanes of a store that have one offset. Each lane enters
+// its index under a hash of its offset, so a lane that then finds another's
+// index there may have a twin. Every entry that is read was just written, so
+// the table is never cleared.
+type laneTable [1 << laneTableBits]uint8
+
+const laneTableBits = 12
+
+func (t *laneTable) entry(off uint32) *uint8 { return &t[off*0x9E3779B1>>(32-laneTableBits)] }
+
 // overlapsAreHarmless reports whether the aligned lanes of a store keep the
-// rule of overlap.go. It finds equal offsets with a small hash table.
+// rule of overlap.go.
 func (v *View) overlapsAreHarmless(in *located, src []byte, size int, addressing Addressing) bool {
 	if v.Ignore.Has(fault.LaneOverlap) {
 		return true
 	}
-	const tableBits = 9
-	var table [1 << tableBits]uint8 // An entry is 0, or 1 more than an index into in.offsets.
-	for i, off := range in.offsets[:in.count] {
-		slot := off * 0x9E3779B1 >> (32 - tableBits)
-		for table[slot] != 0 && in.offsets[(table[slot]-1)%isa.Lanes] != off {
-			slot = (slot + 1) % (1 << tableBits)
-		}
-		if table[slot] == 0 {
-			table[slot] = uint8(i + 1)
+	offsets := in.offsets[:in.count]
+	for i := range memory.Lanes(v.laneTable.displaced(offsets)) {
+		// Each of a set of twins but the last is displaced, and is held against the next.
+		distance := slices.Index(offsets[i+1:], offsets[i])
+		if distance < 0 {
 			continue
 		}
-		lane, twin := int(in.lanes[i]), int(in.lanes[table[slot]-1])
+		lane, twin := int(in.lanes[i]), int(in.lanes[i+1+distance])
 		if memory.Get(src[lane*size:], size) != memory.Get(src[twin*size:], size) {
 			return false
 		}
-		if addressing == PerLane && in.area.loaded.hasAny(v.clock, int(off), size) {
+		if addressing == PerLane && in.area.loaded.hasAny(v.clock, int(offsets[i]), size) {
 			return false
 		}
 	}
 	return true
+}
+
+// tryChangeLanes is tryChangeLines for aligned lanes.
+func (v *View) tryChangeLanes(a *area, kind Kind, offsets []uint32, size int) bool {
+	if a.written == nil && !v.Races && !v.Pausable {
+		a.region.NoteChange() // Nothing else asks which bytes changed.
+		return true
+	}
+	return v.tryChangeLines(a, kind, v.linesOfLanes(offsets, size))
 }
 
 // TryUpdate admits the active lanes of an atomic. It returns the bytes of
@@ -216,7 +232,7 @@ func (v *View) TryUpdate(atomic *memory.Access) (data []byte, offsets []uint32) 
 		return nil, nil
 	}
 	a.wasLoaded = true
-	changed := v.tryChangeLines(a, Atomic, v.linesOfLanes(offsets, size))
+	changed := v.tryChangeLanes(a, Atomic, offsets, size)
 	if !changed {
 		return nil, nil
 	}

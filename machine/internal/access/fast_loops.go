@@ -216,3 +216,19 @@ func flipColumn(b storage.Bitmap, mask uint64, step int) bool {
 	}
 	return set&mask != 0
 }
+
+// displaced enters some offsets, and returns a bit for each that a later one
+// has displaced. Any offset that occurs again is among them.
+//
+//go:noinline
+func (t *laneTable) displaced(offsets []uint32) (indices uint64) {
+	for i, off := range offsets {
+		*t.entry(off) = uint8(i)
+	}
+	for i, off := range offsets {
+		if *t.entry(off) != uint8(i) {
+			indices |= 1 << (uint(i) % isa.Lanes)
+		}
+	}
+	return indices
+}

@@ -1,6 +1,8 @@
 package access
 
 import (
+	"unsafe"
+
 	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/memory"
 )
@@ -103,11 +105,10 @@ func (s *shadow) reclaim(c clock, off int) *shadowPage {
 func (s *shadow) mark(c clock, lines []lineBytes) bool {
 	s.used = true
 	var clash uint64
-	var page *shadowPage
-	pageNumber := -1
 	for _, access := range lines {
-		if n := int(uint(access.off) / pageSize); n != pageNumber {
-			page, pageNumber = s.pageFor(c, access.off), n
+		page := s.pages.get(access.off) // This is pageFor, which is too long to be inlined.
+		if page == nil {
+			page = s.newPage(c, access.off)
 		}
 		l := page.at(access.off)
 		l.refresh(c)
@@ -135,7 +136,13 @@ func (s *shadow) markRange(c clock, off, n int) {
 // markedEarlier reports whether an earlier group marked any of some bytes.
 func (s *shadow) markedEarlier(c clock, lines []lineBytes) bool {
 	for _, access := range lines {
-		if s.line(c, access.off).earlier&access.bytes != 0 {
+		page := s.pages.get(access.off)
+		if page == nil {
+			continue
+		}
+		l := page.at(access.off)
+		l.refresh(c)
+		if l.earlier&access.bytes != 0 {
 			return true
 		}
 	}
@@ -164,5 +171,5 @@ func (s *shadow) clone() (shadow, int) {
 	c := *s
 	var copied int
 	c.pages, copied = s.pages.clone(s.full)
-	return c, copied * linesPerPage * 24
+	return c, copied * int(unsafe.Sizeof(shadowPage{}))
 }

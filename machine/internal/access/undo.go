@@ -43,9 +43,14 @@ func (v *View) Save(r *storage.Region, off, n int) {
 	}
 }
 
-// saveForStore saves the page that holds off before a store of the block's
-// own. A replay up to a race makes every store again, so it needs the old
+// savesForStores reports whether a store of the block's own may have to save
+// its page. A replay up to a race makes every store again, so it needs the old
 // bytes only if the block has read some of them.
+func (v *View) savesForStores(a *area) bool {
+	return v.Pausable || a.shadows[Read].used || a.shadows[Atomic].used
+}
+
+// saveForStore saves the page that holds off, if a replay would need it.
 func (v *View) saveForStore(a *area, off int) {
 	if v.Pausable || a.shadows[Read].hasPage(off) || a.shadows[Atomic].hasPage(off) {
 		v.savePage(a, off)

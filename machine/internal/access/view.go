@@ -82,6 +82,7 @@ type View struct {
 	// These are scratch space, so that an access allocates nothing.
 	located    located
 	lineBuffer [maxLinesPerAccess]lineBytes
+	laneTable  laneTable
 }
 
 // maxLinesPerAccess is enough for 64 aligned lanes, each in a line of its own.
@@ -247,7 +248,7 @@ func (v *View) changeRange(a *area, off, n int) []byte {
 	if a.tile != nil {
 		return a.tile.Change(off, n)
 	}
-	if v.Pausable || v.Races {
+	if v.savesForStores(a) {
 		for page := off &^ (pageSize - 1); page < off+n; page += pageSize {
 			v.saveForStore(a, page)
 		}
@@ -258,9 +259,12 @@ func (v *View) changeRange(a *area, off, n int) []byte {
 // changeLines is changeRange for bytes that are given line by line.
 func (v *View) changeLines(a *area, lines []lineBytes) {
 	if a.region != nil {
-		if v.Pausable || v.Races {
+		if v.savesForStores(a) {
+			newest := &a.saved[len(v.checkpoints)]
 			for _, l := range lines {
-				v.saveForStore(a, l.off)
+				if newest.get(l.off) == nil {
+					v.saveForStore(a, l.off)
+				}
 			}
 		}
 		a.region.NoteChange()
