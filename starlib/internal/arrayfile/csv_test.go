@@ -94,6 +94,8 @@ func TestCSV(t *testing.T) {
 		{"0,1\n0.5,2.0\n", "f32", "error: x.csv:1:1: the row counts from 0"},
 		{"0,1\n0.5,2.0\n", "f32, header = True", "array([0.5, 2.0], f32).reshape(1, 2)"},
 		{"0,1\n0.5,2.0\n", "f32, header = False", "array([0.0, 1.0, 0.5, 2.0], f32).reshape(2, 2)"},
+		{"0,1\n,\n0.5,\n", `f32, empty = "nan"`, "error: x.csv:1:1: the row counts from 0"},
+		{",0,1\n0,,\n", `f32, empty = "nan"`, "error: x.csv:1:1: the first column has no heading"},
 		{"0,1\n2,3\n", "u8", "array([0, 1, 2, 3], u8).reshape(2, 2)"},
 		{"x,2024\n3,4\n", "u8, header = True", "array([3, 4], u8).reshape(1, 2)"},
 		{"a,b\n3,4\n", "u8, header = True", "array([3, 4], u8).reshape(1, 2)"},

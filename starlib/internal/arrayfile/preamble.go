@@ -116,8 +116,12 @@ func (p *preamble) checkColumnNumbers(first row, rest []byte, separator rune) er
 			return nil
 		}
 	}
-	second, err := newRowReader(rest, separator).next()
-	if p.stated != nil || p.header.line != 0 || err != nil || len(second.cells) < 2 {
+	rows := newRowReader(rest, separator)
+	second, err := rows.next()
+	for err == nil && len(second.cells) == 0 {
+		second, err = rows.next()
+	}
+	if p.stated != nil || p.header.line != 0 || err != nil || len(first.cells) < 2 {
 		return nil
 	}
 	isWhole := func(cell string) bool { return cell != "" && !strings.ContainsAny(cell, ".,e") }
