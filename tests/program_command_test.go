@@ -62,6 +62,7 @@ func TestAListingIsDebuggedByItsFunctions(t *testing.T) {
 	const rule = "global-access-in-vector-block"
 	s := newShell(t, map[string]string{"k.txt": listing})
 	s.lxsh("run", "k.txt").want(1, "", "in VPAR at body+0x8, group 0\n  called from ns::launch (line 12)\n  called from main+0x4 (line 8)\n")
+	s.lxsh("run", "k.txt").want(1, "", "to run past it: lxsh run -ignore "+rule)
 	s.lxsh("run", "-ignore", "race,"+rule, "k.txt").want(300%256, "", "")
 	s.lxsh("run", "-ignore", "tile-empty", "k.txt").want(2, "", "cannot be ignored")
 	s.lxsh("-ignore", rule, "-c", `print(m.call(asm(file="k.txt")).results[0], machine().call(asm(file="k.txt")).blocks)`).want(0, "300 5", "")

@@ -117,6 +117,14 @@ func (h header) String() string {
 	if b.DR {
 		title += ", DR"
 	}
+	title += ">"
+	argument := "ri"
+	if !b.Kind.HasBody() { // Its operands are more than its bounds, and no body names them.
+		argument = "arg"
+		if b.Header != nil {
+			title = b.Header.String()
+		}
+	}
 	var rows [][]string
 	for _, t := range slices.Concat(h.inputs(), h.outputs()) {
 		rows = append(rows, []string{"  " + t.slot, fmt.Sprintf("%s in %s", t.Spec(), isa.SizeText(int64(t.core.Size()))), t.name()})
@@ -124,11 +132,11 @@ func (h header) String() string {
 	if size := h.stack(); size != 0 {
 		rows = append(rows, []string{"  ts", isa.SizeText(size) + " for each group"})
 	}
-	rows = slices.Concat(rows, bindingRows("ri", "", b.Args), bindingRows("ro", "from ", b.Results))
+	rows = slices.Concat(rows, bindingRows(argument, "", b.Args), bindingRows("ro", "from ", b.Results))
 	if len(rows) == 0 {
-		return title + ">"
+		return title
 	}
-	return title + ">\n" + wrap.Table(rows)
+	return title + "\n" + wrap.Table(rows)
 }
 
 func bindingRows(file, before string, bindings []machine.Binding) (rows [][]string) {

@@ -58,6 +58,8 @@ type measurement struct {
 	stats stats
 }
 
+func (s measurement) Freeze() { (*s.value).Freeze() }
+
 // String leaves out the value, which may be large or hold the measurement itself.
 func (s measurement) String() string                           { return s.stats.String() }
 func (measurement) Type() string                               { return measurementClass.Name }

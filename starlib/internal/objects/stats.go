@@ -23,8 +23,11 @@ type stats struct {
 var errNotCounted = errors.New("nothing was counted: run it with stats=True or trace=True, or inside m.measure")
 
 func (r Run) stats() (starlark.Value, error) {
-	if !r.counted || r.recorder == nil {
+	switch {
+	case !r.counted:
 		return nil, errNotCounted
+	case r.recorder == nil:
+		return nil, errors.New("a call keeps only the total of its blocks: ask the call itself, which after a fault is e.call")
 	}
 	return stats{Stats: new(r.recorder.Of(r.core()).Stats(r.source.Row))}, nil
 }

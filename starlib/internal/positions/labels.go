@@ -83,13 +83,12 @@ func (s *Source) function(line int) (place fault.Place, ok bool) {
 	if !ok || pc == 0 {
 		return place, false
 	}
-	if s.functions == nil {
-		s.functions = map[string]string{}
+	name, known := s.functions.Load(symbol.Name)
+	if !known {
+		name = machine.FunctionName(symbol.Name)
+		s.functions.Store(symbol.Name, name)
 	}
-	if s.functions[symbol.Name] == "" {
-		s.functions[symbol.Name] = machine.FunctionName(symbol.Name)
-	}
-	return fault.Place{Line: line, PC: pc, Symbol: s.functions[symbol.Name], Offset: pc - symbol.Addr}, true
+	return fault.Place{Line: line, PC: pc, Symbol: name.(string), Offset: pc - symbol.Addr}, true
 }
 
 // Label names a line of the assembly in its author's terms, as the attribute

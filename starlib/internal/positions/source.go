@@ -37,8 +37,9 @@ type Source struct {
 
 	listOnce sync.Once
 	listed   []statement
-	// functions holds the names for people of the symbols that have been met.
-	functions map[string]string
+	// functions maps each symbol that has been met to its name for people. Tests
+	// that run side by side may share a program.
+	functions sync.Map
 }
 
 // mostCalls is how many callers a string is followed back through.

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"example.com/lxsh/cmd/lxsh/internal/console"
 	"example.com/lxsh/machine/elffile"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib"
 )
@@ -61,6 +63,7 @@ func callProgram(ctx context.Context, in *starlib.Interpreter, p *isa.Program) e
 	}
 	call, err := in.Call(ctx, method, starlark.Tuple{in.Global("p")}, nil)
 	if err != nil {
+		offerIgnore(err)
 		return err
 	}
 	in.SetGlobal("c", call)
@@ -85,4 +88,13 @@ func startsAtMain(p *isa.Program) bool {
 	}
 	_, hasStart := p.AddressOf("_start")
 	return hasMain && !hasStart
+}
+
+// offerIgnore adds the flag to a failure's report, if the flag would get past it.
+func offerIgnore(err error) {
+	failure, isFailure := errors.AsType[*starlib.Error](err)
+	x, isException := errors.AsType[*fault.Exception](err)
+	if isFailure && isException && x.Rule.Ignorable() {
+		failure.Details += fmt.Sprintf("  to run past it: lxsh run -ignore %s\n", x.Rule)
+	}
 }
