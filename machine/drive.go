@@ -29,7 +29,9 @@ func (r *Run) Continue(ctx context.Context) (*Stop, error) {
 	}
 	var stop *Stop
 	var err error
-	if r.audience.wantsEvents() || r.stops().canStop(r.header.Source, r.header.Entry.Body) {
+	if r.stops().canStop(r.header.Source, r.header.Entry.Body) {
+		stop, err = r.shown().runObserved(ctx)
+	} else if r.audience.wantsEvents() {
 		stop, err = r.runObserved(ctx)
 	} else {
 		err = r.runUnobserved(ctx)
@@ -97,7 +99,7 @@ func (r *Run) step() (*Event, error) {
 
 // runUnobserved runs to the end at full speed, on several threads if that pays.
 func (r *Run) runUnobserved(ctx context.Context) error {
-	if e, ok := r.executor.(*scalarExecutor); ok && r.unseen {
+	if e, ok := r.executor.(*scalarExecutor); ok && r.unseen && len(r.audience.members) == 0 {
 		return r.program.runScalarBlocks(ctx, e)
 	}
 	engine, _ := r.executor.(*vectorExecutor)
@@ -129,7 +131,6 @@ func (r *Run) runUnobserved(ctx context.Context) error {
 // observer or a watch needs them, and looks at the breakpoints only where one
 // may hold.
 func (r *Run) runObserved(ctx context.Context) (*Stop, error) {
-	r.shown()
 	nextPoll := r.Steps()
 	for !r.Done() {
 		if r.Steps() >= nextPoll {

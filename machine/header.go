@@ -42,7 +42,7 @@ func (r *Run) readBlock(b Block) {
 	for i := range b.Inputs {
 		b.Inputs[i].Data = nil // The caller may use these bytes again.
 	}
-	r.block = &b
+	r.block, r.hasBlock = &b, true
 }
 
 // readBindings returns a copy of the list with every value filled in, and its
@@ -92,23 +92,27 @@ func (r *Run) readHeader(source *isa.Header) {
 // Block returns the block as its header was read: with all three bounds and
 // the value of every binding. Changing it does not change the run.
 func (r *Run) Block() *Block {
-	if r.block != nil {
+	if r.hasBlock {
 		return r.block
 	}
-	h := &r.header
-	bounds := h.Bounds
-	r.block = &Block{
-		Kind: h.Kind, Entry: h.Entry, Bounds: bounds[:], DR: h.DR, VS8: h.VS8, Inputs: slices.Clone(r.inputs),
-		Args: bindingsOf(h.Args, h.ArgValues), Results: bindingsOf(h.Results, h.ResultValues),
+	if r.block == nil {
+		r.block = new(Block)
+	}
+	h, b := &r.header, r.block
+	*b = Block{
+		Kind: h.Kind, Entry: h.Entry, Bounds: append(b.Bounds[:0], h.Bounds[:]...), DR: h.DR, VS8: h.VS8,
+		Inputs: append(b.Inputs[:0], r.inputs...), Outputs: b.Outputs[:0],
+		Args: appendBindings(b.Args[:0], h.Args, h.ArgValues), Results: appendBindings(b.Results[:0], h.Results, h.ResultValues),
 		Data: h.Data, AccSize: h.AccSize, Frame: h.Frame, Header: h.Source,
 	}
 	for _, o := range h.Outputs {
-		r.block.Outputs = append(r.block.Outputs, Output{Queue: o.Queue, Bytes: o.Size, Exact: true})
+		b.Outputs = append(b.Outputs, Output{Queue: o.Queue, Bytes: o.Size, Exact: true})
 	}
-	return r.block
+	r.hasBlock = true
+	return b
 }
 
-func bindingsOf(regs []isa.GGPR, values []uint64) (list []Binding) {
+func appendBindings(list []Binding, regs []isa.GGPR, values []uint64) []Binding {
 	for i, reg := range regs {
 		list = append(list, Binding{Reg: reg, Value: values[i]})
 	}

@@ -90,6 +90,9 @@ func (r *Run) launch(observers []Observer) error {
 		r.header.InputTiles = nil
 	}
 	r.audience.gather(r, m.config.Observers, observers)
+	if !r.audience.transient {
+		r.shown()
+	}
 	if x == nil {
 		r.header.Count, r.startSSRs = r.audience.count, m.state.SSRs
 		r.attach(executor)

@@ -51,6 +51,10 @@ type Interest struct {
 	Groups []int
 	// Count asks the block to count, in all groups: see [Run.Counts]. That needs no events.
 	Count event.CountLevel
+	// Transient promises that the observer keeps nothing that it got from a run
+	// once the block has committed. A call can then use the run and its tiles
+	// again, which makes its small blocks several times faster.
+	Transient bool
 }
 
 // EventFunc is an [Observer] of events alone.
@@ -77,6 +81,8 @@ type audience struct {
 	everyGroup bool
 	positions  []int
 	count      event.CountLevel
+	// transient says that no member keeps the run.
+	transient bool
 
 	// event is the storage that every step's event uses.
 	event *Event
@@ -90,6 +96,7 @@ type member struct {
 
 // gather asks each observer what it wants of a run.
 func (a *audience) gather(r *Run, lists ...[]Observer) {
+	*a = audience{members: a.members[:0], transient: true, event: a.event}
 	for _, list := range lists {
 		for _, o := range list {
 			a.add(r, o)
@@ -115,7 +122,7 @@ func (a *audience) add(r *Run, o Observer) {
 			}
 		}
 	}
-	a.count = max(a.count, interest.Count)
+	a.count, a.transient = max(a.count, interest.Count), a.transient && interest.Transient
 	a.members = append(a.members, member{o, interest})
 }
 

@@ -145,17 +145,17 @@ func (p *ProgramRun) launch() error {
 	return p.finish(nil)
 }
 
-// nextRun returns an empty run for the next block. In a call that nobody looks
-// at, that is the last block's run again.
+// nextRun returns an empty run for the next block. In a call whose runs
+// nobody keeps, that is the last block's run again.
 func (p *ProgramRun) nextRun() *Run {
 	r := p.current
 	if r == nil || !r.unseen {
 		r = &Run{m: p.m, program: p, output: &p.output}
 	} else {
 		r.grid, r.order, r.record, r.debugger.offered = vector.Grid{}, vector.Order{}, record{}, false
-		r.header.OutputTiles = r.header.OutputTiles[:0]
+		r.header.OutputTiles, r.hasBlock = r.header.OutputTiles[:0], false
 	}
-	r.unseen = p.call != nil && p.continuing && len(p.observers)+len(p.m.config.Observers) == 0
+	r.unseen = p.call != nil && p.continuing
 	p.current = r
 	return r
 }
@@ -214,8 +214,8 @@ func (p *ProgramRun) finish(err error) error {
 // at the context.
 const scalarBlocksPerPoll = 1024
 
-// runScalarBlocks runs the current block, which is a scalar one that nobody has
-// seen, and the scalar blocks that follow it. Compiled code is mostly those, and
+// runScalarBlocks runs the current block, which is a scalar one that nobody sees
+// or observes, and the scalar blocks that follow it. Compiled code is mostly those, and
 // launching one would take longer than running it. Their headers have no
 // operands and break no rule, so one run stands for each in turn, and ends as
 // the last of them.

@@ -37,13 +37,14 @@ type Run struct {
 	program *ProgramRun // nil for a block by itself
 	output  *output
 
-	// header.go fills these four. The block is made when it is first asked for,
-	// unless the host gave it. The presets are the arguments that set a GGPR
+	// header.go fills these. The block is filled in when it is first asked for,
+	// unless the host gave it, and hasBlock says that it has been. The presets are the arguments that set a GGPR
 	// when the block commits.
-	header  exec.Block
-	inputs  []Input
-	presets []Binding
-	block   *Block
+	header   exec.Block
+	inputs   []Input
+	presets  []Binding
+	block    *Block
+	hasBlock bool
 
 	// The grid and the order are those of a block with a body.
 	grid  vector.Grid
@@ -58,8 +59,8 @@ type Run struct {
 	body     bodyExecutor
 	// running says that a call of the host's is driving the block.
 	running bool
-	// unseen says that nobody outside this package has had the run or ever
-	// needs it, so that the next block of a call may use it again.
+	// unseen says that nobody outside this package can keep the run,
+	// so that the next block of a call may use it again.
 	unseen bool
 
 	audience audience

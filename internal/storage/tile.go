@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // Tile is a tile register. Only the block that creates it may write it, and it
@@ -16,7 +17,7 @@ type Tile struct {
 	data    []byte
 	written Bitmap
 	length  int
-	note    Note
+	note    tilelayout.Note
 
 	// solid is a number of leading bytes that are known to be written, so that
 	// most questions need no look at the bitmap. It may be too low, never too high.
@@ -47,10 +48,10 @@ func (t *Tile) Length() int { return t.length }
 func (t *Tile) Released() bool { return t.released }
 
 // Note returns the tile's layout note, to read only.
-func (t *Tile) Note() *Note { return &t.note }
+func (t *Tile) Note() *tilelayout.Note { return &t.note }
 
 // SetNote notes the layout of a tile that is still being made.
-func (t *Tile) SetNote(n Note) { t.note = n }
+func (t *Tile) SetNote(n tilelayout.Note) { t.note = n }
 
 // Data returns the tile's live bytes. Whoever changes some must also mark them
 // as written, with [Tile.Change] or in [Tile.Written].

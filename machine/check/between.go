@@ -1,10 +1,10 @@
 package check
 
 import (
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // number is a GGPR, a bound or an argument, if it is known.
@@ -30,7 +30,7 @@ type tileState struct {
 	size int64
 	// note is the tile's layout. It is nil if the tile has none or it is not
 	// known, and in both cases the tile is trusted.
-	note *storage.Note
+	note *tilelayout.Note
 	// released says that some path has released the tile, and kept that some
 	// other path has not.
 	released, kept bool
@@ -117,7 +117,7 @@ func (m *machineState) evaluate(h *isa.Header) legal.Header {
 
 // commit releases a block's inputs, pushes its outputs and forgets its output
 // GGPRs. The first outputs get the notes.
-func (m *machineState) commit(h *isa.Header, notes []*storage.Note) {
+func (m *machineState) commit(h *isa.Header, notes []*tilelayout.Note) {
 	for _, ref := range h.Inputs {
 		if !ref.Reuse {
 			t := m.tile(ref)

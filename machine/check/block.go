@@ -1,16 +1,16 @@
 package check
 
 import (
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // run applies a block to the visit's state, and says where the program goes on.
 func (c *programChecker) run(v *visit) successors {
-	var notes []*storage.Note
+	var notes []*tilelayout.Note
 	switch v.Kind.Family() {
 	case isa.ScalarFamily:
 		return c.runScalar(v)

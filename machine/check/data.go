@@ -3,11 +3,11 @@ package check
 import (
 	"slices"
 
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // This file checks tile moves and matrix blocks. Package legal plans them as
@@ -28,14 +28,14 @@ type dataBlock struct {
 
 // dataResult is what a tile move or a matrix block leaves behind.
 type dataResult struct {
-	notes []storage.Note
+	notes []tilelayout.Note
 	// acc is the product of a multiply.
 	acc legal.AccState
 }
 
 // runData checks a tile move or a matrix block, applies it to ACC, and returns
 // the notes of its outputs as far as they are known.
-func (c *programChecker) runData(v *visit) (notes []*storage.Note) {
+func (c *programChecker) runData(v *visit) (notes []*tilelayout.Note) {
 	h, runs := c.checkHeader(v)
 	b := newDataBlock(v, h)
 	if v.Kind.Reaches(isa.EmptiesACC) {
@@ -52,7 +52,7 @@ func (c *programChecker) runData(v *visit) (notes []*storage.Note) {
 		c.report(v, x)
 	}
 	if v.Kind == isa.TMOV && v.Data.Whole {
-		return []*storage.Note{v.state.tile(v.Inputs[0]).note}
+		return []*tilelayout.Note{v.state.tile(v.Inputs[0]).note}
 	}
 	if b.guessedBounds {
 		return nil
@@ -161,7 +161,7 @@ func (b *dataBlock) plan() (dataResult, *fault.Exception) {
 	return b.withNotes(plan.Note, x)
 }
 
-func (b *dataBlock) withNotes(note func(int, fault.Place) storage.Note, x *fault.Exception) (dataResult, *fault.Exception) {
+func (b *dataBlock) withNotes(note func(int, fault.Place) tilelayout.Note, x *fault.Exception) (dataResult, *fault.Exception) {
 	var result dataResult
 	for k := 0; x == nil && k < len(b.Outputs); k++ {
 		result.notes = append(result.notes, note(k, b.place))

@@ -40,7 +40,7 @@ func (*observer) Wants(r *machine.Run) machine.Interest {
 	if r.Pausable() {
 		return machine.Interest{Events: true}
 	}
-	return machine.Interest{Count: event.CountInstructions}
+	return machine.Interest{Count: event.CountInstructions, Transient: true}
 }
 
 func (o *observer) Begin(r *machine.Run) error {

@@ -7,6 +7,7 @@ import (
 
 	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // The sizes of tiles.
@@ -26,16 +27,6 @@ func TileSizeFor(n int64) int64 {
 type Tile storage.Tile
 
 func (t *Tile) stored() *storage.Tile { return (*storage.Tile)(t) }
-
-// Layout says where each element of a matrix lies in a tile: by its Order, the
-// elements' Type, the Rows and Cols that the tile has room for, and the shape of
-// a fractal. Its method Offset gives the first byte of an element.
-type Layout = storage.Layout
-
-// Note is what lxsh remembers of how a block laid out a tile: the [Layout], the
-// ValidRows and ValidCols that the block filled, and the block's place, Origin.
-// Its method Known reports whether the tile has a note at all.
-type Note = storage.Note
 
 // TileOf returns the smallest tile that holds a copy of data. The rest of it is
 // unwritten, and so are the bytes for which unwritten, if not nil, says so.
@@ -68,7 +59,7 @@ func (t *Tile) Length() int { return t.stored().Length() }
 func (t *Tile) Released() bool { return t.stored().Released() }
 
 // Note returns the note of how the block that made the tile laid it out.
-func (t *Tile) Note() Note { return *t.stored().Note() }
+func (t *Tile) Note() tilelayout.Note { return *t.stored().Note() }
 
 // Bytes returns a copy of all the tile's bytes. Those that nothing wrote
 // are 0: see [Tile.FirstUnwritten].

@@ -70,7 +70,11 @@ func (o *meterObserver) ownTally() *tally {
 	return &o.tally
 }
 
-func (*meterObserver) Wants(r *machine.Run) machine.Interest { return wantedForStats(r) }
+func (*meterObserver) Wants(r *machine.Run) machine.Interest {
+	interest := wantedForStats(r)
+	interest.Transient = true
+	return interest
+}
 
 func (o *meterObserver) Begin(r *machine.Run) error {
 	if o.meter.open == nil {

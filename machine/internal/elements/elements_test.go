@@ -5,10 +5,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 var orders = []isa.Order{isa.ND, isa.DN, isa.NZ, isa.ZN, isa.ZZ, isa.NN}
@@ -35,7 +35,7 @@ func TestOffsetsOfTheWorkedExample(t *testing.T) {
 		isa.ZZ: {2217, 4274, 8868, 17576}, isa.NN: {805, 1322, 2356, 4904},
 	} {
 		for i, name := range []string{"u8", "u16", "u32", "u64"} {
-			if got := storage.NewLayout(order, isa.ParseElementType(name), 64, 64).Offset(37, 9); got != want[i] {
+			if got := tilelayout.New(order, isa.ParseElementType(name), 64, 64).Offset(37, 9); got != want[i] {
 				t.Errorf("%s of %s: (37, 9) is at byte %d, want %d", order, name, got, want[i])
 			}
 		}
@@ -60,8 +60,8 @@ func TestCopiesBetweenAllOrders(t *testing.T) {
 				fromRows, toRows, cols := 32<<r.IntN(2), 32*(1+r.IntN(3)), 32*(1+r.IntN(3))
 				validRows, validCols := r.IntN(min(fromRows, toRows)+1), min(r.IntN(cols+20), cols)
 				source, got := randomBytes(r, fromRows*cols*size), make([]byte, toRows*cols*size)
-				dst := In(got, storage.NewLayout(to, elem, toRows, cols), validRows, validCols)
-				Copy(dst, In(source, storage.NewLayout(from, elem, fromRows, cols), validRows, validCols))
+				dst := In(got, tilelayout.New(to, elem, toRows, cols), validRows, validCols)
+				Copy(dst, In(source, tilelayout.New(from, elem, fromRows, cols), validRows, validCols))
 
 				want, taken, spanned := make([]byte, len(got)), make([]byte, len(got)), make([]byte, len(got))
 				for i, j := range dst.Positions {

@@ -9,8 +9,8 @@ package elements
 import (
 	"iter"
 
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/internal/simd"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // Matrix is Rows by Cols elements of Size bytes in Data. Element (i, j) starts
@@ -18,20 +18,20 @@ import (
 type Matrix struct {
 	Data         []byte
 	Start        int
-	Down, Across storage.Axis
+	Down, Across tilelayout.Axis
 	Rows, Cols   int
 	Size         int
 }
 
 // In returns the first rows and columns of the matrix that a layout puts in data.
-func In(data []byte, l storage.Layout, rows, cols int) Matrix {
+func In(data []byte, l tilelayout.Layout, rows, cols int) Matrix {
 	down, across := l.Axes()
 	return Matrix{Data: data, Down: down, Across: across, Rows: rows, Cols: cols, Size: l.Type.Size()}
 }
 
 // RowMajor returns a matrix whose rows start pitch elements apart.
 func RowMajor(data []byte, rows, cols, pitch, size int) Matrix {
-	return Matrix{Data: data, Down: storage.EvenAxis(pitch * size), Across: storage.EvenAxis(size), Rows: rows, Cols: cols, Size: size}
+	return Matrix{Data: data, Down: tilelayout.EvenAxis(pitch * size), Across: tilelayout.EvenAxis(size), Rows: rows, Cols: cols, Size: size}
 }
 
 // Offset returns the first byte of element (i, j).

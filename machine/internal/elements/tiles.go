@@ -8,6 +8,7 @@ import (
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // Inputs appends to list what the rules need to know of a block's input tiles.
@@ -19,7 +20,7 @@ func Inputs(list []legal.InputTile, b *exec.Block) []legal.InputTile {
 }
 
 // Read returns the first rows and columns of input tile k, and reports them as read.
-func Read(b *exec.Block, k int, l storage.Layout, rows, cols int) Matrix {
+func Read(b *exec.Block, k int, l tilelayout.Layout, rows, cols int) Matrix {
 	m := In(b.InputTiles[k].Data(), l, rows, cols)
 	if b.Observed() {
 		for off, n := range m.Spans {
@@ -31,7 +32,7 @@ func Read(b *exec.Block, k int, l storage.Layout, rows, cols int) Matrix {
 
 // Write returns the first rows and columns of output tile k, for the caller to
 // fill, and reports them as written. It fills the rest of the tile with pad.
-func Write(b *exec.Block, k int, l storage.Layout, rows, cols int, pad isa.Pad) Matrix {
+func Write(b *exec.Block, k int, l tilelayout.Layout, rows, cols int, pad isa.Pad) Matrix {
 	t := b.OutputTiles[k]
 	m := In(t.Data(), l, rows, cols)
 	if pad != isa.PadNull {

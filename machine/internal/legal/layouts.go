@@ -4,21 +4,21 @@ import (
 	"fmt"
 
 	"example.com/lxsh/internal/plural"
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // InputTile is what the rules of tile moves and matrix blocks need to know of
 // an input tile.
 type InputTile struct {
 	Size int64
-	Note storage.Note
+	Note tilelayout.Note
 }
 
 // readsAs reports whether a tile with this note may be read by the layout l. It
 // does not look at l's Col, which a matrix block takes from the note.
-func readsAs(note *storage.Note, l storage.Layout) bool {
+func readsAs(note *tilelayout.Note, l tilelayout.Layout) bool {
 	if !note.Known() || !note.Order.Fractal() && !l.Order.Fractal() {
 		return true
 	}
@@ -28,7 +28,7 @@ func readsAs(note *storage.Note, l storage.Layout) bool {
 
 // wrongLayout returns the exception of a block that reads a tile by the layout
 // l, against its note.
-func wrongLayout(kind isa.BlockKind, operand string, l storage.Layout, note *storage.Note) *fault.Exception {
+func wrongLayout(kind isa.BlockKind, operand string, l tilelayout.Layout, note *tilelayout.Note) *fault.Exception {
 	x := fault.New(fault.TileLayout, "%s reads %s as %s, and the tile was laid out as %s, by %v", kind, operand, readingText(l), note.Layout, note.Origin)
 	switch {
 	case note.Order != l.Order && note.Origin == (fault.Place{}):
@@ -50,7 +50,7 @@ func wrongLayout(kind isa.BlockKind, operand string, l storage.Layout, note *sto
 
 // readingText describes the layout by which a block reads, without its Row,
 // which no rule compares.
-func readingText(l storage.Layout) string {
+func readingText(l tilelayout.Layout) string {
 	if !l.Order.Fractal() {
 		return fmt.Sprintf("%s, of %s", l.Order, l.Type)
 	}
@@ -62,7 +62,7 @@ func readingText(l storage.Layout) string {
 }
 
 // checkFractals raises unless the layout of a tile of size bytes is whole fractals.
-func checkFractals(l storage.Layout, size int64) *fault.Exception {
+func checkFractals(l tilelayout.Layout, size int64) *fault.Exception {
 	switch {
 	case l.Cols%l.FractalCols != 0:
 		return fault.New(fault.TileShape, "a tile row has %s, which is not whole %s fractals of %d x %d %s",
@@ -79,7 +79,7 @@ func checkFractals(l storage.Layout, size int64) *fault.Exception {
 
 // checkRoom raises unless the layout of a tile of size bytes has room for a
 // matrix block's operand or result, and is whole fractals.
-func checkRoom(name string, rows, cols int, l storage.Layout, size int64) *fault.Exception {
+func checkRoom(name string, rows, cols int, l tilelayout.Layout, size int64) *fault.Exception {
 	if rows > l.Rows || cols > l.Cols {
 		return fault.New(fault.TileShape, "%s is %d x %d, and its tile of %s holds %d x %d %s as %s",
 			name, rows, cols, isa.SizeText(size), l.Rows, l.Cols, l.Type, l.Order)

@@ -1,9 +1,9 @@
 package legal
 
 import (
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // ScaleRun is how many values along k share a scale in the MX forms.
@@ -31,7 +31,7 @@ type Operand struct {
 	Input int
 	// Rows and Cols count the elements that are read, a packed pair as one.
 	Rows, Cols int
-	Layout     storage.Layout
+	Layout     tilelayout.Layout
 }
 
 // Present reports whether the multiply reads the operand.
@@ -90,7 +90,7 @@ func (h *Header) multiplyOperands(a, b *isa.ElementType) Multiply {
 	next := 0
 	operand := func(name string, order isa.Order, t *isa.ElementType, rows, cols int) Operand {
 		next++
-		return Operand{Name: name, Input: next - 1, Rows: rows, Cols: cols, Layout: storage.NewLayout(order, t, 0, 0)}
+		return Operand{Name: name, Input: next - 1, Rows: rows, Cols: cols, Layout: tilelayout.New(order, t, 0, 0)}
 	}
 	// A header may list both scales though one is not needed, and that one is not read.
 	scale := func(name string, order isa.Order, of *isa.ElementType, rows, cols int) Operand {
@@ -174,7 +174,7 @@ type AccConvert struct {
 	// Rows and Cols are the part of ACC that is taken.
 	Rows, Cols int
 	// Layout is that of the first output.
-	Layout storage.Layout
+	Layout tilelayout.Layout
 	// Maxima says that a second output gets each row's maximum. With a fractal
 	// order, or rows that have no element, it stays unwritten.
 	Maxima bool
@@ -184,14 +184,14 @@ type AccConvert struct {
 const accFractalSide = 16
 
 // Note returns the note of output k, if the block stands at origin.
-func (c *AccConvert) Note(k int, origin fault.Place) storage.Note {
+func (c *AccConvert) Note(k int, origin fault.Place) tilelayout.Note {
 	switch {
 	case k == 0:
-		return storage.Note{Layout: c.Layout, ValidRows: c.Rows, ValidCols: c.Cols, Origin: origin}
+		return tilelayout.Note{Layout: c.Layout, ValidRows: c.Rows, ValidCols: c.Cols, Origin: origin}
 	case c.Maxima:
-		return storage.Note{Layout: storage.NewLayout(isa.ND, c.Layout.Type, 1, c.Rows), ValidRows: 1, ValidCols: c.Rows, Origin: origin}
+		return tilelayout.Note{Layout: tilelayout.New(isa.ND, c.Layout.Type, 1, c.Rows), ValidRows: 1, ValidCols: c.Rows, Origin: origin}
 	}
-	return storage.Note{}
+	return tilelayout.Note{}
 }
 
 // PlanAccConvert lays the result of an ACCCVT over its outputs, or returns the
@@ -232,11 +232,11 @@ func (h *Header) PlanAccConvert(acc *AccState) (AccConvert, *fault.Exception) {
 }
 
 // resultLayout returns the order and the fractals of ACCCVT's first output.
-func resultLayout(data *isa.DataAttributes) storage.Layout {
+func resultLayout(data *isa.DataAttributes) tilelayout.Layout {
 	if !data.Layout.Norm() {
-		return storage.NewLayout(data.Layout.To, data.Second, 0, 0)
+		return tilelayout.New(data.Layout.To, data.Second, 0, 0)
 	}
-	l := storage.NewLayout(isa.NZ, data.Second, 0, 0)
+	l := tilelayout.New(isa.NZ, data.Second, 0, 0)
 	if !data.Layout.Canon {
 		l.FractalCols = accFractalSide
 	}

@@ -4,16 +4,16 @@ import (
 	"fmt"
 
 	"example.com/lxsh/internal/plural"
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // Tiling is how one side of a tile move lies in its tiles. They share the
 // matrix evenly, and each is laid out by itself.
 type Tiling struct {
 	// Layout is that of one tile.
-	Layout storage.Layout
+	Layout tilelayout.Layout
 	// SplitRows says that the tiles divide the rows. Otherwise they divide the columns.
 	SplitRows bool
 }
@@ -45,12 +45,12 @@ func (m *Move) Part(side *Tiling, k int) Part {
 
 // Note returns the note of output k, if the move stands at origin. A whole TMOV
 // has none of its own: its output takes the note of its input.
-func (m *Move) Note(k int, origin fault.Place) storage.Note {
+func (m *Move) Note(k int, origin fault.Place) tilelayout.Note {
 	if !m.noted {
-		return storage.Note{}
+		return tilelayout.Note{}
 	}
 	part := m.Part(&m.To, k)
-	return storage.Note{Layout: m.To.Layout, ValidRows: part.Rows, ValidCols: part.Cols, Origin: origin}
+	return tilelayout.Note{Layout: m.To.Layout, ValidRows: part.Rows, ValidCols: part.Cols, Origin: origin}
 }
 
 // PlanMove lays a block of the move family over its tiles, or returns the
@@ -162,7 +162,7 @@ func (h *Header) checkNotes(from *side, cols int, inputs []InputTile) *fault.Exc
 	if !from.splitsRows() {
 		cols /= from.tiles
 	}
-	l := storage.NewLayout(from.order, from.elementType, 0, cols)
+	l := tilelayout.New(from.order, from.elementType, 0, cols)
 	for i := range inputs {
 		note := &inputs[i].Note
 		if !readsAs(note, l) || note.Order.Fractal() && note.Cols != cols {
@@ -184,7 +184,7 @@ func (s *side) tiling(m *Move, cols int) (Tiling, *fault.Exception) {
 		return bad("the tiles of one matrix must have one size, and these are %s and %s", isa.SizeText(s.size), isa.SizeText(s.otherSize))
 	}
 	total := s.size * int64(s.tiles)
-	t := Tiling{storage.NewLayout(s.order, s.elementType, 0, 0).Fitted(cols, total), s.splitsRows()}
+	t := Tiling{tilelayout.New(s.order, s.elementType, 0, 0).Fitted(cols, total), s.splitsRows()}
 	shared, unit := &t.Layout.Cols, "column"
 	if t.SplitRows {
 		shared, unit = &t.Layout.Rows, "row"

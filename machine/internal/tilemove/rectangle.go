@@ -7,6 +7,7 @@ import (
 	"example.com/lxsh/machine/internal/elements"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/tilelayout"
 )
 
 // rectangle is the valid region of a TLOAD or TSTORE in global memory. It is
@@ -67,7 +68,7 @@ func (r *rectangle) inOneRegion(g *storage.Global) (*storage.Region, elements.Ma
 	}
 	m := elements.Matrix{
 		Data: region.Data(), Start: int(start), Rows: r.rows, Cols: r.cols, Size: r.size,
-		Down: storage.EvenAxis(int(stride)), Across: storage.EvenAxis(r.size),
+		Down: tilelayout.EvenAxis(int(stride)), Across: tilelayout.EvenAxis(r.size),
 	}
 	if r.columnMajor {
 		m.Down, m.Across = m.Across, m.Down

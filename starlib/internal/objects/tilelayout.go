@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/machine/tilelayout"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 )
@@ -32,15 +32,15 @@ func toOrder(name string) (isa.Order, error) {
 
 // matrixLayout returns the layout with the least room that holds a matrix in an
 // order. A pitch other than 0 is its Col.
-func matrixLayout(order isa.Order, elem dtype.Type, rows, cols, pitch int) memory.Layout {
-	l := storage.NewLayout(order, elem.Element(), 0, 0)
+func matrixLayout(order isa.Order, elem dtype.Type, rows, cols, pitch int) tilelayout.Layout {
+	l := tilelayout.New(order, elem.Element(), 0, 0)
 	l.Rows = (max(rows, 1) + l.FractalRows - 1) / l.FractalRows * l.FractalRows
 	l.Cols = cmp.Or(pitch, l.ImpliedCols(cols))
 	return l
 }
 
 // tileSize returns the size of the smallest tile that has the room of a layout.
-func tileSize(l memory.Layout) int64 {
+func tileSize(l tilelayout.Layout) int64 {
 	return memory.TileSizeFor(int64(l.Rows * l.Cols * l.Type.Size()))
 }
 
@@ -63,7 +63,7 @@ func matrixOf(t *memory.Tile, elem dtype.Type) *arrays.Array {
 // matrixStorage is an [arrays.Storage] that shows a tile's matrix in row-major order.
 type matrixStorage struct {
 	tileStorage
-	note memory.Note
+	note tilelayout.Note
 	// rowMajor is filled when it is first read, as most tiles only go on to the next block.
 	rowMajor []byte
 }

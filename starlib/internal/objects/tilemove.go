@@ -10,7 +10,7 @@ import (
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/machine/tilelayout"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
@@ -108,7 +108,7 @@ func (m *Machine) storeBlock(r *rectangle, orders string, from starlark.Value) (
 		return b, fmt.Errorf("the tile holds %s and the region %s, and TSTORE copies bits without converting them: "+
 			"tile.to(%[2]s) converts the values, and tile.view(%[2]s) keeps the bits", elem, want)
 	}
-	var note memory.Note
+	var note tilelayout.Note
 	if t := cmp.Or(input.Tile, m.core.Tile(input.Ref)); t != nil {
 		note = t.Note()
 	}

@@ -1,4 +1,5 @@
-package storage
+// Package tilelayout says where the elements of a matrix lie in a tile.
+package tilelayout
 
 import (
 	"fmt"
@@ -30,8 +31,8 @@ type Layout struct {
 	FractalRows, FractalCols int
 }
 
-// NewLayout returns a layout with the fractals that its order and type call for.
-func NewLayout(order isa.Order, t *isa.ElementType, rows, cols int) Layout {
+// New returns a layout with the fractals that its order and type call for.
+func New(order isa.Order, t *isa.ElementType, rows, cols int) Layout {
 	l := Layout{Order: order, Type: t, Rows: rows, Cols: cols, FractalRows: 1, FractalCols: 1}
 	depth := fractalDepthBytes / t.Size()
 	if t.Format == floats.E8M0 && (order == isa.ZZ || order == isa.NN) {
