@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"math"
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
@@ -110,4 +111,33 @@ func ExampleEventFunc() {
 	}
 	fmt.Println(stores)
 	// Output: 70
+}
+
+func ExampleMachine_Call() {
+	p, err := asm.Assemble("", `
+		sum:    BSTART.FP
+		        c.movi   0, ->a2
+		.next:  BSTART.FP COND, .next
+		        lwui     [a0, 0], ->t
+		        fadd.fs  a2, t#1, ->a2
+		        addi     a0, 4, ->a0
+		        subi     a1, 1, ->a1
+		        setc.ne  a1, zero
+		        BSTART   RET
+		        c.movr   a2, ->a0
+		        setc.tgt ra`)
+	if err != nil {
+		log.Fatal(err)
+	}
+	m := machine.New(machine.Config{})
+	x, err := m.Memory().Alloc(memory.Mapping{Data: memory.BytesOf([]float32{0.5, 1, 2})})
+	if err != nil {
+		log.Fatal(err)
+	}
+	call, err := m.Call(context.Background(), p, machine.CallOptions{Entry: "sum", Args: []uint64{x.Addr(), 3}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(math.Float32frombits(uint32(call.Results()[0])), "after", call.Blocks(), "blocks")
+	// Output: 3.5 after 5 blocks
 }
