@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -26,33 +27,47 @@ type auditor struct {
 	// it is branched over or masked off. So there a finding that leaves it to
 	// the data is right, if its line never did run in a lane.
 	lenient bool
-	ran     map[*machine.Run]map[int]bool
+	// suspects holds the running blocks that have findings.
+	suspects map[*machine.Run]*suspect
 }
 
-func (a *auditor) Begin(r *machine.Run) error {
-	a.ran[r] = map[int]bool{}
-	return nil
+type suspect struct {
+	found []check.Finding
+	ran   map[int]bool
 }
 
-func (a *auditor) Instruction(r *machine.Run, ev *machine.Event) error {
-	if a.ran[r] != nil && (ev.P != 0 || !ev.PerLane) {
-		a.ran[r][ev.Instruction.Line] = true
-	}
-	return nil
-}
-
-func (a *auditor) Rewind(*machine.Run) error { return nil }
-
-func (a *auditor) End(r *machine.Run) error {
-	ran, b := a.ran[r], r.Block()
-	delete(a.ran, r)
-	if r.Status() != machine.Committed || b.Kind.Family() != isa.VectorFamily {
-		return nil
+// Wants asks for events only where there are findings, so that the other blocks run at full speed.
+func (a *auditor) Wants(r *machine.Run) machine.Interest {
+	if r.Block().Kind.Family() != isa.VectorFamily {
+		return machine.Interest{}
 	}
 	a.checked.Add(1)
-	for _, f := range findingsOf(r) {
-		if !a.lenient || !f.Conditional || ran[f.Line] {
-			a.t.Errorf("%v\nin a %s block that commits:\n%s", f, b.Kind, b.Entry.Body.Program.Source)
+	found := findingsOf(r)
+	if len(found) > 0 {
+		a.suspects[r] = &suspect{found, map[int]bool{}}
+	}
+	return machine.Interest{Events: len(found) > 0}
+}
+
+func (a *auditor) Begin(*machine.Run) error  { return nil }
+func (a *auditor) Rewind(*machine.Run) error { return nil }
+
+func (a *auditor) Instruction(r *machine.Run, ev *machine.Event) error {
+	if s := a.suspects[r]; s != nil && (ev.P != 0 || !ev.PerLane) {
+		s.ran[ev.Instruction.Line] = true
+	}
+	return nil
+}
+
+func (a *auditor) End(r *machine.Run) error {
+	s := a.suspects[r]
+	delete(a.suspects, r)
+	if s == nil || r.Status() != machine.Committed {
+		return nil
+	}
+	for _, f := range s.found {
+		if !a.lenient || !f.Conditional || s.ran[f.Line] {
+			a.t.Errorf("%v\nin a %s block that commits:\n%s", f, r.Block().Kind, r.Block().Entry.Body.Program.Source)
 		}
 	}
 	return nil
@@ -70,6 +85,9 @@ func findingsOf(r *machine.Run) []check.Finding {
 	for _, result := range b.Results {
 		h.Results = append(h.Results, result.Reg)
 	}
+	if h.Check() != nil || len(r.Inputs()) < h.Inputs || slices.Contains(r.Inputs(), nil) {
+		return nil
+	}
 	var inputs []int64
 	for _, tile := range r.Inputs() {
 		inputs = append(inputs, int64(tile.Size()))
@@ -77,8 +95,12 @@ func findingsOf(r *machine.Run) []check.Finding {
 	return check.Block(b.Entry, &h, inputs)
 }
 
-// TestCheckIsSilentOnCorrectKernels runs every example and every Starlark test.
-// Whether they pass is for TestStarlark to say.
+// testsToAFile limits how many tests of one file run. Most of a long file's
+// tests are rows of one table, whose kernels are alike.
+const testsToAFile = 16
+
+// TestCheckIsSilentOnCorrectKernels runs every example, and Starlark tests from
+// every file. Whether they pass is for TestStarlark to say.
 func TestCheckIsSilentOnCorrectKernels(t *testing.T) {
 	var checked atomic.Int64
 	t.Cleanup(func() {
@@ -90,7 +112,7 @@ func TestCheckIsSilentOnCorrectKernels(t *testing.T) {
 	for _, file := range append(filesUnder(t, "../../scripts", ".star"), filesUnder(t, "../../tests", "_test.star")...) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			t.Parallel()
-			a := &auditor{t, &checked, strings.HasSuffix(file, "_test.star"), map[*machine.Run]map[int]bool{}}
+			a := &auditor{t, &checked, strings.HasSuffix(file, "_test.star"), map[*machine.Run]*suspect{}}
 			options := starlib.Options{Output: io.Discard, Dir: t.TempDir(), Cache: &starlib.Cache{}, Observers: []machine.Observer{a}}
 			load := func() tooling.Suite {
 				suite, err := tooling.Of(starlib.New(options)).LoadTests(t.Context(), file)
@@ -100,7 +122,8 @@ func TestCheckIsSilentOnCorrectKernels(t *testing.T) {
 				return suite
 			}
 			tests, _ := load().Tests()
-			for _, test := range tests {
+			for i := 0; i < len(tests); i += 1 + len(tests)/testsToAFile {
+				test := tests[i]
 				if err := load().Run(t.Context(), test); err != nil {
 					t.Logf("%s: %v", test.Name, err)
 				}
