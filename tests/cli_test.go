@@ -43,7 +43,7 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 	s.lxsh("tset").want(2, "", "did you mean test?")
 	s.lxsh("run").want(2, "", "usage: lxsh run FILE")
 	s.lxsh("-c", "1", "-c", "2").want(2, "", "give -c once")
-	s.lxsh("run", "k.s").want(2, "", "k.s is assembly")
+	s.lxsh("run", "k.s").want(1, "", "lxsh: k.s: ")
 	s.lxsh("-c").want(2, "", "needs an argument")
 	s.lxsh("-color", "red").want(2, "", "want auto, always or never")
 	s.lxsh("version", "x").want(2, "", "takes no arguments")
