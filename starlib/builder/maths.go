@@ -65,11 +65,10 @@ func (w working) polynomial(z Value, coefficients []float64) Value {
 	return sum
 }
 
-// square returns x*x for a series. A tiny x is first raised to one whose square is
-// just as negligible and does not underflow.
-func (w working) square(magnitude Value) Value {
-	a := w.Max(magnitude, Float(math.Ldexp(1, -w.real.Precision())))
-	return w.Mul(a, a)
+// square returns x*x for a series. It adds a negligible number, so that the square
+// of a tiny x does not set the flag for underflow.
+func (w working) square(x Value) Value {
+	return w.FMA(x, x, Float(math.Ldexp(1, -2*w.real.Precision())))
 }
 
 // flipSign flips the sign of x where the integer flips has its top bit set.
@@ -181,7 +180,7 @@ func (w working) sineOfMagnitude(name string, x Value, shift int64) Value {
 		r = w.FMA(q, Float(-part), r)
 	}
 
-	z := w.square(w.Abs(r))
+	z := w.square(r)
 	sine := w.FMA(r, w.Mul(z, w.polynomial(z, alternatingSeries(3, w.terms(4, 8)))), r)
 	cosine := w.FMA(z, w.polynomial(z, alternatingSeries(2, w.terms(5, 8))), Int(1))
 	magnitude := w.Select(w.And(quadrant, Int(1)), cosine, sine)

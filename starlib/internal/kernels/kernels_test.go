@@ -56,3 +56,25 @@ func TestLinesAreKnownInALaterRun(t *testing.T) {
 		}
 	}
 }
+
+func TestPrintsComeInGroupOrder(t *testing.T) {
+	const script = `k = kernel()
+k.print("row", k.lc1, k.lc0.to(f32) / 2, 7, when = (k.lc0 > 0) & (k.lc1 != 1))
+k.loop(2, lambda i, _: k.when(k.lc1 == 1, lambda: k.print("round", i)))
+m.vpar(k, lb = (3, 3))`
+	var out strings.Builder
+	if err := starlib.New(starlib.Options{Output: &out}).RunSource(context.Background(), "k.star", strings.NewReader(script)); err != nil {
+		t.Fatal(err)
+	}
+	if want := "row 0 [0.5, 1.0] 7\nround 0\nround 1\nrow 2 [0.5, 1.0] 7\n"; out.String() != want {
+		t.Errorf("got\n%swant\n%s", &out, want)
+	}
+}
+
+func TestAKernelThatIsTooLargeIsRefusedWhileItIsBuilt(t *testing.T) {
+	script := start + "for _ in range(600000):\n    v = v ^ k.lc0"
+	err := starlib.New(starlib.Options{Output: io.Discard}).RunSource(context.Background(), "k.star", strings.NewReader(script))
+	if err == nil || !strings.Contains(err.Error(), "k.star:5: a kernel has at most 250000 operations") {
+		t.Errorf("got %v", err)
+	}
+}
