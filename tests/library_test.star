@@ -244,6 +244,7 @@ test_refused = cases(refused, case = {
     "two types": (lambda _: dot(m, SIX, SIX.to(f32)), "i32 and f32"),
     "two lengths": (lambda _: dot(m, SIX, SIX[:5]), "6 and 5"),
     "two shapes": (lambda _: dot(m, SIX.reshape(2, 3), SIX.reshape(3, 2)), "shape"),
+    "a tile in another layout": (lambda region: total(m, m.tload(region, 4, 8, layout = "NZ")), "a.copy()"),
     "too long": (lambda _: scan(m, zeros(65537, i32)), "65537"),
     "too short for the dimensions": (lambda _: matmul(m, SIX, SIX, 2, 3, 3), "b has 6 elements"),
     "too long for the dimensions": (lambda _: transpose(m, SIX, 2, 2), "a has 6 elements"),

@@ -23,6 +23,10 @@ def check_fits(name, n, dtype):
 
 def check_tile(name, a, dtypes = (i32, f32)):
     check_array(name, a, dtypes)
+
+    # A script indexes such a tile as its matrix, but a kernel sees its bytes as they lie.
+    if getattr(a, "layout", None) not in (None, "ND"):
+        fail("%s has the layout %s; want rows one after another, which %s.copy() gives" % (name, a.layout, name))
     check_fits(name, len(a), a.dtype)
 
     # A kernel reads a tile's bytes as they lie, not the matrix that a script sees.

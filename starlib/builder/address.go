@@ -46,8 +46,8 @@ const (
 func (l *lowering) plan(b Buffer, index *node) plan {
 	s := l.split(index)
 	lc0 := l.kernel.counters[0]
-	isPerLane := func(t term) bool { return l.value(t.n).PerLane }
-	contiguous := s.lane == 1 && !slices.ContainsFunc(slices.Concat(s.outer, s.stride, s.inner), isPerLane)
+	differsByLane := func(t term) bool { return l.value(t.n).PerLane }
+	contiguous := s.lane == 1 && !slices.ContainsFunc(slices.Concat(s.outer, s.stride, s.inner), differsByLane)
 	if s.lane != 0 && !contiguous {
 		s.outer = append(s.outer, term{lc0, s.lane})
 	}

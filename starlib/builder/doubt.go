@@ -207,7 +207,8 @@ func (l *lowering) trap(flag *node, cause Origin) {
 	}
 	l.doubts.checked[o] = l.frame
 	narrow := setMask(backend.SetsSomeLanes, "v.cmp.nei", "%s, 0", o)
-	store := &inst{Op: "v.sbi.local", Form: "%s, [%s, 0]", Args: []operand{o, o}, Comment: cause.Trap}
+	// In machine code a store heeds the mask only if it has a per-lane operand.
+	store := &inst{Op: "v.sbi.local", Form: "lc0.ub, [%s, 0]", Args: []operand{o}, Comment: cause.Trap}
 	store.Trap = cause.Trap
 	restore, _ := l.saveMask()
 	for _, in := range []*inst{narrow, store, restore} {

@@ -2,6 +2,7 @@ package builder
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/lxsh/machine/isa"
@@ -106,12 +107,12 @@ func (l *lowering) addTo(f *frame, in *inst) *inst {
 // isOpen reports whether a value can still be read.
 func (l *lowering) isOpen(in *inst) bool { return in == nil || !l.frames[in.Region].closed }
 
+func isPerLane(o operand) bool { return o.PerLane }
+
 // laneInst returns an instruction that is uniform unless one of its operands is per-lane.
 func laneInst(op, form string, size int, args ...operand) *inst {
-	for _, o := range args {
-		if o.PerLane {
-			return vectorInst("v."+op, form, size, args...)
-		}
+	if slices.ContainsFunc(args, isPerLane) {
+		return vectorInst("v."+op, form, size, args...)
 	}
 	return &inst{Op: "l." + op, Form: form, Args: args, Class: backend.Uniform, Size: size}
 }
@@ -206,8 +207,10 @@ func (l *lowering) define(n *node, in *inst) { l.values[n] = in.As(suffix(n.typ)
 func (l *lowering) constant(n *node) operand {
 	o := backend.Fixed(isa.Zero)
 	then := func(op, format string, imm any) {
+		// There is no vector twin of addli, so it neither reads nor pushes a vector queue.
+		o.Scalar = op == "addli"
 		in := laneInst(op, "%s, "+fmt.Sprintf(format, imm), n.typ.Size(), o)
-		in.ScalarOnly = op == "addli" // It has no vector twin.
+		in.ScalarOnly = o.Scalar
 		o = l.pure(in, anywhere).Bits()
 	}
 	const maxImmediate = 4095

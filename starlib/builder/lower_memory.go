@@ -3,6 +3,7 @@ package builder
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/builder/internal/backend"
@@ -182,13 +183,15 @@ func (s store) lower(l *lowering) {
 	data, a := l.value(s.data), l.address(s.to, s.index)
 	// Through a scalar address, lanes that agree make one store. Through a vector
 	// one they would overlap.
-	if !a.args[0].PerLane && !a.args[len(a.args)-1].PerLane {
+	if !slices.ContainsFunc(a.args, isPerLane) {
 		a.keepScalar()
 	}
 	in := l.add(&inst{
 		Op: "v.s" + isa.WidthName(s.data.typ.Size()) + a.suffix, Form: "%s, " + a.form, Args: append([]operand{data}, a.args...),
 		Effect: true, Access: &backend.Access{Memory: s.to.memory(), Writes: true},
 	})
+	// A store with only scalar operands is the scalar lane's, which ignores the mask.
+	in.Guarded = !a.contiguous && !slices.ContainsFunc(in.Args, isPerLane)
 	// The load may move down to here, into a mask but not into a loop.
 	if _, isLoad := l.memory.loads[data.Inst]; isLoad && l.memory.isCurrent(data.Inst) && l.frames[data.Inst.Region].loop == l.frame.loop {
 		in.Access.Source = data.Inst
@@ -197,8 +200,17 @@ func (s store) lower(l *lowering) {
 }
 
 func (s atomic) lower(l *lowering) {
+	address, source := l.value(s.address), l.value(s.source)
+	// In machine code, an atomic without a destination runs for each lane only if it
+	// has a per-lane operand.
+	if !address.PerLane && !source.PerLane {
+		s.withoutResult = ""
+		if !s.gives {
+			source = l.add(vectorInst("v.mov", "%s", source.Type.Size(), source)).As(source.Type)
+		}
+	}
 	in := l.add(&inst{
-		Op: s.op, Form: "[%s], %s", Args: []operand{l.value(s.address), l.value(s.source)},
+		Op: s.op, Form: "[%s], %s", Args: []operand{address, source},
 		Effect: true, Access: &backend.Access{Memory: globalMemory, Writes: true, WithoutResult: s.withoutResult},
 	})
 	if s.gives {

@@ -80,8 +80,9 @@ func (tab *table) run(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%s: %v", tab.t, err)
 	}
+	out := run.Outputs()[0].Bytes()
 	for i, want := range tab.want {
-		if got := result.Load(run.Outputs()[0].Bytes()[i*result.Size():]); got != want && !(result.IsNaN(got) && result.IsNaN(want)) {
+		if got := result.Load(out[i*result.Size():]); got != want && !(result.IsNaN(got) && result.IsNaN(want)) {
 			t.Errorf("%s %#v: got the %s %#x, want %#x", tab.t, tab.what[i], result, got, want)
 		}
 	}

@@ -91,12 +91,16 @@ func randomWorld(r *rand.Rand) (world, machine.Block) {
 	return w, b
 }
 
-func (w *world) differs(run *machine.Run) error {
+func (w *world) differs(run *machine.Run, totals *memory.Region) error {
+	if want := encode(dtype.I64, w.totals[:]); !slices.Equal(totals.Bytes(), want) {
+		return fmt.Errorf("the atomics gave %x, want %x", totals.Bytes(), want)
+	}
 	for n, t := range outputTypes {
 		tile := run.Outputs()[n]
+		data := tile.Bytes()
 		for i := range cells * iterations {
 			want, written := w.outputs[n][i]
-			got := t.Load(tile.Bytes()[i*t.Size():])
+			got := t.Load(data[i*t.Size():])
 			if written != (tile.FirstUnwritten(i*t.Size(), t.Size()) < 0) || written && got != want {
 				return fmt.Errorf("output %d, cell %d of iteration %d: got %#x, want %#x (written: %v)", n, i/iterations, i%iterations, got, want, written)
 			}
@@ -137,10 +141,7 @@ func TestRandomKernelsMatchDirectEvaluation(t *testing.T) {
 				t.Fatalf("seed %d, %+v: %v", seed, target, err)
 			}
 			if err == nil {
-				err = errors.Join(w.differs(run), findings(p))
-			}
-			if want := encode(dtype.I64, w.totals[:]); err == nil && !slices.Equal(totals.Bytes(), want) {
-				err = fmt.Errorf("the atomics gave %x, want %x", totals.Bytes(), want)
+				err = errors.Join(w.differs(run, totals), findings(p))
 			}
 			if err != nil {
 				t.Fatalf("seed %d, %+v: %v\n%s", seed, target, err, p.Source)

@@ -73,7 +73,7 @@ type Inst struct {
 	ScalarOnly bool
 	// Avoidable marks an instruction that another strategy might do without.
 	Avoidable bool
-	// Guarded marks a scalar instruction that may fault or set a float flag, and
+	// Guarded marks a scalar instruction that may store, fault or set a float flag, and
 	// so must not run unless some lane wants it.
 	Guarded bool
 

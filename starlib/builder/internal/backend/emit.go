@@ -193,6 +193,9 @@ func (e *emitter) instruction(s *step) {
 		}
 		operands += ", " + Destination(s.to.file(), size) + in.Modes
 	}
+	if in.Class == NoValue && in.Guarded && !readsVector(in, &before) {
+		op = "l." + op[len("v."):]
+	}
 	if in.slot != nil {
 		e.reachStack(in, op, operands)
 		return
@@ -206,6 +209,11 @@ func (e *emitter) instruction(s *step) {
 		e.origin = store.Origin
 		e.write(store.Op, e.sources(store, &before, readLater))
 	}
+}
+
+// readsVector reports whether any of an instruction's values is in a vector queue.
+func readsVector(in *Inst, l *layout) bool {
+	return slices.ContainsFunc(in.Args, func(o Operand) bool { return o.Inst != nil && !l.inScalar(o.Inst.id) })
 }
 
 // reachStack writes a load or a store of a slot, with every lane on if it is whole.
@@ -249,21 +257,56 @@ func (e *emitter) region(s *step) {
 	r := s.inst.Inner
 	e.labels++
 	top, done := fmt.Sprintf(".loop%d", e.labels), fmt.Sprintf(".done%d", e.labels)
+	if !r.Loop {
+		top = fmt.Sprintf(".arm%d", e.labels)
+	}
 	atTest := r.rename(s.prev.after, (*Carry).initValue, (*Carry).paramValue)
-	if !r.Enters {
+	// A branch that compares reaches 4 KB, and a jump or a branch on the mask 4 MB.
+	const reach, longestInstruction = 4000, 8
+	far := !r.Masked && maxLines(s.inner) > reach/longestInstruction
+
+	switch {
+	case r.Enters:
+	case far:
+		e.branch(r, &atTest, true, top)
+		e.write("j", done)
+	default:
 		e.branch(r, &atTest, false, done)
 	}
-	if r.Loop {
+	if r.Loop || far {
 		e.label(top)
 	}
 	e.body(r, s.inner)
 	e.origin = r.Origin
-	if r.Loop {
+	switch {
+	case !r.Loop:
+	case far:
+		e.branch(r, &atTest, false, done)
+		e.write("j", top)
+	default:
 		e.branch(r, &atTest, true, top)
 	}
-	if !r.Enters {
+	if !r.Enters || far {
 		e.label(done)
 	}
+}
+
+// maxLines bounds the instructions that a path is written as.
+func maxLines(last *step) (lines int) {
+	// No step but a region takes more than a load of a whole slot, and no region's
+	// own tests take more than this either.
+	const mostForOneStep = 5
+	for s := last; s != nil; s = s.prev {
+		switch {
+		case s.action == runRegion:
+			lines += mostForOneStep + maxLines(s.inner)
+		case s.action == runInst && (s.inst.slot != nil || s.inst.paired != nil):
+			lines += mostForOneStep
+		default:
+			lines++
+		}
+	}
+	return lines
 }
 
 // branch writes a region's test, and a branch that is taken if the body is to

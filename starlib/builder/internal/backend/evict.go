@@ -139,6 +139,12 @@ func (c *chooser) region(r *Region) {
 // relieve evicts values until those that are live at an instruction meet a limit,
 // or none is worth evicting.
 func (c *chooser) relieve(r *Region, in *Inst, limit pressure) {
+	// An optional pass can fall far behind its limit. It then forgets the oldest
+	// values, which the next pass must evict anyway, so that its time stays linear.
+	const mostFollowed = 64
+	if excess := len(c.live) - mostFollowed; excess > 0 && c.urgency == optional {
+		c.live = c.live[excess:]
+	}
 	for {
 		var now pressure
 		for _, v := range c.live {

@@ -141,7 +141,7 @@ func pairBridges(root *Region) {
 		second.Op, second.Args = bridgeMnemonic(store.Op), slices.Clone(store.Args)
 		*store = Inst{
 			Op: bridgeMnemonic(load.Op), Form: load.Form, Args: load.Args, Origin: load.Origin,
-			Class: Uniform, Size: 8, ScalarOnly: true, Effect: true,
+			Class: Uniform, Size: 8, ScalarOnly: true, Effect: true, Guarded: store.Guarded,
 			Region: store.Region, Access: store.Access, paired: &second,
 		}
 		second.Args[0] = store.Bits()
