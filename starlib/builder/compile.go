@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/lxsh/internal/budget"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -82,6 +83,10 @@ func (k *Kernel) Compile(target Target) (*Program, error) {
 	}
 	if p := k.compiled[target]; p != nil {
 		return p, nil
+	}
+	const bytesPerOperation = 2 << 10
+	if err := budget.Reserve(k.operations * bytesPerOperation); err != nil {
+		return nil, err
 	}
 	p, err := k.assemble(k.bestAttempt(target))
 	if err != nil {

@@ -54,7 +54,7 @@ type Kernel struct {
 	scope    *scope
 	counters [3]*node
 
-	// operations counts the statements in all scopes.
+	// operations estimates the instructions of all scopes.
 	operations int
 	hasLoops   bool
 	// written holds the memories that the kernel stores to.
@@ -63,8 +63,7 @@ type Kernel struct {
 	compiled map[Target]*Program
 }
 
-// maxOperations is the most statements in one kernel. Its assembly would soon be
-// too large to read back.
+// maxOperations limits a kernel, whose assembly would soon be too large to read back.
 const maxOperations = 250_000
 
 // scope is the kernel itself, a loop's body or an arm of a When.
@@ -127,8 +126,21 @@ func (k *Kernel) record(a action) { k.recordIn(k.scope, a) }
 // mask that is being built there.
 func (k *Kernel) recordIn(s *scope, a action) {
 	s.statements = append(s.statements, statement{k.where(), a})
-	k.operations++
+	k.operations += instructionsFor(a)
 	k.compiled = nil
+}
+
+// instructionsFor estimates how many instructions a statement adds.
+func instructionsFor(a action) int {
+	switch a := a.(type) {
+	case let:
+		return max(a.n.countNew(), 1)
+	case track, check, *when, *loop:
+		return 5
+	case segmentedReduce:
+		return 20
+	}
+	return 1
 }
 
 // LC returns the loop counter lc0, lc1 or lc2, an i32.

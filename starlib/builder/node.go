@@ -30,6 +30,9 @@ type node struct {
 	// readAs, if set, is the type as which it reads every source, for formats that
 	// have no dtype.Type of their own.
 	readAs *isa.Type
+
+	// counted is the only field that changes. See countNew.
+	counted bool
 }
 
 const (
@@ -65,6 +68,19 @@ func (n *node) isConst() bool { return n.op == opConst }
 
 // is reports whether n is the constant v, cut to its type.
 func (n *node) is(v int64) bool { return n.isConst() && n.bits == uint64(v)&n.typ.Mask() }
+
+// countNew returns the number of operations in n that no earlier call has counted.
+func (n *node) countNew() int {
+	if n.counted || len(n.args) == 0 {
+		return 0
+	}
+	n.counted = true
+	count := 1
+	for _, arg := range n.args {
+		count += arg.countNew()
+	}
+	return count
+}
 
 // equals reports whether two nodes are one, or are equal constants.
 func (n *node) equals(other *node) bool {

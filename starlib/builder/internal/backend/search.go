@@ -176,10 +176,12 @@ func (p *placer) fetchScalar(s *step, in *Inst) (ways []*step) {
 }
 
 // These fractions of a move keep uniform work on the scalar lane, and its operands
-// in scalar queues, wherever that costs no move.
+// in scalar queues, wherever that costs no move. Worst is a scalar instruction that
+// reads a vector register, which must first see that all lanes agree.
 const (
-	vectorResultCost  = 0.3
-	vectorOperandCost = 0.1
+	vectorResultCost  = 0.1
+	vectorOperandCost = 0.15
+	crossingCost      = 0.6
 )
 
 // run returns the step in which an instruction runs, and pushes on q if it has a value.
@@ -189,7 +191,11 @@ func (p *placer) run(s *step, in *Inst, q queue) *step {
 		if o.Inst == nil {
 			continue
 		}
-		if in.Class == Uniform && !s.after.inScalar(o.Inst.id) {
+		switch {
+		case in.Class != Uniform || s.after.inScalar(o.Inst.id):
+		case q.isScalar():
+			next.cost += crossingCost
+		default:
 			next.cost += vectorOperandCost
 		}
 		if o.Inst.end <= in.at {
