@@ -175,9 +175,11 @@ func (b Buffer) validIndices(t dtype.Type, target Target) (valid span, bounded b
 func (l *lowering) walksFromFirstRound(b Buffer, s *linear, p plan) bool {
 	const maxStep = 1 << 29
 	lf := l.frame.loop
-	if _, bounded := b.validIndices(s.typ, l.target); !bounded || len(s.stride) == 0 || len(s.inner) > 0 || lf.frame != l.frame {
+	_, bounded := b.validIndices(dtype.I32, l.target)
+	if !bounded || s.typ.Size() != 4 || len(s.stride) == 0 || len(s.inner) > 0 || lf.frame != l.frame {
 		return false
 	}
+	// In a u32 index only the counter itself is an i32, and that never goes below 0.
 	if p.inner.n.typ != dtype.I32 || p.inner.shift > 0 && lf.step<<p.inner.shift > maxStep {
 		return false
 	}

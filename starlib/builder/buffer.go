@@ -57,7 +57,7 @@ func (b Buffer) memory() isa.Reg {
 // String returns the register that holds the buffer's address, such as "ta".
 func (b Buffer) String() string { return b.base.String() }
 
-// load and store are the statements that reach memory.
+// These are the statements that reach memory.
 type (
 	load struct {
 		from          Buffer
@@ -67,6 +67,8 @@ type (
 		to          Buffer
 		index, data *node
 	}
+	// An indexCheck stands before an access whose index may be past maxIndex.
+	indexCheck struct{ index *node }
 )
 
 // maxIndex keeps a 64-bit index from wrapping the address, or reaching another tile.
@@ -93,11 +95,7 @@ func (b Buffer) index(v Value) (*node, error) {
 	}
 	b.k.settle(v)
 	if !n.span.within(span{-maxIndex, maxIndex}) {
-		fromLeast := view(n, dtype.U64)
-		if n.typ.Signed() {
-			fromLeast = arith("add", fromLeast, integer(dtype.U64, maxIndex))
-		}
-		b.k.faultIf(compare("ge", fromLeast, integer(dtype.U64, 2*maxIndex)), "the index is far out of range")
+		b.k.record(indexCheck{n})
 	}
 	return n, nil
 }

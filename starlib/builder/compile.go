@@ -105,6 +105,8 @@ type strategy struct {
 	hoist bool
 	// step carries a multiple of a loop's counter along, in place of multiplying.
 	step bool
+	// predicate runs a short arm under a mask even if all lanes take it or none does.
+	predicate bool
 	// offsets says where the constants go of accesses in a loop that differ only in those.
 	offsets offsetPlacement
 	// These are the options of the same names in the backend.
@@ -118,6 +120,7 @@ var firstStrategy = strategy{hoist: true, step: true, slack: 6}
 // if it helps.
 var variations = []func(*strategy){
 	func(s *strategy) { s.schedule = true },
+	func(s *strategy) { s.predicate = true },
 	func(s *strategy) { s.step = false },
 	func(s *strategy) { s.slack = 11 },
 	func(s *strategy) { s.slack = 2 },

@@ -135,7 +135,7 @@ func instructionsFor(a action) int {
 	switch a := a.(type) {
 	case let:
 		return max(a.n.countNew(), 1)
-	case track, check, *when, *loop:
+	case track, check, indexCheck, *when, *loop:
 		return 5
 	case segmentedReduce:
 		return 20

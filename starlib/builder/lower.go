@@ -48,6 +48,9 @@ type frame struct {
 	underMask bool
 	// closed means that lowering has left the region, so its values are gone.
 	closed bool
+	// predicated means that the region may run with no lane on, so it leaves what
+	// could fault to the vector lanes.
+	predicated bool
 	// hasProbe means that the region has a probe so far, which may guard what follows.
 	hasProbe bool
 	// loop is the innermost loop that holds the region's body, or nil.
@@ -269,8 +272,18 @@ func (l *lowering) verbatimInstruction(n *node) *inst {
 	for i, arg := range n.args {
 		args[i] = l.value(arg).As(n.sourceType(i))
 	}
-	in := laneInst(n.op, placeholders(len(args))+n.immediates, n.typ.Size(), args...)
-	in.Modes, in.Guarded = n.modes, in.Class == backend.Uniform
+	in := l.guardedInst(n.op, placeholders(len(args))+n.immediates, n.typ.Size(), args...)
+	in.Modes = n.modes
+	return in
+}
+
+// guardedInst is laneInst for an instruction that may fault or set a flag.
+func (l *lowering) guardedInst(op, form string, size int, args ...operand) *inst {
+	if l.frame.predicated {
+		return vectorInst("v."+op, form, size, args...)
+	}
+	in := laneInst(op, form, size, args...)
+	in.Guarded = in.Class == backend.Uniform
 	return in
 }
 

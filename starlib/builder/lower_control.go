@@ -222,9 +222,13 @@ func (s *when) lower(l *lowering) {
 		arms = arms[:1]
 	}
 
+	predicated := !cond.PerLane && l.predicate && s.canPredicate(l)
+	masked := cond.PerLane || predicated
 	var frames []*frame
 	for _, arm := range arms {
-		frames = append(frames, l.enter(cond.PerLane))
+		f := l.enter(masked)
+		f.predicated = predicated
+		frames = append(frames, f)
 		for _, n := range s.results {
 			l.define(n, l.newCarry(n).Result)
 		}
@@ -238,7 +242,7 @@ func (s *when) lower(l *lowering) {
 			previous[i] = c.Result.Bits()
 		}
 	}
-	if cond.PerLane {
+	if masked {
 		s.placeMasked(l, frames, start)
 		return
 	}
@@ -248,6 +252,22 @@ func (s *when) lower(l *lowering) {
 		f.Test, f.Skip = branch(branches[i], cond, backend.Fixed(isa.Zero)), branches[1-i]
 		l.place(f)
 	}
+}
+
+// canPredicate reports whether the arms only load and compute, for results that
+// are per-lane anyway. A branch around them would need moves on one path, to match
+// the pushes on the other.
+func (s *when) canPredicate(l *lowering) bool {
+	for _, arm := range s.arms {
+		for _, st := range arm.statements {
+			switch st.action.(type) {
+			case let, load:
+			default:
+				return false
+			}
+		}
+	}
+	return !slices.ContainsFunc(s.results, func(n *node) bool { return !l.varying.perLane[n] })
 }
 
 // placeMasked adds one or two arms to the code, between the writes of the mask.

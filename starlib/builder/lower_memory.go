@@ -143,6 +143,40 @@ func (l *lowering) markAvoidable(n *node) {
 	}
 }
 
+// isFar returns the condition that a 64-bit index is past maxIndex either way.
+func isFar(index *node) *node {
+	if index.span.within(span{-maxIndex, maxIndex}) {
+		return truth(false)
+	}
+	fromLeast := view(index, dtype.U64)
+	if index.typ.Signed() {
+		fromLeast = arith("add", fromLeast, integer(dtype.U64, maxIndex))
+	}
+	return compare("ge", fromLeast, integer(dtype.U64, 2*maxIndex))
+}
+
+// lower checks a signed index that every round of a loop uses, and that grows by
+// a fixed stride, once before the loop. If its first value and its stride are not
+// far, the access faults by itself before the address could wrap.
+func (s indexCheck) lower(l *lowering) {
+	cause := Origin{l.pos, "the index is far out of range"}
+	lf, sum := l.frame.loop, l.split(s.index)
+	walks := l.hoist && lf != nil && lf.frame == l.frame && !l.frame.hasProbe && len(sum.inner) == 0
+	if !walks || !s.index.typ.Signed() {
+		l.trap(isFar(s.index), cause)
+		return
+	}
+	first := sum.sum(append(sum.outer, term{l.kernel.counters[0], sum.lane}, term{one, sum.constant}))
+	stride := arith("mul", sum.sum(sum.stride), integer(sum.typ, lf.step))
+	reachesRound := func(round int64) *node {
+		return compare("lt", integer(dtype.I64, round*lf.step), convert(lf.limit, dtype.I64))
+	}
+	far := arith("or", arith("and", isFar(first), reachesRound(0)), arith("and", isFar(stride), reachesRound(1)))
+	l.frame = lf.frame.parent
+	l.trap(far, cause)
+	l.frame = lf.frame
+}
+
 func (s load) lower(l *lowering) {
 	t := s.result.typ
 	op := "l" + isa.WidthName(t.Size())
@@ -150,11 +184,11 @@ func (s load) lower(l *lowering) {
 		op += "u"
 	}
 	a := l.address(s.from, s.index)
-	in := laneInst(op+a.suffix, a.form, t.Size(), a.args...)
+	in := l.guardedInst(op+a.suffix, a.form, t.Size(), a.args...)
 	if a.contiguous {
 		in = vectorInst("v."+op+a.suffix, a.form, t.Size(), a.args...)
 	}
-	in.Access, in.Guarded = &backend.Access{Memory: s.from.memory()}, in.Class == backend.Uniform
+	in.Access = &backend.Access{Memory: s.from.memory()}
 	l.define(s.result, l.addLoad(in))
 }
 
