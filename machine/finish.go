@@ -48,7 +48,7 @@ func (r *Run) raise(x *fault.Exception) error {
 		x.Place, x.Instruction = r.header.Place(), source.Text
 	}
 	if e, ok := r.executor.(*vectorExecutor); ok && x.Kind() == fault.Race {
-		x.Other = e.FindRival(x, r.replayAll)
+		x.Other = e.FindRacingAccess(x, r.replayAll)
 	}
 	raised := &Exception{Exception: r.locate(x), Run: r}
 	if r.body != nil {

@@ -26,7 +26,8 @@ func TestRegionsAreFarApartAndNeverReuseAnAddress(t *testing.T) {
 		if used[r.Addr()] || g.overlapping(r.Addr()-minGap, r.Addr()) != nil || g.overlapping(r.End(), r.End()+minGap) != nil {
 			t.Errorf("%s has a neighbour, or an old address", r)
 		}
-		if used[r.Addr()] = true; i%2 == 0 {
+		used[r.Addr()] = true
+		if i%2 == 0 {
 			if err := g.Free(r); err != nil {
 				t.Fatal(err)
 			}

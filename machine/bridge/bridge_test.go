@@ -100,7 +100,8 @@ func TestLanesAtTheStore(t *testing.T) {
 			t.Errorf("mask %b: %+v", c.mask, x)
 		}
 	}
-	if table.Reset(); !openEntry(&table, words(0x100, 0b0111), 1).Intact(0b0111) {
+	table.Reset()
+	if !openEntry(&table, words(0x100, 0b0111), 1).Intact(0b0111) {
 		t.Error("an entry that is used again remembers old stores")
 	}
 }

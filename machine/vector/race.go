@@ -22,10 +22,10 @@ type racingAccessFinder struct {
 	sites [8]*fault.Site
 }
 
-// FindRival returns the other side of the race that the engine has just
+// FindRacingAccess returns the other side of the race that the engine has just
 // raised. Replay must run the block again from its start, up to the faulting
 // instruction.
-func (e *Engine) FindRival(race *fault.Exception, replay func()) *fault.Site {
+func (e *Engine) FindRacingAccess(race *fault.Exception, replay func()) *fault.Site {
 	s := &e.code.steps[e.pc]
 	f := &racingAccessFinder{rule: race.Rule, group: e.id, kind: s.accessKind, space: s.space, addr: race.Address, size: s.accessSize}
 	e.racing = f
