@@ -129,3 +129,13 @@ kernel lines: 3 of 5
     k_test.star:8: addi zero, 2, ->t
 1 passed, 0 failed`, "")
 }
+
+func TestAStaleProgramInTheWorkingDirectoryDoesNotWin(t *testing.T) {
+	s := newShell(t, map[string]string{"k/run.star": `print(asm(file="k.s").source)`, "k/here.star": `print(asm(file=here("k.s")).source)`, "k/k.s": "bstop"})
+	s.lxsh("k/run.star").want(0, "bstop", "")
+	s.write("k.s", "bstop")
+	s.lxsh("k/run.star").want(0, "bstop", "")
+	s.write("k.s", "addi zero, 1, ->t")
+	s.lxsh("k/run.star").want(1, "", "the two differ")
+	s.lxsh("k/here.star").want(0, "bstop", "")
+}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,7 +24,7 @@ func readELFGlobal(host *bind.Host) bind.Global {
 	doc := bind.Doc{
 		Name: "read_elf", Params: "(path)",
 		Text: "Reads a LinxISA executable, and returns its program with the data and the symbols. " +
-			"The program's `source` is the listing that `lxsh disasm` prints. A file that is not in the working directory is looked for beside the script.",
+			"The program's `source` is the listing that `lxsh disasm` prints. The file is looked for as by `asm`.",
 		Example: "write_elf(\"k.elf\", \"BSTART\\naddi zero, 7, ->a0\")\nm.run(read_elf(\"k.elf\"))\nassert.eq(m.reg.a0, 7)",
 	}
 	return bind.Global{Doc: doc, Call: func(c *bind.Call) (starlark.Value, error) {
@@ -34,16 +32,15 @@ func readELFGlobal(host *bind.Host) bind.Global {
 		if err := c.Unpack("path", &name); err != nil {
 			return nil, err
 		}
-		data, err := readELFBytes(host, name)
-		if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(name) {
-			name = filepath.Join(filepath.Dir(positions.OfCall(c.Thread).Call().Filename()), name)
-			data, err = readELFBytes(host, name)
-		}
+		name, data, err := readProgramFile(c, name, func(name string) (string, error) {
+			data, err := readELFBytes(host, name)
+			return string(data), err
+		})
 		if err != nil {
 			return nil, c.Errorf("%w", err)
 		}
 		source := positions.OfFile(name)
-		source.Program, err = elffile.Read(name, data)
+		source.Program, err = elffile.Read(name, []byte(data))
 		if err != nil {
 			return nil, c.Errorf("%w", err)
 		}

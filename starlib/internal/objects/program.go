@@ -59,7 +59,7 @@ var programClass = bind.Class[program]{
 func asmGlobal(host *bind.Host) bind.Global {
 	doc := bind.Doc{
 		Name: "asm", Params: "(text=None, file=None)",
-		Text:    "Assembles a text or a file, and returns the program. A file that is not in the working directory is looked for beside the script.",
+		Text:    "Assembles a text or a file, and returns the program. A file is looked for in the working directory and beside the script; two that differ are an error.",
 		Example: "p = asm(\"v.addi lc0.uh, 1, ->vt.w\")\nassert.eq(asm(str(p)), p)",
 	}
 	return bind.Global{Doc: doc, Call: func(c *bind.Call) (starlark.Value, error) {
@@ -83,19 +83,33 @@ func assembleFile(c *bind.Call, host *bind.Host, file starlark.Value) (starlark.
 	if !ok || given == "" {
 		return nil, c.Errorf("file: got %s, want the name of a file", file)
 	}
-	name := string(given)
-	text, err := host.ReadSource(name)
-	if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(name) {
-		// A script that comes with its assembly must run from any folder.
-		name = filepath.Join(filepath.Dir(positions.OfCall(c.Thread).Call().Filename()), name)
-		text, err = host.ReadSource(name)
-	}
+	name, text, err := readProgramFile(c, string(given), host.ReadSource)
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
 	source := positions.OfFile(name)
 	source.Program, err = asm.Assemble(name, text)
 	return program{Source: source}, source.Explain(err)
+}
+
+// readProgramFile reads a file from the working directory or from beside the
+// script, since a script that comes with its program must run from any folder.
+// It returns the name under which it found the file. Two different files are
+// refused, because a stale one would otherwise win unnoticed.
+func readProgramFile(c *bind.Call, name string, read func(name string) (string, error)) (found, content string, err error) {
+	content, err = read(name)
+	beside := filepath.Join(filepath.Dir(positions.OfCall(c.Thread).Call().Filename()), name)
+	if filepath.IsAbs(name) || beside == filepath.Clean(name) {
+		return name, content, err
+	}
+	other, otherErr := read(beside)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return beside, other, otherErr
+	case err == nil && otherErr == nil && other != content:
+		return "", "", fmt.Errorf("%s is both in the working directory and beside the script, as %s, and the two differ: write here(%[1]q) or an absolute path", name, beside)
+	}
+	return name, content, err
 }
 
 // toSource returns the assembly of an argument that is text or a program. The
