@@ -55,7 +55,7 @@ func (in *Interpreter) NewKernel(k *builder.Kernel) starlark.Value {
 // session returns what the machines of the scripts have in common.
 func (o *Options) session() *objects.Session {
 	return &objects.Session{
-		Host: o.host(), Observers: o.Observers, Stats: o.Stats, Ignore: o.Ignore,
+		Host: o.host(), Observers: o.Observers, Stats: o.Stats, Report: o.Report, Ignore: o.Ignore,
 		Stdout: cmp.Or[io.Writer](o.Output, os.Stdout), Stderr: cmp.Or[io.Writer](o.ErrOutput, os.Stderr),
 	}
 }

@@ -24,6 +24,7 @@ import (
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
+	"example.com/lxsh/starlib/report"
 )
 
 // The limits on a script. Past one, it fails with an error that names it.
@@ -84,6 +85,10 @@ type Options struct {
 	// Stats, if set, adds up what those blocks do, by the scripts' lines.
 	// Interpreters that run at the same time may not share one.
 	Stats *trace.Meter
+
+	// Report, if set, gathers those blocks for a web page. It may not be shared
+	// either.
+	Report *report.Collector
 
 	running *bind.Running // of the interpreter that has these options
 }

@@ -113,7 +113,7 @@ def test_library():
 func TestReportFile(t *testing.T) {
 	s := newShell(t, map[string]string{"r.html": "old", "k.star": "e = catch(lambda: m.vpar('''\n  v.sw lc0.uw, [to, lc0<<2]'''))\ne.report(argv[0])"})
 	s.lxsh("k.star", "r.html").want(0, "", "")
-	if page := s.read("r.html"); !strings.Contains(page, "tile-not-bound") || !strings.Contains(page, "line 2 (k.star:2)") {
+	if page := s.read("r.html"); !strings.Contains(page, "tile-not-bound") || !strings.Contains(page, `"k.star:2"`) {
 		t.Errorf("the page does not place the fault:\n%s", page)
 	}
 	s.lxsh("k.star", "no/r.html").want(1, "", "report: no/r.html: ")

@@ -3,93 +3,111 @@ package report
 import (
 	"strings"
 
-	"example.com/lxsh/machine"
-	"example.com/lxsh/machine/trace"
+	"example.com/lxsh/machine/isa"
 )
 
-// maxLines bounds a listing. Past it, only the marked lines are shown.
-const maxLines = 5000
+// instructionView is an instruction of the body, and a row of the listing.
+type instructionView struct {
+	// Line counts in the assembly, and Where names it as the terminal does.
+	Line  int    `json:"line"`
+	Where string `json:"where"`
+	// Text is the line as it was written, and Code the instruction alone.
+	Text string `json:"text"`
+	Code string `json:"code"`
+	// Before holds the labels and comments on the lines above it.
+	Before []string `json:"before,omitempty"`
+	// Script is the line that built it, if the instruction above has another.
+	Script *string `json:"script,omitempty"`
+	// Implied marks the bstop that stands for running off the end.
+	Implied bool `json:"implied,omitempty"`
 
-type listing struct {
-	Rows    []row
-	Omitted int
+	Sources []operandView `json:"sources,omitempty"`
+	Dest    *operandView  `json:"dest,omitempty"`
+
+	// Size is the bytes that each lane accesses, in tile space if Local.
+	Size   int  `json:"size,omitempty"`
+	Local  bool `json:"local,omitempty"`
+	Reads  bool `json:"reads,omitempty"`
+	Writes bool `json:"writes,omitempty"`
+	Bridge bool `json:"bridge,omitempty"`
 }
 
-// row is a line of the body, with its labels and comments.
-type row struct {
-	Line int
-	Text string
-	trace.Count
-	Heat  float64 // its count, as a share of the largest
-	Never bool    // it holds an instruction that did not run
-	Marks []party
+// operandView is a register that an instruction reads or writes.
+type operandView struct {
+	Name string `json:"name"`
+	// Type is that of the values, or "" if a destination does not say.
+	Type string `json:"type,omitempty"`
+	Size int    `json:"size"`
+	// Queue and Depth place a register that is in a queue.
+	Queue    string `json:"queue,omitempty"`
+	Depth    int    `json:"depth,omitempty"`
+	Releases bool   `json:"releases,omitempty"`
 }
 
-func viewListing(r *machine.Run, record *trace.Record, f *faultView) (l listing) {
-	body := r.Block().Entry.Body
-	if body == nil {
-		return l
-	}
-	counts, most := map[int]trace.Count{}, 1
-	if record != nil {
-		for i := range body.Instructions {
-			counts[body.Instructions[i].Line] = trace.Count{}
-		}
-		for e := range record.All() {
-			if e.Instruction.Implied { // That bstop only borrows its line.
-				continue
-			}
-			c := counts[e.Instruction.Line]
-			c.Instructions++
-			c.LaneOps += e.Active()
-			if e.PerLane {
-				c.PerLane++
-			}
-			counts[e.Instruction.Line], most = c, max(most, c.Instructions)
-		}
-	}
-	source := strings.Split(body.Program.Source, "\n")
-	first, last := max(body.Instructions[0].Line, 1), min(body.Instructions[len(body.Instructions)-1].Line, len(source))
-	for line := first; line <= last; line++ {
-		count, holds := counts[line]
-		row := row{Line: line, Text: source[line-1], Count: count, Heat: float64(count.Instructions) / float64(most), Marks: marksAt(r, f, line)}
-		row.Never = holds && count.Instructions == 0 && row.Marks == nil
-		if len(l.Rows) < maxLines || row.Marks != nil {
-			l.Rows = append(l.Rows, row)
-		} else {
-			l.Omitted++
-		}
-	}
-	dedent(l.Rows)
-	return l
+// sourceLines keeps the lines of the latest program, since a compiled one has
+// many lines and many blocks.
+type sourceLines struct {
+	program *isa.Program
+	lines   []string
 }
 
-func marksAt(r *machine.Run, f *faultView, line int) (marks []party) {
-	if g := r.Current(); !r.Done() && g != nil && g.Next().Line == line {
-		return []party{{Class: "next", Role: "next"}}
-	}
-	if f == nil {
+// of returns nothing for a compiled program, whose lines are mostly addresses and
+// encodings.
+func (s *sourceLines) of(p *isa.Program) []string {
+	if p == nil || p.Compiled {
 		return nil
 	}
-	for _, p := range f.Parties {
-		if p.Line == line {
-			marks = append(marks, p)
-		}
+	if s.program != p {
+		s.program, s.lines = p, strings.Split(p.Source, "\n")
 	}
-	return marks
+	return s.lines
 }
 
-// dedent drops the margin that a script's own indentation gave the text. Line 1
-// follows the opening quotes, and so has none.
-func dedent(rows []row) {
-	indent := func(s string) int { return len(s) - len(strings.TrimLeft(s, " \t")) }
-	margin := -1
-	for _, r := range rows {
-		if n := indent(r.Text); n < len(r.Text) && (r.Line > 1 || n > 0) && (margin < 0 || n < margin) {
-			margin = n
+func (p *page) viewListing(s Subject, body *isa.Body) []instructionView {
+	lines := p.source.of(body.Program)
+	views := make([]instructionView, len(body.Instructions))
+	previous := &isa.Instruction{Line: body.Instructions[0].Line - 1}
+	for i := range body.Instructions {
+		in, v := &body.Instructions[i], &views[i]
+		*v = p.viewInstruction(in)
+		v.Where = s.where(in.Line)
+		if !in.Implied && previous.Line >= 0 && previous.Line < in.Line && in.Line <= len(lines) {
+			v.Before, v.Text = lines[previous.Line:in.Line-1], lines[in.Line-1]
+		}
+		if in.Script.IsValid() && in.Script != previous.Script && s.Hints.ScriptText != nil {
+			v.Script = new(s.Hints.ScriptText(in.Script))
+		}
+		previous = in
+	}
+	return views
+}
+
+func (p *page) viewInstruction(in *isa.Instruction) instructionView {
+	class := in.Op.Class
+	v := instructionView{
+		Line: in.Line, Text: in.Text, Code: in.Text, Implied: in.Implied, Size: in.Op.Size, Local: in.Local,
+		Reads:  class == isa.Load || class == isa.LoadBridge || class == isa.Atomic,
+		Writes: class == isa.Store || class == isa.StoreBridge || class == isa.Atomic,
+		Bridge: class == isa.LoadBridge || class == isa.StoreBridge,
+	}
+	for _, o := range in.AppendSources(nil) {
+		source := viewRegister(o.Reg, o.Type.Size())
+		source.Type, source.Releases = p.registerTypeName(o.Type), o.File.Vector() && !o.Reuse
+		v.Sources = append(v.Sources, source)
+	}
+	if in.Dest.File != isa.NoFile {
+		v.Dest = new(viewRegister(in.Dest.Reg, in.Dest.Size))
+		if t := in.ResultType(); t != isa.UD {
+			v.Dest.Type = p.registerTypeName(t)
 		}
 	}
-	for i, r := range rows {
-		rows[i].Text = r.Text[min(max(margin, 0), indent(r.Text)):]
+	return v
+}
+
+func viewRegister(reg isa.Reg, size int) operandView {
+	v := operandView{Name: reg.String(), Size: size}
+	if reg.File.Queue() {
+		v.Queue, v.Depth = isa.Reg{File: reg.File}.String(), int(reg.Index)
 	}
+	return v
 }

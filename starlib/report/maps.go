@@ -1,258 +1,226 @@
 package report
 
 import (
+	"encoding/binary"
 	"fmt"
-	"html/template"
-	"image"
-	"image/color"
-	"maps"
-	"math/bits"
 	"slices"
 
+	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
-	"example.com/lxsh/machine/trace"
 )
 
+// mapView is a space as the page has it: Count of its Elements, from First on.
+type mapView struct {
+	Name  string `json:"name"`
+	Role  string `json:"role"`
+	Local bool   `json:"local"`
+	Base  word   `json:"base"`
+
+	Type string `json:"type"`
+	// Guessed says that nothing gave the elements a type.
+	Guessed bool        `json:"guessed"`
+	Unit    int         `json:"unit"`
+	Columns int         `json:"columns"`
+	Layout  *layoutView `json:"layout,omitempty"`
+
+	Elements int `json:"elements"`
+	First    int `json:"first"`
+	Count    int `json:"count"`
+	// Touched is the first and the last element that the block touched, if any.
+	Touched []int `json:"touched,omitempty"`
+	// Fault is the element at which the block faulted, or -1.
+	Fault int `json:"fault"`
+
+	// Values holds the elements' bytes, and Unwritten a series with a 1 for each
+	// element that lacks any. Writers and Readers each hold three series, which are
+	// the fields of an accessor. Those three are blob 0 if they would be all zero.
+	Values    blobID `json:"values"`
+	Unwritten blobID `json:"unwritten"`
+	Writers   blobID `json:"writers"`
+	Readers   blobID `json:"readers"`
+}
+
+// word is 64 bits. It goes into JSON as a string, since numbers there have fewer.
+type word uint64
+
+func (w word) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%#x", uint64(w)), nil }
+
+// A region of up to this many elements is drawn whole, however little of it a
+// block touches. Scalar blocks are many and touch little, so theirs is lower.
 const (
-	maxCells   = 1 << 16 // in one map: the words of the largest tile
-	maxRegions = 4
+	wholeRegion       = 1 << 16
+	wholeScalarRegion = 1 << 8
+	// minElements is the least to which a map is cut for want of room.
+	minElements = 1 << 10
 )
 
-// What a cell shows, unless it is a group's id.
-const (
-	untouched = -1 - iota // or, without a trace, touched by no group that is known
-	unwritten
-	pastLength
-)
-
-// The palette of a map: a colour for each of the above, then those of the groups.
-var (
-	stateColors = []color.NRGBA{{0x9a, 0xa4, 0xb2, 0xff}, {0xe0, 0x28, 0x28, 0xff}, {}}
-	groupColors = []color.NRGBA{
-		{0x3b, 0x7d, 0xd8, 0xff}, {0x8f, 0xc1, 0xf2, 0xff}, {0x2a, 0x9d, 0x8f, 0xff}, {0x9b, 0xd8, 0xb0, 0xff},
-		{0x7b, 0x5f, 0xc7, 0xff}, {0xc9, 0xb8, 0xf0, 0xff}, {0xe6, 0xd2, 0x7a, 0xff},
-	}
-)
-
-type cell struct{ group, lane, line int32 }
-
-// byteMap is a tile or a region, cut into cells.
-type byteMap struct {
-	Name, About    string
-	Input, Tile    bool // an input shows its readers, anything else its writers
-	Unit, Element  int  // the bytes in a cell, and in an element
-	Columns, Rows  int
-	Picture        template.URL
-	Groups         []int // these three are series over the cells
-	Lanes, Lines   []int
-	Legend         []swatch
-	MoreGroups     bool
-	Untouched      string // what such a cell means here
-	UnwrittenBytes int
-	FirstUnwritten int // an element
-	Marks          []mark
-
-	space memory.Space
-	base  uint64
-	size  int
-	tile  *memory.Tile
-	grain uint64 // the sizes and offsets of the accesses, or-ed
-	cells []cell
+// draftMap is a map whose size is not settled yet.
+type draftMap struct {
+	*mapView
+	space                               *space
+	values, unwritten, writers, readers blob
 }
 
-type swatch struct {
-	Color template.CSS
-	Label string
+func (d *draftMap) cost() int {
+	return d.values.cost() + d.unwritten.cost() + d.writers.cost() + d.readers.cost()
 }
 
-// mark rings a cell.
-type mark struct{ X, Y int }
-
-// RingRadius is in cells, and so gives a mark one size on every map.
-func (m *byteMap) RingRadius() float64 { return float64(m.Columns) / 56 }
-
-func viewMaps(s Subject, f *faultView) (views []*byteMap, omitted int) {
-	views = tileMaps(s)
-	if s.Record != nil {
-		regions := regionMaps(s, f)
-		omitted = max(len(regions)-maxRegions, 0)
-		views = append(views, regions[:len(regions)-omitted]...)
-		eachAccess(s.Record, views, func(m *byteMap, e *trace.Event, _, off int) { m.grain |= uint64(off | e.Access.Size) })
+// addMaps packs the maps of a block. While they cost more than the allowance, it
+// halves the dearest.
+func (p *page) addMaps(c *capture, allowance int) (views []*mapView) {
+	var drafts []*draftMap
+	for _, s := range slices.Concat(c.spaces.regions, accSpaces(c.Run), c.spaces.tiles) {
+		d := newDraft(c.Run, s)
+		p.pack(d)
+		drafts = append(drafts, d)
 	}
-	for _, m := range views {
-		m.cut()
-	}
-	if s.Record != nil {
-		eachAccess(s.Record, views, (*byteMap).touch)
-	}
-	for _, m := range views {
-		m.findUnwritten()
-		m.draw(s.Record != nil && !s.Run.Block().Kind.MovesTiles())
-		if f != nil && f.HasAddress && f.Space == m.space && f.Address-m.base < uint64(m.size) {
-			i := int(f.Address-m.base) / m.Unit
-			m.Marks = append(m.Marks, mark{i % m.Columns, i / m.Columns})
-		}
-	}
-	return views, omitted
-}
-
-// tileMaps returns the outputs, then the inputs. A stack is left out, as each
-// group has its own.
-func tileMaps(s Subject) (views []*byteMap) {
-	add := func(t *memory.Tile, slot int, about string) {
-		m := &byteMap{
-			Name: memory.SlotName(slot, false), About: about + ", " + isa.SizeText(int64(t.Size())), Tile: true, Input: slot < memory.FirstOutput,
-			space: memory.TileSpace, base: memory.SlotBase(slot), size: t.Size(), tile: t, Element: s.elementSize(t.Tag),
-		}
-		if s.Run.Block().Kind.MovesTiles() { // which binds no names
-			m.Name, m.grain = fmt.Sprintf("tile %d", len(views)+1), uint64(s.Run.Block().Data.Type.Size())
-		}
-		views = append(views, m)
-	}
-	for _, t := range s.Run.Outputs() {
-		add(t, max(slices.Index(s.Run.Binding().Tiles[:], t), memory.FirstOutput), "output")
-	}
-	for slot, t := range s.Run.Inputs() {
-		add(t, slot, "input")
-	}
-	return views
-}
-
-// regionMaps returns the regions that the block wrote, first the one of its fault.
-func regionMaps(s Subject, f *faultView) (views []*byteMap) {
-	global, seen := s.Run.Machine().Memory(), map[*memory.Region]bool{}
-	var last *memory.Region
-	add := func(addr uint64) {
-		if last != nil && addr-last.Addr() < uint64(last.Size()) {
-			return
-		}
-		if last = global.At(addr); last != nil && !seen[last] {
-			seen[last] = true
-			m := &byteMap{Name: fmt.Sprintf("%#x", last.Addr()), space: memory.GlobalSpace, base: last.Addr(), size: last.Size(), Element: s.elementSize(last.Tag)}
-			if m.About = "global memory, " + isa.SizeText(int64(m.size)); last.Name() != "" {
-				m.Name, m.About = last.Name(), m.About+" at "+m.Name
-			}
-			views = append(views, m)
-		}
-	}
-	if f != nil && f.HasAddress && f.Space == memory.GlobalSpace {
-		add(f.Address)
-	}
-	for e := range s.Record.All() {
-		if e.Writes && e.Access.Space == memory.GlobalSpace {
-			for lane := range memory.Lanes(e.Access.Mask) {
-				add(e.Access.Address(lane))
+	for {
+		total, dearest := 0, (*draftMap)(nil)
+		for _, d := range drafts {
+			total += d.cost()
+			if d.Count > minElements && (dearest == nil || d.cost() > dearest.cost()) {
+				dearest = d
 			}
 		}
-	}
-	return views
-}
-
-// eachAccess visits, in order, each lane's access that a map shows.
-func eachAccess(record *trace.Record, views []*byteMap, visit func(m *byteMap, e *trace.Event, lane, off int)) {
-	for e := range record.All() {
-		for _, m := range views {
-			if m.space != e.Access.Space || m.Input == e.Writes {
-				continue
-			}
-			for lane := range memory.Lanes(e.Access.Mask) {
-				if off := e.Access.Address(lane) - m.base; off < uint64(m.size) {
-					visit(m, e, lane, int(off))
-				}
-			}
-		}
-	}
-}
-
-// cut makes cells as small as the elements and the accesses, unless that would
-// be too many.
-func (m *byteMap) cut() {
-	grain := m.grain | uint64(m.Element)
-	if m.Unit = max(int(grain&-grain), 1); m.Element == 0 {
-		m.Element = m.Unit
-	}
-	for m.size > m.Unit*maxCells {
-		m.Unit *= 2
-	}
-	m.cells = slices.Repeat([]cell{{group: untouched}}, (m.size+m.Unit-1)/m.Unit)
-	m.Columns = max(isa.Lanes, 1<<(bits.Len(uint(len(m.cells)-1))/2))
-	m.Rows = (len(m.cells) + m.Columns - 1) / m.Columns
-}
-
-func (m *byteMap) touch(e *trace.Event, lane, off int) {
-	for i := off / m.Unit; i <= (off+e.Access.Size-1)/m.Unit && i < len(m.cells); i++ {
-		m.cells[i] = cell{int32(e.Group), int32(e.Lane(lane)), int32(e.Instruction.Line)}
-	}
-}
-
-// findUnwritten lets one byte that nothing wrote mark its whole cell, so that no
-// hole is hidden.
-func (m *byteMap) findUnwritten() {
-	if m.tile == nil {
-		return
-	}
-	m.FirstUnwritten = m.tile.FirstUnwritten(0, m.tile.Length()) / m.Element
-	for off := range m.size {
-		switch c := &m.cells[off/m.Unit]; {
-		case m.tile.FirstUnwritten(off, 1) < 0:
-		case off < m.tile.Length():
-			*c = cell{group: unwritten}
-			m.UnwrittenBytes++
-		case off%m.Unit == 0:
-			*c = cell{group: pastLength}
-		}
-	}
-}
-
-func colorIndex(group int32) int {
-	if group < 0 {
-		return int(-1 - group)
-	}
-	return len(stateColors) + int(group)%len(groupColors)
-}
-
-func (m *byteMap) draw(traced bool) {
-	colors := slices.Concat(stateColors, groupColors)
-	palette := make(color.Palette, len(colors))
-	for i, c := range colors {
-		palette[i] = c
-	}
-	picture := image.NewPaletted(image.Rect(0, 0, m.Columns, m.Rows), palette)
-	shown := map[int32]bool{}
-	for i := range picture.Pix {
-		group := int32(pastLength)
-		if i < len(m.cells) {
-			group = m.cells[i].group
-		}
-		picture.Pix[i], shown[group] = uint8(colorIndex(group)), true
-	}
-	m.Picture = dataURL(picture)
-	m.Groups = series(m.cells, func(c cell) int { return int(c.group) })
-	m.Lanes = series(m.cells, func(c cell) int { return int(c.lane) })
-	m.Lines = series(m.cells, func(c cell) int { return int(c.line) })
-
-	delete(shown, pastLength)
-	for _, group := range slices.Sorted(maps.Keys(shown)) {
-		if m.MoreGroups = len(m.Legend) == len(groupColors); m.MoreGroups {
+		if total <= allowance || dearest == nil {
 			break
 		}
-		c := colors[colorIndex(group)]
-		m.Legend = append(m.Legend, swatch{template.CSS(fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)), m.label(group, traced)})
+		dearest.cut(dearest.Count / 2)
+		p.pack(dearest)
 	}
-	m.Untouched = m.label(untouched, traced)
+
+	// What a block writes is what people come to see, so that goes first.
+	slices.SortStableFunc(drafts, func(a, b *draftMap) int { return b.interest() - a.interest() })
+	for _, d := range drafts {
+		elem := d.space.elem
+		if elem == nil {
+			elem = guessType(c.Run.Block(), d.Unit, d.bytes())
+		}
+		d.Type = p.typeName(elem)
+		d.Values, d.Unwritten, d.Writers, d.Readers = p.add(d.values), p.add(d.unwritten), p.add(d.writers), p.add(d.readers)
+		views = append(views, d.mapView)
+	}
+	return views
 }
 
-func (m *byteMap) label(group int32, traced bool) string {
+func (d *draftMap) interest() int {
 	switch {
-	case group >= 0:
-		return fmt.Sprintf("group %d", group)
-	case group == unwritten:
-		return "never written"
-	case !traced:
-		return "written"
-	case m.Input:
-		return "never read"
+	case d.Fault >= 0:
+		return 2
+	case d.space.writers != nil || d.Name == accName || d.Local && d.space.base >= memory.SlotBase(memory.FirstOutput):
+		return 1
 	}
-	return "not written by this block"
+	return 0
 }
+
+func newDraft(r *machine.Run, s *space) *draftMap {
+	b := r.Block()
+	d := &draftMap{space: s, mapView: &mapView{
+		Name: s.name, Role: s.role, Local: s.kind == memory.TileSpace, Base: word(s.base),
+		Guessed: s.elem == nil, Unit: s.unit, Columns: s.columns, Layout: s.layout, Elements: s.elements(), Fault: -1,
+	}}
+	if d.Columns == 0 {
+		d.Columns = guessColumns(s, b)
+	}
+	if kind, addr, ok := faultAddress(r); ok && s.holds(kind, addr) {
+		d.Fault = int(addr-s.base) / s.unit
+	}
+	if s.touched {
+		d.Touched = []int{s.low, s.high}
+	}
+
+	whole := wholeRegion
+	if family := b.Kind.Family(); family == isa.ScalarFamily || family == isa.FrameFamily {
+		whole = wholeScalarRegion
+	}
+	first, end := 0, d.Elements
+	if s.kind == memory.GlobalSpace && d.Elements > whole {
+		low, high := d.focus(), d.focus()
+		if s.touched {
+			low, high = min(low, s.low), max(high, s.high)
+		}
+		first, end = low-low%d.Columns, min(high-high%d.Columns+d.Columns, end)
+	}
+	d.First = max(first, s.origin)
+	d.Count = min(end, s.origin+maxElements) - d.First
+	return d
+}
+
+// focus returns the element that a map should keep if it can keep only some.
+func (d *draftMap) focus() int {
+	if d.Fault >= 0 {
+		return d.Fault
+	}
+	return d.space.low
+}
+
+// cut keeps only count of the map's elements, in whole rows if they are that many.
+func (d *draftMap) cut(count int) {
+	first := min(d.focus()-count/2, d.First+d.Count-count)
+	if count >= 4*d.Columns && d.Layout == nil {
+		count -= count % d.Columns
+		first -= first % d.Columns
+	}
+	d.First, d.Count = max(first, d.First), count
+}
+
+func (d *draftMap) bytes() []byte {
+	data := make([]byte, d.Count*d.Unit)
+	d.space.Read(d.First*d.Unit, data)
+	return data
+}
+
+func (p *page) pack(d *draftMap) {
+	s := d.space
+	var unwritten []series
+	if s.FirstUnwritten(d.First*d.Unit, d.Count*d.Unit) >= 0 {
+		unwritten = make([]series, 1)
+		for i := d.First; i < d.First+d.Count; i++ {
+			if s.FirstUnwritten(i*d.Unit, d.Unit) >= 0 {
+				unwritten[0].add(1)
+			} else {
+				unwritten[0].add(0)
+			}
+		}
+	}
+	d.values, d.unwritten = p.deflate(d.bytes()), p.deflate(joinSeries(unwritten))
+	d.writers = p.deflate(s.writers.pack(d.First-s.origin, d.Count))
+	d.readers = p.deflate(s.readers.pack(d.First-s.origin, d.Count))
+}
+
+func (p plane) pack(first, count int) []byte {
+	if p == nil {
+		return nil
+	}
+	fields := make([]series, 3)
+	for i := range count {
+		who := p.at(first + i)
+		fields[0].add(int64(who.group))
+		fields[1].add(int64(who.step))
+		fields[2].add(int64(who.site))
+	}
+	return joinSeries(fields)
+}
+
+// accSpaces returns the accumulator, if it still holds what the block left there.
+func accSpaces(r *machine.Run) []*space {
+	if !r.Block().Kind.Reaches(isa.FillsACC) || r.Status() != machine.Committed || r.Machine().Last() != r {
+		return nil
+	}
+	acc, full := r.Machine().ACC()
+	if !full {
+		return nil
+	}
+	data, _ := binary.Append(nil, binary.LittleEndian, acc.Values) // It takes any slice of numbers.
+	return []*space{{
+		storage: plainBytes(data), name: accName, role: "the accumulator", size: len(data),
+		shape: shape{unit: acc.Type.Size(), elem: acc.Type, columns: acc.Cols},
+	}}
+}
+
+// plainBytes is a storage that is all written.
+type plainBytes []byte
+
+func (b plainBytes) Read(off int, dst []byte) int { return copy(dst, b[off:]) }
+func (plainBytes) FirstUnwritten(int, int) int    { return -1 }

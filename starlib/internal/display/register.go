@@ -58,7 +58,7 @@ func Written(body *isa.Body, in *isa.Instruction, values []uint64, lanes int) st
 		return Mask(values[0], lanes)
 	}
 	newest := isa.Reg{File: in.Dest.File, Index: 1}
-	t := likelyType(newest, in.Dest.Size, resultType(in), readAs(body.Instructions[body.At(in.Addr)+1:], newest))
+	t := likelyType(newest, in.Dest.Size, in.ResultType(), readAs(body.Instructions[body.At(in.Addr)+1:], newest))
 	r := Register{Elem: elementType(t), Values: values}
 	text := r.Text(values[0])
 	if in.Dest.File.Vector() {

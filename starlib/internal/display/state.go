@@ -53,7 +53,7 @@ func ggprRows(g *machine.Group) (rows [][]string) {
 			continue
 		}
 		if values, err := g.Read(name); err == nil && r.Block().Kind.Family() == isa.ScalarFamily {
-			rows = append(rows, []string{name, ggprText(values[0], resultType(&in))})
+			rows = append(rows, []string{name, ggprText(values[0], in.ResultType())})
 		}
 	}
 	return rows

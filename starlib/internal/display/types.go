@@ -50,21 +50,6 @@ func likelyType(reg isa.Reg, size int, guesses ...isa.Type) isa.Type {
 	return t
 }
 
-// resultType returns the type of what an instruction writes, if it says.
-func resultType(in *isa.Instruction) isa.Type {
-	switch class := in.Op.Class; {
-	case in.To != nil:
-		return in.To.SourceType()
-	case len(in.Src) == 0 || in.Op.Operation == "fclass":
-		return unknownType
-	case class == isa.MaskSelect || in.Op.Operation == "csel":
-		return in.Src[len(in.Src)-1].Type
-	case class == isa.Compute || class == isa.Move || class == isa.Reduce || class == isa.Shuffle:
-		return in.Src[0].Type
-	}
-	return unknownType
-}
-
 // pastUses returns the type of the instruction that pushed a register and the
 // type of its first read, if the code ran straight on up to the instruction next.
 func pastUses(code []isa.Instruction, next int, reg isa.Reg) []isa.Type {
@@ -75,7 +60,7 @@ func pastUses(code []isa.Instruction, next int, reg isa.Reg) []isa.Type {
 		}
 		depth--
 		if depth == 0 {
-			return []isa.Type{resultType(&code[i]), readAs(code[i+1:], isa.Reg{File: reg.File, Index: 1})}
+			return []isa.Type{code[i].ResultType(), readAs(code[i+1:], isa.Reg{File: reg.File, Index: 1})}
 		}
 	}
 	return nil

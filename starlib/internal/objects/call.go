@@ -25,8 +25,9 @@ type blockCall struct {
 	args, results   ggprList
 	vs              count
 
-	block      machine.Block
-	inputTypes []dtype.Type
+	block       machine.Block
+	inputTypes  []dtype.Type
+	inputShapes [][]int
 	// kernel is zero unless the body is a built kernel.
 	kernel KernelCode
 }
@@ -82,10 +83,14 @@ func (m *Machine) readBody(c *bind.Call, call *blockCall) (source *positions.Sou
 func (m *Machine) readTiles(call *blockCall) (err error) {
 	b := &call.block
 	b.Inputs, call.inputTypes = make([]machine.Input, len(call.inputs)), make([]dtype.Type, len(call.inputs))
+	call.inputShapes = make([][]int, len(call.inputs))
 	for i, v := range call.inputs {
 		b.Inputs[i], call.inputTypes[i], err = m.input(v)
 		if err != nil {
 			return fmt.Errorf("inputs[%d]: %w", i, err)
+		}
+		if array, ok := v.(arrays.Holder); ok {
+			call.inputShapes[i] = array.AsArray().Shape()
 		}
 	}
 	b.Outputs = make([]machine.Output, len(call.outputs))

@@ -30,8 +30,9 @@ type launch struct {
 	// callTrace is the trace of a call that has committed, once it is asked for.
 	callTrace starlark.Value
 
-	// inputTypes belongs to a single block, whose copies of arrays have no type.
-	inputTypes []dtype.Type
+	// These two belong to a single block, whose copies of arrays have neither.
+	inputTypes  []dtype.Type
+	inputShapes [][]int
 	// kernel is zero unless that block runs a built kernel.
 	kernel KernelCode
 
@@ -57,7 +58,7 @@ func blockMethod(kind isa.BlockKind) func(*Machine, *bind.Call) (starlark.Value,
 			return nil, c.Errorf("%w", err)
 		}
 		l := m.newLaunch(source).looking(look)
-		l.inputTypes, l.kernel = call.inputTypes, call.kernel
+		l.inputTypes, l.inputShapes, l.kernel = call.inputTypes, shapesOf(call.inputs), call.kernel
 		r, err := l.block(c, call.block, look.pause)
 		if err != nil {
 			call.blameStack(err)

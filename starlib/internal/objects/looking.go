@@ -92,6 +92,9 @@ func (l *launch) audience(c *bind.Call) []machine.Observer {
 	if meter := m.host.Stats; meter != nil {
 		observers = append(observers, m.metering.of(l.source, func() machine.Observer { return meter.Observer(l.source.Row) }))
 	}
+	if collector := m.host.Report; collector != nil {
+		observers = append(observers, collector.Observer(l.source.Label, l.reportHints()))
+	}
 	for active := measuringOn(c.Thread); active != nil; active = active.outer {
 		observers = append(observers, active.observers.of(l.source, func() machine.Observer { return active.meter.Observer(l.source.Row) }))
 	}

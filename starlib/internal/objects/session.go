@@ -11,6 +11,7 @@ import (
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/positions"
+	"example.com/lxsh/starlib/report"
 )
 
 // Session is what all the machines of one host's scripts have in common.
@@ -21,6 +22,8 @@ type Session struct {
 	Observers []machine.Observer
 	// Stats, if set, adds up what those blocks do.
 	Stats *trace.Meter
+	// Report, if set, gathers them for a web page.
+	Report *report.Collector
 	// Ignore holds the rules that every machine which a script makes runs past.
 	Ignore fault.Set
 	// Stdout and Stderr receive what programs write to descriptors 1 and 2.

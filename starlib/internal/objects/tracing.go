@@ -1,16 +1,13 @@
 package objects
 
 import (
-	"bufio"
 	"errors"
 
 	"go.starlark.net/starlark"
 
-	"example.com/lxsh/internal/safefile"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
-	page "example.com/lxsh/starlib/report"
 )
 
 func traceMembers() []bind.Member[Run] {
@@ -26,13 +23,6 @@ assert.eq((who.group, who.lane, who.line), (1, 6, 1))`,
 		fallible("stats", "The block's statistics so far. They need `stats=True` or `trace=True`.", Run.stats),
 		reportMember(Run.report),
 	}
-}
-
-func reportMember[T any](write func(T, *bind.Call) (starlark.Value, error)) bind.Member[T] {
-	return bind.Member[T]{Call: write, Doc: bind.Doc{
-		Name: "report", Params: "(path)",
-		Text: "Writes one web page about the block: its listing, tiles, masks, bridge transfers and fault. The block's history needs `trace=True`.",
-	}}
 }
 
 var errNotTraced = errors.New("the block was not traced: run it with trace=True, or with a list of groups such as trace=[0]")
@@ -65,39 +55,4 @@ func (f functionCall) events() (starlark.Value, error) {
 		f.callTrace = f.eventsOf(f.recorder.Records()...)
 	}
 	return f.callTrace, nil
-}
-
-func (e exception) report(c *bind.Call) (starlark.Value, error) {
-	if e.core.Run.Err() != e.core {
-		return nil, c.Errorf("the run has been stepped back since this exception; .run.report shows it as it stands now")
-	}
-	return e.launch.run(e.core.Run).report(c)
-}
-
-func (r Run) report(c *bind.Call) (starlark.Value, error) {
-	var name string
-	if err := c.Unpack("path", &name); err != nil {
-		return nil, err
-	}
-	path, err := r.m.host.Path(name)
-	if err != nil {
-		return nil, c.Errorf("%w", err)
-	}
-	record, _ := r.record() // The page says what it lacks without one.
-	if r.traced && r.recorder.Groups != nil {
-		record = nil
-	}
-	subject := page.Subject{Run: r.core(), Record: record, Where: r.source.WrittenAt, ElementSize: elementSize}
-	err = safefile.Replace(path, func(w *bufio.Writer) error { return page.Write(w, subject) })
-	if err != nil {
-		return nil, c.Errorf("%s: %w", name, safefile.Cause(err))
-	}
-	return starlark.None, nil
-}
-
-func elementSize(tag any) int {
-	if l, ok := tag.(layout); ok && l.elem != 0 {
-		return l.elem.Size()
-	}
-	return 0
 }

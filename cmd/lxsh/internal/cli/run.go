@@ -41,6 +41,7 @@ func runCommand() command {
 			flags.Func("trace", "write what every block does to `FILE`, as JSON Lines", r.setTrace)
 			ignoreFlag(flags, &r.ignore, "run past these `RULES`, or kinds of rule, with commas between")
 			flags.BoolVar(&r.stats, "stats", false, "print statistics of all blocks to standard error, by source line or function")
+			r.report.declare(flags)
 			return r.run
 		},
 	}
@@ -55,6 +56,7 @@ type runFlags struct {
 	inspect bool
 	stats   bool
 	trace   string
+	report  reportFlags
 	ignore  fault.Set
 }
 
@@ -68,11 +70,15 @@ func (r *runFlags) run(c *console.Console, args []string) error {
 			return err
 		}
 	}
-	options := starlib.Options{Output: c.Out, ErrOutput: c.Err, Args: args, Ignore: r.ignore}
+	collector, err := r.report.start(r.name, r.trace)
+	if err != nil {
+		return err
+	}
+	options := starlib.Options{Report: collector, Output: c.Out, ErrOutput: c.Err, Args: args, Ignore: r.ignore}
 	if r.stats {
 		options.Stats = new(trace.Meter)
 	}
-	err := r.withTrace(c, func(observers []machine.Observer) error {
+	err = r.withTrace(c, func(observers []machine.Observer) error {
 		options.Observers = observers
 		return r.runIn(c, starlib.New(options))
 	})
@@ -110,6 +116,10 @@ func (r *runFlags) runIn(c *console.Console, in *starlib.Interpreter) error {
 		}
 		return in.RunFile(ctx, r.name)
 	})
+	if unwritten := r.report.write(c, r.name, err); unwritten != nil {
+		report(c, err)
+		return unwritten
+	}
 	if status, exited := errors.AsType[exitStatus](err); exited && r.inspect {
 		return cmp.Or(repl.Run(c, in, nil), error(status))
 	}

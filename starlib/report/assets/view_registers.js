@@ -1,0 +1,43 @@
+// The queues as the chosen step leaves them. A vector register is drawn as a strip
+// of its lanes, and choosing a register goes to the step that wrote it.
+
+function registersView(selection) {
+  const body = el("div.registers"), note = el("p.note");
+  const node = panel("registers", "Registers", body, note);
+
+  function row([name, register]) {
+    const {group, step, lane} = selection;
+    const type = group.typeOf(register), values = register.values, writer = register.step;
+    const isReleased = register.releasedAt !== undefined && (step.isStop || register.releasedAt <= step.number);
+    const isVector = name.startsWith("v") && values;
+    const line = el("div.register", {"data-name": name},
+      el("b", null, name), el("span.dim", null, register.isHandle ? "" : type),
+      isVector ? laneStrip(values.map(bits => numberOf(type, bits)), selection) : el("span"),
+      el("code.value", null, laneText({values, isHandle: register.isHandle}, type, lane)),
+      writer ? link(`step ${writer.number}`, () => selection.chooseStep(writer)) : el("span"));
+    line.classList.toggle("released", isReleased);
+    line.classList.toggle("fresh", writer === step);
+    if (isReleased) line.title = "Released: a read without .reuse has used it up.";
+    return line;
+  }
+
+  function update() {
+    const {block, group, step, lane} = selection;
+    const registers = step ? group.registersAfter(step) : [], hadFocus = body.contains(document.activeElement);
+    fill(body, registers.length > 0 ? registers.map(row) : el("p.empty", null, step ? "Nothing has been written yet." : "No step is chosen."));
+    fill(note, registers.length > 0 && [
+      step.isStop ? "As they stand" : "After the step", !block.detail.scalar && `, with the values of lane ${lane}`, ".",
+      body.querySelector(".released") && " Struck names are released.",
+    ]);
+    if (hadFocus) body.querySelector("button")?.focus({preventScroll: true});
+  }
+  return {node, update};
+}
+
+function laneStrip(numbers, selection) {
+  const image = new ImageData(numbers.length, 1), span = finiteRange(numbers);
+  numbers.forEach((x, lane) => image.data.set([...valueColour(x, span), 255], 4 * lane));
+  const strip = el("span.lane-strip", {style: `--at: ${100 * (selection.lane + 0.5) / numbers.length}%`}, canvasOf(image));
+  onPointer(strip, (x, _, chooses) => chooses && selection.chooseLane(Math.floor(x * numbers.length)));
+  return strip;
+}

@@ -1,0 +1,413 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"weak"
+
+	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/machine/trace"
+)
+
+// A program may run millions of blocks. These bound the list of them.
+const (
+	// The list has the first blocks, the last, and those around the Focus.
+	firstBlocks = 400
+	lastBlocks  = 100
+	nearFocus   = 100
+	// It also has the first runs of each block that is not scalar, up to maxListed.
+	runsOfEach = 2
+	maxListed  = 1200
+)
+
+// These bound the detail of the listed blocks. Half of each is saved for blocks
+// that the page has not shown yet. The block that failed and the one in focus
+// have allowances of their own.
+const (
+	sharedAllowance = 3 << 19
+	sharedSteps     = 4 * maxFollowedSteps
+	// minAllowance is the least with which a block's detail is worth having.
+	minAllowance = 64 << 10
+	// stepsForDetail is about how many steps take as long as packing a block does.
+	stepsForDetail = 2000
+)
+
+// Collector watches the blocks of a whole script or program, on any number of
+// machines, for one page. Its memory and the page are bounded however many blocks
+// run. The zero Collector is ready. It is for one goroutine at a time.
+type Collector struct {
+	// Focus, if set, names the part of a long run that the page should show.
+	Focus *Focus
+
+	page  *page
+	kinds map[isa.BlockKind]int
+	count int
+
+	// listed holds the blocks that are sure to be listed, and open those of them
+	// that have not ended. The latest of the others are in recent.
+	listed []*entry
+	open   map[*machine.Run]*entry
+	recent [lastBlocks]entry
+	// unlisted counts the blocks that have been put into recent.
+	unlisted int
+	// latest is the block that started last.
+	latest *entry
+
+	runs map[blockPlace]int
+	// makers holds the listed block that made each tile, and acc the block that
+	// last filled an accumulator.
+	makers map[weak.Pointer[memory.Tile]]int
+	acc    accMaker
+
+	spentBytes, spentSteps int
+	scratch                trace.Event
+}
+
+// Focus is a block, counted from 0 in the order in which blocks start, and any of
+// its groups.
+type Focus struct {
+	Block  int
+	Groups []int
+}
+
+// blockPlace is equal for the runs of one header, or of one body that a host ran.
+type blockPlace struct {
+	header *isa.Header
+	body   *isa.Body
+	kind   isa.BlockKind
+}
+
+type accMaker struct {
+	machine *machine.Machine
+	block   int
+}
+
+// entry is a block that is listed, or may yet be.
+type entry struct {
+	number int
+	// run is nil once the block is in the page, unless it may be needed again.
+	run      *machine.Run
+	observer *observer
+	// accFrom is the block that filled ACC before this one, or -1.
+	accFrom int
+
+	// detailed says that the block is to have detail. Its capture is nil once that
+	// is packed, or if stepping back has made it void.
+	detailed bool
+	capture  *capture
+	counter  *trace.Recorder
+	view     *blockView
+}
+
+func (e *entry) subject() Subject {
+	s := Subject{Run: e.run, Where: e.observer.where, Hints: e.observer.hints}
+	if f := e.observer.Focus; f != nil && f.Block == e.number {
+		s.Hints.Groups = slices.Concat(s.Hints.Groups, f.Groups)
+	}
+	if e.counter != nil {
+		s.Record = e.counter.Of(e.run)
+	}
+	return s
+}
+
+// Observer returns an observer for blocks that have where and hints in common.
+// Those mean what they do in a [Subject], and may be zero.
+func (c *Collector) Observer(where func(line int) string, hints Hints) machine.Observer {
+	c.prepare()
+	return &observer{c, where, hints}
+}
+
+func (c *Collector) prepare() {
+	if c.page == nil {
+		c.page, c.kinds, c.open = newPage(), map[isa.BlockKind]int{}, map[*machine.Run]*entry{}
+		c.runs, c.makers = map[blockPlace]int{}, map[weak.Pointer[memory.Tile]]int{}
+	}
+}
+
+// Blocks returns how many blocks have started.
+func (c *Collector) Blocks() int { return c.count }
+
+func (c *Collector) isFocus(number int) bool { return c.Focus != nil && c.Focus.Block == number }
+
+// choose decides whether the block that starts now is listed, and has detail.
+func (c *Collector) choose(b *machine.Block) (listed, detailed bool) {
+	isNew := false
+	if family := b.Kind.Family(); family != isa.ScalarFamily && family != isa.FrameFamily && len(c.listed) < maxListed {
+		place := blockPlace{b.Header, b.Entry.Body, b.Kind}
+		c.runs[place]++
+		isNew = c.runs[place] <= runsOfEach
+	}
+	listed = isNew || c.count < firstBlocks
+	if c.Focus == nil {
+		return listed, listed && c.canAfford(isNew)
+	}
+	near := max(c.count-c.Focus.Block, c.Focus.Block-c.count) <= nearFocus
+	return listed || near, c.isFocus(c.count) || near && c.canAfford(c.count > c.Focus.Block)
+}
+
+// canAfford reports whether another block may have detail. Only one that is
+// preferred may use what is saved.
+func (c *Collector) canAfford(preferred bool) bool {
+	if preferred {
+		return c.allowance() >= minAllowance && c.spentSteps < sharedSteps
+	}
+	return c.spentBytes < sharedAllowance/2 && c.spentSteps < sharedSteps/2
+}
+
+func (c *Collector) allowance() int { return (sharedAllowance - c.spentBytes) * 2 / 3 }
+
+// observer tells a collector of blocks.
+type observer struct {
+	*Collector
+	where func(line int) string
+	hints Hints
+}
+
+// Wants numbers a block, and asks for the events of one that is to have detail.
+func (o *observer) Wants(r *machine.Run) machine.Interest {
+	b := r.Block()
+	listed, detailed := o.choose(b)
+	var e *entry
+	if listed {
+		e = new(entry)
+		o.listed, o.open[r] = append(o.listed, e), e
+	} else {
+		e = &o.recent[o.unlisted%lastBlocks]
+		o.unlisted++
+	}
+	*e = entry{number: o.count, run: r, observer: o, accFrom: -1, detailed: detailed}
+	if o.acc.machine == r.Machine() {
+		e.accFrom = o.acc.block
+	}
+	o.latest = e
+	o.count++
+	o.kinds[b.Kind]++
+	if !detailed {
+		return machine.Interest{}
+	}
+	e.counter = &trace.Recorder{Groups: []int{}, Count: true}
+	return machine.Interest{Events: true, Count: e.counter.Wants(r).Count}
+}
+
+// entryOf returns the entry of a block, or nil if it has been forgotten.
+func (c *Collector) entryOf(r *machine.Run) *entry {
+	if c.latest != nil && c.latest.run == r {
+		return c.latest
+	}
+	if e := c.open[r]; e != nil {
+		return e
+	}
+	for _, e := range c.entries() {
+		if e.run == r {
+			return e
+		}
+	}
+	return nil
+}
+
+// entries returns the blocks that are listed or recent, in order.
+func (c *Collector) entries() []*entry {
+	all := slices.Clone(c.listed)
+	for i := range min(c.unlisted, lastBlocks) {
+		all = append(all, &c.recent[i])
+	}
+	slices.SortFunc(all, func(a, b *entry) int { return a.number - b.number })
+	return all
+}
+
+func (o *observer) Begin(r *machine.Run) error {
+	e := o.latest
+	if !e.detailed {
+		return nil
+	}
+	err := e.counter.Begin(r)
+	e.capture = newCapture(e.subject())
+	e.capture.live = true
+	if r.Block().Kind.Family() == isa.ScalarFamily {
+		for reg := range isa.GGPR(isa.GGPRCount) {
+			e.capture.ggprs = append(e.capture.ggprs, r.Machine().Reg(reg))
+		}
+	}
+	return err
+}
+
+func (o *observer) Instruction(r *machine.Run, ev *machine.Event) error {
+	e := o.entryOf(r)
+	c := e.capture
+	switch {
+	case c == nil:
+		return nil
+	case ev.Whole:
+		c.addWhole(ev)
+		return e.counter.Instruction(r, ev)
+	case c.hasTime() || c.isIn(ev.Group) || c.important[ev.Group]:
+		c.addEvent(ev, &o.scratch)
+	default:
+		r.Narrow(o, c.Hints.Groups)
+	}
+	return nil
+}
+
+// Rewind gives up the block's capture, which cannot forget events. When the block
+// ends it is run again instead.
+func (o *observer) Rewind(r *machine.Run) error {
+	if e := o.entryOf(r); e != nil {
+		e.capture, e.view = nil, nil
+		if slices.Contains(o.listed, e) {
+			o.open[r] = e
+		}
+	}
+	return nil
+}
+
+func (o *observer) End(r *machine.Run) error {
+	e := o.entryOf(r)
+	if e == nil {
+		return nil
+	}
+	if r.Status() == machine.Committed && r.Block().Kind.Reaches(isa.FillsACC) {
+		o.acc = accMaker{r.Machine(), e.number}
+	}
+	if o.open[r] == nil {
+		return nil
+	}
+	delete(o.open, r)
+	return o.seal(context.Background(), e)
+}
+
+// seal puts a block into the page.
+func (c *Collector) seal(ctx context.Context, e *entry) error {
+	e.view = summarize(e.subject(), e.number)
+	c.connect(e)
+	var err error
+	if e.detailed {
+		err = c.addDetail(ctx, e, c.isFocus(e.number))
+	}
+	// The run of a fault stays. It may be stepped back, it may prove to be what
+	// ends the script, and the host may yet reword its exception.
+	if e.run.Status() != machine.Faulted {
+		e.run, e.observer, e.counter = nil, nil, nil
+	}
+	return err
+}
+
+// connect notes where a block's inputs came from, and that its outputs come from it.
+func (c *Collector) connect(e *entry) {
+	for i, t := range e.run.Inputs() {
+		// A tile that has left the queues reaches the block as a copy.
+		if given := e.run.Block().Inputs[i].Tile; given != nil {
+			t = given
+		}
+		if maker, known := c.makers[weak.Make(t)]; known {
+			e.view.Inputs[i].From = &maker
+		}
+	}
+	if e.run.Block().Kind.Reaches(isa.ReadsACC) && e.accFrom >= 0 {
+		e.view.Inputs[len(e.view.Inputs)-1].From = new(e.accFrom)
+	}
+	for _, t := range e.run.Outputs() {
+		c.makers[weak.Make(t)] = e.number
+	}
+}
+
+// addDetail packs a block's capture. If that lacks the groups that matter most,
+// the block is run again for a better one, where it can be.
+func (c *Collector) addDetail(ctx context.Context, e *entry, ownAllowance bool) (err error) {
+	captured := e.capture
+	e.capture = nil
+	if captured != nil {
+		captured.noteOutcome()
+		captured.spaces.findFault()
+	}
+	if captured == nil || captured.lacksImportant() && e.run.Replayable() == nil {
+		captured, err = captureOf(ctx, e.subject())
+		if err != nil {
+			return err
+		}
+	}
+	if ownAllowance {
+		e.view.Detail = c.page.addDetail(captured, blockAllowance-sharedAllowance)
+		return nil
+	}
+	before := c.page.size
+	e.view.Detail = c.page.addDetail(captured, max(c.allowance(), minAllowance))
+	c.spentBytes += c.page.size - before
+	c.spentSteps += int(captured.steps) + stepsForDetail
+	return nil
+}
+
+// Write writes the page, once the blocks have run. The failure, which may be nil,
+// is what ended the script or program. If it holds an exception, the page opens
+// at the block that raised that.
+func (c *Collector) Write(ctx context.Context, w io.Writer, title string, failure error) error {
+	c.prepare()
+	p := c.page
+	p.Title, p.Whole, p.BlockCount, p.Blocks, p.Kinds = title, true, c.count, p.Blocks[:0], map[string]int{}
+	for kind, n := range c.kinds {
+		p.Kinds[kind.String()] = n
+	}
+	if failure != nil {
+		p.Failure = failure.Error()
+	}
+
+	first := c.firstToShow(failure)
+	for _, e := range c.entries() {
+		if err := c.finish(ctx, e, e == first); err != nil {
+			return err
+		}
+		p.Blocks = append(p.Blocks, e.view)
+	}
+	if first != nil {
+		p.Open = first.number
+	} else if i := slices.IndexFunc(p.Blocks, hasLanesToShow); i >= 0 {
+		p.Open = p.Blocks[i].Number
+	}
+	return p.write(w)
+}
+
+func hasLanesToShow(b *blockView) bool {
+	kind, _ := isa.ParseBlockKind(b.Kind)
+	return b.Detail != 0 && kind.Family() == isa.VectorFamily
+}
+
+// firstToShow returns the block in focus, or else the one that failed, or nil.
+func (c *Collector) firstToShow(failure error) *entry {
+	for _, e := range c.listed {
+		if c.isFocus(e.number) {
+			return e
+		}
+	}
+	if x, raised := errors.AsType[*machine.Exception](failure); raised {
+		return c.entryOf(x.Run)
+	}
+	if failure != nil {
+		return c.latest
+	}
+	return nil
+}
+
+// finish makes a block ready for the page. The last blocks had no capture, so the
+// one that is shown first and those that have tiles get what can still be found out.
+func (c *Collector) finish(ctx context.Context, e *entry, isFirst bool) error {
+	if e.view == nil {
+		hasTiles := len(e.run.Inputs())+len(e.run.Outputs()) > 0
+		e.detailed = e.detailed || hasTiles && c.Focus == nil && !isFirst && c.canAfford(true)
+		run, observer := e.run, e.observer
+		if err := c.seal(ctx, e); err != nil {
+			return err
+		}
+		e.run, e.observer = run, observer
+	}
+	if e.run == nil {
+		return nil
+	}
+	e.view.Fault = viewFault(e.subject(), exceptionOf(e.run))
+	if e.view.Detail == 0 && (isFirst || e == c.latest && e.view.Fault != nil) {
+		return c.addDetail(ctx, e, true)
+	}
+	return nil
+}
