@@ -16,7 +16,7 @@ c = point(k.lc0.to(f64), k.lc1.to(f64))
 
 def iterate(_, carry):
     x, y, count = carry
-    near = (x * x + y * y).le(4.0)
+    near = x * x + y * y <= 4.0
     next_x, next_y = square_plus((x, y), c)
     return k.select(near, next_x, x), k.select(near, next_y, y), k.select(near, count + 1, count)
 

@@ -29,10 +29,6 @@ def check_tile(name, a, dtypes = (i32, f32)):
         fail("%s has the layout %s; want rows one after another, which %s.copy() gives" % (name, a.layout, name))
     check_fits(name, len(a), a.dtype)
 
-    # A kernel reads a tile's bytes as they lie, not the matrix that a script sees.
-    if getattr(a, "layout", None) not in (None, "ND"):
-        fail("%s has the layout %s; want a row-major tile, or its copy()" % (name, a.layout))
-
 def check_counts(**counts):
     for name, n in counts.items():
         if type(n) != "int" or n < 0:

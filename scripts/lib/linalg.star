@@ -33,7 +33,9 @@ def dot(m, a, b):
 def matmul(m, a, b, rows, inner, cols):
     """Multiplies `a` (`rows` by `inner`) by `b` (`inner` by `cols`).
 
-    Also takes `f16` and `bf16`, which it sums and returns as `f32`.
+    Also takes `f16` and `bf16`, which it sums and returns as `f32`. It runs on the
+    vector lanes, and each matrix must fit a tile. For larger ones, `gemm` of
+    `@lxsh//matrix.star` uses the matrix unit.
     """
     check_counts(rows = rows, inner = inner, cols = cols)
     check_matrix("a", a, rows, inner, [i32, f32, f16, bf16])

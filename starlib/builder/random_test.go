@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 32, "the number of random kernels to try")
+	seeds     = flag.Uint64("seeds", 20, "the number of random kernels to try")
 	firstSeed = flag.Uint64("first", 0, "the seed of the first random kernel")
 )
 

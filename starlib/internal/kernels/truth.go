@@ -4,9 +4,6 @@ import (
 	"errors"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/syntax"
-
-	"example.com/lxsh/starlib/builder"
 )
 
 var errTruth = errors.New("a kernel's value was the condition of a Starlark if, and, or, not or while, but it is not known until the block runs: " +
@@ -18,12 +15,4 @@ var errTruth = errors.New("a kernel's value was the condition of a Starlark if, 
 func (x *value) Truth() starlark.Bool {
 	x.k.running.Halt(errTruth)
 	return true
-}
-
-// position returns a line of a script, which is not valid if it is not known.
-func position(at builder.Position) syntax.Position {
-	if at.Line == 0 {
-		return syntax.Position{}
-	}
-	return syntax.MakePosition(&at.File, int32(at.Line), 0)
 }
