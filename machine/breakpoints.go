@@ -188,6 +188,23 @@ func (r *Run) ClearBreakpoint(b *Breakpoint) {
 	*bs = breakpoints{list: slices.DeleteFunc(slices.Clone(bs.list), func(set *setBreakpoint) bool { return set.given == b })}
 }
 
+// nextGuarded returns the first position in the running order, from this one on,
+// whose group some breakpoint may stop in, or noPosition.
+func (r *Run) nextGuarded(position int) int {
+	next := noPosition
+	for _, b := range r.stops().breakpoints.list {
+		if b.Group == AnyGroup {
+			return position
+		}
+		if b.Group < r.grid.Groups {
+			if guarded := r.order.Position(b.Group, r.grid.Groups); guarded >= position {
+				next = min(next, guarded)
+			}
+		}
+	}
+	return next
+}
+
 // atBreakpoint returns the first breakpoint that holds where the run stands.
 func (r *Run) atBreakpoint() (*Stop, error) {
 	for _, b := range r.stops().breakpoints.list {

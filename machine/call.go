@@ -197,8 +197,15 @@ func (p *ProgramRun) blameStack(x *fault.Exception) {
 	const reach = 8 * isa.GGPRCount
 	stack, sp := p.call.stack, p.m.state.GGPRs[isa.SP]
 	if x.Address < stack.Addr() && x.Address+reach >= sp {
-		x.WithHint("the stack of %s has overflowed: give the call a larger one, or look for recursion that does not end", plural.Count(stack.Size(), "byte"))
+		x.WithHint("the stack of %s has overflowed: give the call a larger one, or look for recursion that does not end", sizeText(stack.Size()))
 	}
+}
+
+func sizeText(bytes int) string {
+	if bytes%(1<<20) == 0 {
+		return fmt.Sprintf("%d MB", bytes>>20)
+	}
+	return plural.Count(bytes, "byte")
 }
 
 // freeStack unmaps the stack that a call made for itself, once no block runs.

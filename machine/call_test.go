@@ -82,16 +82,51 @@ func call(t testing.TB, m *machine.Machine, text string, args ...uint64) (*machi
 	return m.Call(t.Context(), program(text), machine.CallOptions{Args: args})
 }
 
+// TestEveryKindOfBlockHasAnExecutor runs the smallest block that each kind's row
+// allows, after a multiply has filled ACC. It must commit, and send an event.
 func TestEveryKindOfBlockHasAnExecutor(t *testing.T) {
 	for _, kind := range isa.BlockKinds() {
-		_, err := machine.New(machine.Config{}).Start(machine.Block{Kind: kind})
-		if err != nil && strings.Contains(err.Error(), "unknown kind") {
-			t.Errorf("%s: %v", kind, err)
+		m := machine.New(machine.Config{})
+		data := must(m.Memory().Alloc(memory.Mapping{Size: 1024}))
+		if err := m.SetReg(isa.SP, data.Addr()+512); err != nil {
+			t.Fatal(err)
+		}
+		must(m.Run(t.Context(), smallestBlock(isa.TMATMUL, data)))
+		r, err := m.Start(smallestBlock(kind, data))
+		if kind == isa.BadBlock {
+			exceptionOf(t, err, fault.BadEncoding)
+			continue
+		}
+		if err != nil {
+			t.Fatalf("%s: %v", kind, err)
+		}
+		ev, err := r.Step()
+		if err != nil || ev.Whole == kind.HasBody() || r.Status() != machine.Committed {
+			t.Errorf("%s: %v, with the status %s", kind, err, r.Status())
 		}
 	}
 	if _, err := machine.New(machine.Config{}).Start(machine.Block{Kind: isa.BlockKind(len(isa.BlockKinds()))}); err == nil {
 		t.Error("a number that is no kind was run")
 	}
+}
+
+func smallestBlock(kind isa.BlockKind, data *memory.Region) machine.Block {
+	row := kind.Info()
+	b := machine.Block{
+		Kind: kind, Frame: isa.Frame{First: isa.RA, Last: isa.RA, Size: 8},
+		Inputs:  slices.Repeat([]machine.Input{{Data: make([]byte, 4096)}}, row.Inputs.Min),
+		Outputs: slices.Repeat([]machine.Output{{Bytes: 4096}}, row.Outputs.Min),
+		Args:    values(data.Addr(), data.Addr()+8, 1)[:row.Args.Min],
+	}
+	switch {
+	case kind.HasBody():
+		b.Entry = body("bstop")
+	case kind.Reaches(isa.FillsACC):
+		b.Bounds, b.Data.Type = []int64{1, 1, 64}, isa.ParseElementType("FP16")
+	case row.Family == isa.MoveFamily || row.Family == isa.MatrixFamily:
+		b.Data.Type = isa.ParseElementType("FP32")
+	}
+	return b
 }
 
 func TestACallGivesTheSameHoweverItIsDriven(t *testing.T) {

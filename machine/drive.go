@@ -162,7 +162,12 @@ func (r *Run) moveOn() (*Stop, error) {
 	if r.body != nil && stops.watches.empty() {
 		position := r.body.position()
 		if wanted := r.audience.nextWanted(position); wanted != position {
-			marks := stops.breakpoints.marks(r.header.Entry.Body)
+			var marks []bool
+			if guarded := r.nextGuarded(position); guarded == position {
+				marks = stops.breakpoints.marks(r.header.Entry.Body)
+			} else {
+				wanted = min(wanted, guarded)
+			}
 			if x := r.body.advanceUntil(vector.Slice, wanted, marks); x != nil {
 				return nil, r.raise(x)
 			}

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"example.com/lxsh/machine/event"
@@ -128,8 +129,8 @@ func (a *audience) add(r *Run, o Observer) {
 
 func (a *audience) wantsEvents() bool { return a.everyGroup || len(a.positions) > 0 }
 
-// noPosition is a place in the running order that no group has.
-const noPosition = -1
+// noPosition is a place in the running order after every group's.
+const noPosition = math.MaxInt
 
 // nextWanted returns the first position, from this one on, whose group's events
 // are wanted, or noPosition.

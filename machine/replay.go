@@ -236,7 +236,8 @@ func (r *Run) LastWriter(ctx context.Context, s Span) (group int, found bool, er
 	from, to := 0, r.Groups()
 	if r.groupsStandAlone() {
 		if r.record.stores == nil {
-			if r.record.stores, err = r.indexStores(ctx); err != nil {
+			r.record.stores, err = r.indexStores(ctx)
+			if err != nil {
 				return 0, false, err
 			}
 		}

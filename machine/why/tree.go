@@ -27,7 +27,7 @@ import (
 // Steps that only carry a value, or make a constant, are left out. Their values
 // still show as the operands of the steps that read them.
 
-// maxRows is the most steps that a tree shows.
+// maxRows is the most steps that a tree shows. Those that were chosen first stay.
 const maxRows = 80
 
 // branch is a step in the tree.
@@ -37,6 +37,8 @@ type branch struct {
 	// indirect says that the parent's own step did not read this one.
 	indirect bool
 	steers   bool
+	// serial counts the branches that were made before it.
+	serial int
 }
 
 type tree struct {
@@ -46,7 +48,8 @@ type tree struct {
 	// branch of the nearest step that is not.
 	shown map[*line]*branch
 	// notes marks the steps at which a NaN or an infinity first appears.
-	notes map[node]string
+	notes    map[node]string
+	branches int
 }
 
 // Tree returns the answer as text: the value, and under each step those that it
@@ -146,7 +149,8 @@ func (t *tree) hidden(n node) bool {
 }
 
 func (t *tree) attach(parent *branch, in input, indirect bool) *branch {
-	b := &branch{node: in.node, indirect: indirect, steers: in.role == steering}
+	b := &branch{node: in.node, indirect: indirect, steers: in.role == steering, serial: t.branches}
+	t.branches++
 	parent.children = append(parent.children, b)
 	t.shown[t.records[in.record].line] = b
 	return b
@@ -220,11 +224,12 @@ type row struct{ step, place, notes string }
 
 // appendRows appends the rows of the branches under a parent.
 func (t *tree) appendRows(rows []row, parent *branch, indent string, name fault.Namer) []row {
-	for i, b := range parent.children {
+	children := slices.DeleteFunc(slices.Clone(parent.children), func(b *branch) bool { return b.serial >= maxRows })
+	for i, b := range children {
 		joint, below := "├ ", "│ "
 		if parent == &t.top {
 			joint, below = "", ""
-		} else if i == len(parent.children)-1 {
+		} else if i == len(children)-1 {
 			joint, below = "└ ", "  "
 		}
 		place := name(machine.PlaceOf(nil, t.records[b.record].in))
@@ -242,14 +247,17 @@ func (t *tree) text(name fault.Namer) string {
 		who = fmt.Sprintf("group %d", t.group)
 	}
 	lines := []string{fmt.Sprintf("%s comes from %s, in %s:", t.subject(), who, plural.Count(t.steps, "step"))}
-	lines = append(lines, align(rows[:min(len(rows), maxRows)])...)
-	if len(rows) > maxRows {
-		lines = append(lines, fmt.Sprintf("... and %s more", plural.Count(len(rows)-maxRows, "line")))
+	lines = append(lines, align(rows)...)
+	if t.branches > len(rows) {
+		lines = append(lines, fmt.Sprintf("(%s further from the value are left out)", plural.Count(t.branches-len(rows), "instruction")))
 	}
 	for _, legend := range legends {
 		if slices.ContainsFunc(rows, func(r row) bool { return strings.Contains(r.notes, legend.mark) }) {
 			lines = append(lines, legend.meaning)
 		}
+	}
+	if slices.ContainsFunc(t.usedLines, func(l *usedLine) bool { return l.in.Op.Class == isa.Atomic }) {
+		lines = append(lines, "(an atomic also builds on what other groups left there, which is not followed)")
 	}
 	if t.fromTrace && !t.run.Block().Kind.Parallel() {
 		lines = append(lines, "(from the trace: a later group that was not traced may have written it again)")

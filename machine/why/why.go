@@ -115,7 +115,8 @@ func Register(ctx context.Context, r *machine.Run, name string, lane int, record
 
 	h := newHistory(r, g.ID())
 	if isStale(r) && record != nil {
-		if h, err = tracedHistory(r, record, g.ID()); err != nil {
+		h, err = tracedHistory(r, record, g.ID())
+		if err != nil {
 			return nil, err
 		}
 	}
