@@ -15,6 +15,7 @@ import (
 	"example.com/lxsh/machine/elffile"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib"
 )
 
@@ -61,7 +62,10 @@ func callProgram(ctx context.Context, in *starlib.Interpreter, p *isa.Program) e
 	if err != nil {
 		return err
 	}
-	call, err := in.Call(ctx, method, starlark.Tuple{in.Global("p")}, nil)
+	// Compiled kernels keep their data on the stack, and only what they touch of it
+	// takes memory, so it is as large as a region can be.
+	stack := starlark.Tuple{starlark.String("stack"), starlark.MakeInt(memory.MaxRegionSize)}
+	call, err := in.Call(ctx, method, starlark.Tuple{in.Global("p")}, []starlark.Tuple{stack})
 	if err != nil {
 		offerIgnore(err)
 		return err
