@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/internal/simd"
@@ -93,7 +94,7 @@ func (e *Engine) constantLanes(a *memory.Access) simd.Ptr {
 	if a.Space != memory.TileSpace || a.Listed || a.Stride != uint64(a.Size) {
 		return nil
 	}
-	return simd.Ptr(e.mem.Constant(a.Base, isa.Lanes*a.Size))
+	return simd.Ptr(unsafe.SliceData(e.mem.Constant(a.Base, isa.Lanes*a.Size)))
 }
 
 func fastLoad(e *Engine, s *step) bool {
@@ -125,16 +126,31 @@ func fastUniformLoad(e *Engine, s *step) bool {
 
 // loadUniform loads one element into all active lanes.
 func (e *Engine) loadUniform(s *step, addr uint64) bool {
-	b := e.mem.TryRead(s.space, addr, s.accessSize)
-	if b == nil {
-		return false
+	v, ok := e.tryLoadValue(s, addr)
+	if ok {
+		e.pushAffine(s, v, 0, e.P())
 	}
-	v := memory.Get(b, s.accessSize)
-	if s.size > s.accessSize {
+	return ok
+}
+
+// tryLoadValue checks the load of one element, and returns it extended.
+func (e *Engine) tryLoadValue(s *step, addr uint64) (v uint64, ok bool) {
+	size := s.accessSize
+	var b []byte
+	if s.space == memory.TileSpace {
+		b = e.mem.Constant(addr, size)
+	}
+	if b == nil {
+		b = e.mem.TryRead(s.space, addr, size)
+	}
+	if b == nil {
+		return 0, false
+	}
+	v = memory.Get(b, size)
+	if s.size > size {
 		v = extendLoaded(s.in.Op, v)
 	}
-	e.pushAffine(s, v, 0, e.P())
-	return true
+	return v, true
 }
 
 // tryGather checks a load and puts its lanes into dst, unless that is nil.
@@ -245,12 +261,11 @@ func (e *Engine) sourceLanes(src, dst *memory.Access) []byte {
 }
 
 func fastScalarLoad(e *Engine, s *step) bool {
-	b := e.mem.TryRead(s.space, e.scalarAddress(s), s.accessSize)
-	if b == nil {
-		return false
+	v, ok := e.tryLoadValue(s, e.scalarAddress(s))
+	if ok {
+		e.writeScalar(s, v)
 	}
-	e.writeScalar(s, extendLoaded(s.in.Op, memory.Get(b, s.accessSize)))
-	return true
+	return ok
 }
 
 func fastScalarStore(e *Engine, s *step) bool {

@@ -29,7 +29,7 @@ func fastRowLoad(e *Engine, s *step) bool {
 	n := isa.Lanes * s.size
 	if s.space == memory.TileSpace {
 		if lanes := e.mem.Constant(addr, n); lanes != nil {
-			e.pushPacked(s, simd.Ptr(lanes))
+			e.pushPacked(s, simd.Ptr(&lanes[0]))
 			return true
 		}
 	}

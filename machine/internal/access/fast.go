@@ -1,6 +1,8 @@
 package access
 
 import (
+	"unsafe"
+
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -8,15 +10,15 @@ import (
 // This file holds the short cuts for an access that is one range of bytes.
 // Those for lanes that lie apart are in fast_lanes.go.
 
-// Constant returns the first of n bytes at a local address, if they lie in the
-// written part of an input tile, or else nil. Such bytes never change, so a
-// register may go on pointing at them.
-func (v *View) Constant(addr uint64, n int) *byte {
+// Constant returns the n bytes at a local address, if they lie in the written
+// part of an input tile, or else nil. Such bytes never change, so a register
+// may go on pointing at them.
+func (v *View) Constant(addr uint64, n int) []byte {
 	slot, off := addr/memory.SlotSpacing-1, addr%memory.SlotSpacing
 	if slot >= memory.FirstOutput || off+uint64(n) > uint64(v.slots[slot].unchecked) {
 		return nil
 	}
-	return &v.slots[slot].data[off]
+	return unsafe.Slice((*byte)(unsafe.Add(start(v.slots[slot].data), off)), n)
 }
 
 // TryRead returns the n bytes at addr for a load, or nil.
