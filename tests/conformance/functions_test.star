@@ -97,6 +97,12 @@ def test_copy_and_fill():
 def test_an_ignored_overlap_copies_upward():
     assert.eq(copied("MCOPY", 3, 0x1001, 5, ignore = ["copy-overlap"]), [0, 1, 2, 1, 2, 1, 2, 1])
     assert.eq(copied("MCOPY", 0, 0x1001, 5, ignore = ["copy-overlap"]), [1, 2, 3, 4, 5, 5, 6, 7])
+    raises(lambda: copied("MCOPY", 3, 0x1001, 8, ignore = ["copy-overlap"]), "unmapped-load")
+
+def test_a_fill_may_name_one_register_twice():
+    data = m.mem.alloc(u8[4])
+    m.call("MSET [a0, a1, a1]", args = [data, 3])
+    assert.eq(data, [3, 3, 3, 0])
 
 def test_every_block_heeds_unwritten_memory():
     m.reg.a1, m.reg.a0, m.reg.a2 = m.mem.alloc(u64[2], written = False), m.mem.alloc(u64[2]), 8

@@ -112,10 +112,14 @@ func (o *Operation) copy(b *exec.Block, to, from uint64, count int) *fault.Excep
 		fresh = int(distance)
 	}
 
+	// The repeated bytes must be mapped too, but the copy itself writes them.
 	state := b.State
 	x := fault.First(
-		access.CheckRange(state.Global, from, fresh, access.Read, state.Ignore),
+		access.CheckRange(state.Global, from, count, access.Read, state.Ignore.With(fault.UninitializedRead)),
 		access.CheckRange(state.Global, to, count, access.Write, state.Ignore))
+	if x == nil {
+		x = access.CheckRange(state.Global, from, fresh, access.Read, state.Ignore)
+	}
 	if x != nil {
 		return x
 	}

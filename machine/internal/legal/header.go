@@ -60,7 +60,9 @@ func (h *Header) Check() *fault.Exception {
 	if e := h.checkCounts(); e != nil {
 		return e
 	}
-	if r, ok := repeated(h.Args); ok && !h.Ignore.Has(fault.InputGGPRRepeated) {
+	// The operands of MCOPY and MSET are fields of one instruction, not a list of inputs.
+	mayRepeat := h.Kind.Family() == isa.FrameFamily || h.Ignore.Has(fault.InputGGPRRepeated)
+	if r, ok := repeated(h.Args); ok && !mayRepeat {
 		return fault.New(fault.InputGGPRRepeated, "%s stands twice among the input GGPRs", r).OrIgnore()
 	}
 	if r, ok := repeated(h.Results); ok {
