@@ -202,7 +202,7 @@ HEADERS = {
     ]),
     # Here the source alone makes the overlap, wherever the two ranges lie.
     "MCOPY that overlaps": header("MCOPY [a0, {source}, a2]", [
-        flaw("input-ggpr-repeated", source = "a0"),
+        flaw("copy-overlap", source = "a0"),
         flaw("copy-length", a2 = 65536),
         flaw("copy-overlap", source = "s0", before = "BSTART\naddi a0, 4, ->s0"),
         flaw("copy-overlap", source = "s0", before = "BSTART\naddi a0, 4, ->s0", a0 = NOWHERE),
