@@ -239,6 +239,16 @@ def test_the_operation_that_is_chosen_is_blamed():
     line = lambda e: int(e.source.split(":")[-1])
     assert.eq(line(second), line(first) + 1)
 
+def test_a_load_does_not_leave_its_loop_ahead_of_its_guard():
+    def run(index):
+        k = kernel()
+        x, out, n = k.input(i32), k.output(i32), k.arg(i32)
+        out[0] = k.loop(3, lambda _, total: total + x[index(k, n)], 0)
+        return assert.raises(lambda: m.vpar(k, inputs = [arange(1, i32)], outputs = [i32[1]], args = [0])).message
+
+    assert.eq(run(lambda k, n: 8 // n), "division by zero")
+    assert.true("too small" in run(lambda k, n: (k.require(n > 0, "too small"), n - 1)[1]))
+
 # Probes
 
 def test_a_requirement():

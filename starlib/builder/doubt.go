@@ -206,6 +206,7 @@ func (l *lowering) trap(flag *node, cause Origin) {
 		return
 	}
 	l.doubts.checked[o] = l.frame
+	l.noteRaise()
 	narrow := setMask(backend.SetsSomeLanes, "v.cmp.nei", "%s, 0", o)
 	// In machine code a store heeds the mask only if it has a per-lane operand.
 	store := &inst{Op: "v.sbi.local", Form: "lc0.ub, [%s, 0]", Args: []operand{o}, Comment: cause.Trap}

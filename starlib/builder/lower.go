@@ -51,8 +51,9 @@ type frame struct {
 	// predicated means that the region may run with no lane on, so it leaves what
 	// could fault to the vector lanes.
 	predicated bool
-	// hasProbe means that the region has a probe so far, which may guard what follows.
-	hasProbe bool
+	// mayHaveRaised means that the region has a trap or a probe so far. What
+	// follows must not fault before it does, and so stays behind it.
+	mayHaveRaised bool
 	// loop is the innermost loop that holds the region's body, or nil.
 	loop *loopFrame
 }
@@ -107,6 +108,13 @@ func (l *lowering) addTo(f *frame, in *inst) *inst {
 	return in
 }
 
+// noteRaise records that the code so far may raise on purpose.
+func (l *lowering) noteRaise() {
+	for f := l.frame; f != nil; f = f.parent {
+		f.mayHaveRaised = true
+	}
+}
+
 // isOpen reports whether a value can still be read.
 func (l *lowering) isOpen(in *inst) bool { return in == nil || !l.frames[in.Region].closed }
 
@@ -151,7 +159,7 @@ func (l *lowering) pure(in *inst, m mobility) *inst {
 func (l *lowering) homeFor(in *inst, m mobility) *frame {
 	home := l.frame
 	for f := l.frame; l.hoist && f.parent != nil && !definesAny(f.region, in.Args); f = f.parent {
-		if m == onlyIfSureToRun && (!f.Enters || f.hasProbe) {
+		if m == onlyIfSureToRun && (!f.Enters || f.mayHaveRaised) {
 			break
 		}
 		if f.Loop {

@@ -161,7 +161,7 @@ func isFar(index *node) *node {
 func (s indexCheck) lower(l *lowering) {
 	cause := Origin{l.pos, "the index is far out of range"}
 	lf, sum := l.frame.loop, l.split(s.index)
-	walks := l.hoist && lf != nil && lf.frame == l.frame && !l.frame.hasProbe && len(sum.inner) == 0
+	walks := l.hoist && lf != nil && lf.frame == l.frame && !l.frame.mayHaveRaised && len(sum.inner) == 0
 	if !walks || !s.index.typ.Signed() {
 		l.trap(isFar(s.index), cause)
 		return

@@ -84,5 +84,5 @@ func (s probe) lower(l *lowering) {
 		in.Args = append(in.Args, l.value(n))
 	}
 	l.add(in)
-	l.frame.hasProbe = true
+	l.noteRaise()
 }
