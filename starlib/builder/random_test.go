@@ -121,10 +121,19 @@ func findings(p *builder.Program) error {
 	return errors.Join(errs...)
 }
 
+func seedsToTry() []uint64 {
+	// This kernel computes a uniform value again under a mask that is empty.
+	list := []uint64{1056}
+	for i := range *seeds {
+		list = append(list, *firstSeed+i)
+	}
+	return list
+}
+
 func TestRandomKernelsMatchDirectEvaluation(t *testing.T) {
 	seen := map[string]int{}
 	features := []string{"l.sdi       t#", "[ts, lc0<<2", "l.sdi       p", ".brg", "v.psel", "b.nz", "v.mov", "division by zero", "v.sd.add", "x2", "v.shfli.bfly"}
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+	for _, seed := range seedsToTry() {
 		g := generate(seed)
 		if g.err != nil {
 			t.Fatalf("seed %d: %v", seed, g.err)

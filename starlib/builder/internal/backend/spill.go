@@ -134,7 +134,13 @@ func (w *rewriter) use(v *Inst, origin Origin) *Inst {
 	case w.loadFrom[v] != nil:
 		return w.load(w.loadFrom[v], origin)
 	case w.recomputed[v] > 0:
-		return w.recompute(v, v.end)
+		first := len(w.body)
+		again := w.recompute(v, v.end)
+		// The mask may be empty here, so what a whole value is made from must be whole too.
+		for _, part := range w.body[first:] {
+			part.Whole = part.Whole || v.Whole
+		}
+		return again
 	}
 	return v
 }
