@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
@@ -143,7 +144,7 @@ func TestUnknownTopicNamesTheNearest(t *testing.T) {
 
 // encodingOf returns what the help on an instruction must say of its machine code.
 func encodingOf(op *isa.Op) string {
-	switch e := op.Encoding(); {
+	switch e := wordtable.Of(op); {
 	case e == nil:
 		return "No source gives its encoding, so it cannot be written to an ELF file."
 	case e.Confirmed:

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/internal/encoding"
 	"example.com/lxsh/machine/isa"
@@ -153,7 +154,7 @@ func (l *lister) textOf(w encoding.Word) string {
 		return text
 	}
 	text, e := encoding.Decode(w, l.nameOf)
-	if e == nil || !slices.ContainsFunc(e.Fields, func(f isa.Field) bool { return f.Role == isa.DistanceField }) {
+	if e == nil || !slices.ContainsFunc(e.Fields, func(f wordtable.Field) bool { return f.Role == wordtable.DistanceField }) {
 		l.texts[anywhere] = text
 	}
 	return text

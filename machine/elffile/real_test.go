@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/internal/encoding"
-	"example.com/lxsh/machine/isa"
 )
 
 // realFiles returns the compiled programs' files that end in a suffix.
@@ -108,7 +108,7 @@ func TestBlankedListingsGiveTheirCode(t *testing.T) {
 }
 
 func TestConfirmedEncodingsAreThoseOfRealWords(t *testing.T) {
-	seen := map[*isa.Encoding]bool{}
+	seen := map[*wordtable.Encoding]bool{}
 	for _, path := range realFiles(t, ".elf.diss") {
 		p, err := asm.Assemble(path, string(contentsOf(t, path)))
 		if err != nil {
@@ -123,7 +123,7 @@ func TestConfirmedEncodingsAreThoseOfRealWords(t *testing.T) {
 			seen[e] = true
 		}
 	}
-	wrong := slices.DeleteFunc(isa.Encodings(), func(e *isa.Encoding) bool { return e.Confirmed == seen[e] })
+	wrong := slices.DeleteFunc(wordtable.All(), func(e *wordtable.Encoding) bool { return e.Confirmed == seen[e] })
 	for _, e := range wrong {
 		t.Errorf("%s: marked as confirmed is %t, and found in a program is %t", e.Name, e.Confirmed, seen[e])
 	}

@@ -5,8 +5,8 @@
 //   - A row of the instruction table, an [Op], gives a mnemonic's operands, the
 //     [Class] that executes it, the blocks that allow it, how its operands are
 //     checked, a line of documentation and, for arithmetic, a pure function of one
-//     element. The files table_*.go hold the rows, element*.go the functions, and
-//     encoding*.go the machine code.
+//     element. The files table_*.go hold the rows, and element*.go the functions.
+//     The machine code of each row is in the package internal/wordtable.
 //   - A row of the table of block kinds, a [KindInfo], says which [Family] of
 //     executor runs a [BlockKind], what it may reach, and what its header may list.
 //   - An [ElementType] is a type that a header or a conversion can name.

@@ -1,5 +1,7 @@
 package isa
 
+import "slices"
+
 // Operand is a source register and how it is read.
 type Operand struct {
 	Reg
@@ -83,4 +85,14 @@ func (in *Instruction) ReducedType() Type {
 		return Unsigned(t.Size())
 	}
 	return t
+}
+
+// StoresScalars reports whether the instruction is a v. store, plain or atomic,
+// of which no operand always differs by lane. Its word is that of its l. twin.
+func (in *Instruction) StoresScalars() bool {
+	op := in.Op
+	if op.Form != Vector || op.Dest != NoDest || op.Class != Store && op.Class != Atomic || in.Contiguous {
+		return false
+	}
+	return !slices.ContainsFunc(in.AppendSources(nil), func(o Operand) bool { return o.File.Vector() || o.Reg == Reg{File: LC} })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -126,7 +127,7 @@ var tileSizes = []int64{0, 32, 64, 128, 256, 512, 1 << 10, 2 << 10, 4 << 10, 8 <
 var extensions = []isa.Type{isa.UD, isa.SW, isa.UW}
 
 // limitsOf returns the least and the most that a field of numbers can hold.
-func limitsOf(f *isa.Field) (least, most int64) {
+func limitsOf(f *wordtable.Field) (least, most int64) {
 	if f.Signed {
 		half := int64(1) << (f.Width() - 1)
 		return -half*f.Step + f.Bias, (half-1)*f.Step + f.Bias
@@ -135,7 +136,7 @@ func limitsOf(f *isa.Field) (least, most int64) {
 }
 
 // numberCode returns the code that a field stores for a number.
-func numberCode(f *isa.Field, n int64) (uint64, error) {
+func numberCode(f *wordtable.Field, n int64) (uint64, error) {
 	least, most := limitsOf(f)
 	if n < least || n > most {
 		return 0, fmt.Errorf("its field %s holds %d to %d, and not %d", f.Name, least, most, n)
@@ -147,7 +148,7 @@ func numberCode(f *isa.Field, n int64) (uint64, error) {
 }
 
 // numberOf returns the number that a field's code stands for.
-func numberOf(f *isa.Field, code uint64) int64 {
+func numberOf(f *wordtable.Field, code uint64) int64 {
 	if f.Signed {
 		code = isa.SignExtend(code, f.Width())
 	}
@@ -155,7 +156,7 @@ func numberOf(f *isa.Field, code uint64) int64 {
 }
 
 // distanceCode returns the code with which a word at one address names another.
-func distanceCode(f *isa.Field, from, to uint64) (uint64, error) {
+func distanceCode(f *wordtable.Field, from, to uint64) (uint64, error) {
 	distance := int64(to - from)
 	if least, most := limitsOf(f); distance < least || distance > most {
 		return 0, fmt.Errorf("its target is %d bytes away, and it reaches from %d to %d", distance, least, most)

@@ -4,12 +4,13 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/isa"
 )
 
 // instructionText returns the text of a word whose fixed bits are those of an
 // instruction, and reports whether the word is that instruction.
-func instructionText(w Word, e *isa.Encoding, namer Namer) (string, bool) {
+func instructionText(w Word, e *wordtable.Encoding, namer Namer) (string, bool) {
 	in := &isa.Instruction{Op: e.Op, Addr: w.Addr}
 	for _, arg := range e.Op.Args {
 		if arg.Kind == isa.SourceArg {
@@ -22,7 +23,7 @@ func instructionText(w Word, e *isa.Encoding, namer Namer) (string, bool) {
 		if !instructionFields[f.Role].read(in, f, f.Extract(w.Bits)) {
 			return "", false
 		}
-		p.typed = p.typed || f.Role == isa.LongSourceField
+		p.typed = p.typed || f.Role == wordtable.LongSourceField
 	}
 	if rowOfWord(in) != in.Op || !wellFormed(in) {
 		return "", false

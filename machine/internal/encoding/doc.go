@@ -1,7 +1,7 @@
 // Package encoding turns a program into words of machine code, and a word into
 // the text that the architecture's toolchain prints for it.
 //
-// Where a field lies is said once, by an [isa.Encoding]. This package adds what
+// Where a field lies is said once, by an [wordtable.Encoding]. This package adds what
 // a field's codes mean. For each role of a field it has one pair of functions,
 // for writing and for reading, and where the codes are a list both use that list.
 //

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -26,7 +27,7 @@ func encodeInstruction(written *isa.Instruction, c *bodyContext) (Word, error) {
 	if in.Op.Class == isa.Undecodable {
 		return Word{}, errUnknownWord
 	}
-	e := in.Op.Encoding()
+	e := wordtable.Of(in.Op)
 	if e == nil {
 		return Word{}, fmt.Errorf("no source gives the encoding of %s", in.Op.Name)
 	}
@@ -36,7 +37,7 @@ func encodeInstruction(written *isa.Instruction, c *bodyContext) (Word, error) {
 	if err := c.checkSharedWord(&in); err != nil {
 		return Word{}, err
 	}
-	e = rowOfWord(&in).Encoding()
+	e = wordtable.Of(rowOfWord(&in))
 	if in.Op.Name == "addtpc" && in.Label != "" {
 		distance := int64(in.LabelAddr - in.Addr)
 		if distance%pageSize != 0 {
@@ -80,20 +81,20 @@ func (c *bodyContext) checkSharedWord(in *isa.Instruction) error {
 // nameRegisters gives the registers of an instruction the names that its fields
 // have codes for. Assembly may call a bound GGPR by its own name or by its slot,
 // but a short field has only the first and a long field only the second.
-func (c *bodyContext) nameRegisters(in *isa.Instruction, e *isa.Encoding) error {
+func (c *bodyContext) nameRegisters(in *isa.Instruction, e *wordtable.Encoding) error {
 	if in.Op.Addressing == isa.RegisterOffset && in.Offset.File == isa.NoFile {
 		in.Offset = isa.Operand{Reg: isa.Reg{File: isa.Zero}, Type: isa.SD, Shift: in.Op.Offset.MinShift}
 	}
 	for i := range e.Fields {
 		var err error
 		switch f := &e.Fields[i]; f.Role {
-		case isa.ShortSourceField:
+		case wordtable.ShortSourceField:
 			err = c.rename(&sourceOf(in, f).Reg, isa.RI, inputGGPR)
-		case isa.ShortDestField:
+		case wordtable.ShortDestField:
 			err = c.rename(&in.Dest.Reg, isa.RO, outputGGPR)
-		case isa.LongSourceField:
+		case wordtable.LongSourceField:
 			err = c.nameLongSource(in, sourceOf(in, f))
-		case isa.LongDestField:
+		case wordtable.LongDestField:
 			err = c.rename(&in.Dest.Reg, isa.Global, outputSlot)
 		}
 		if err != nil {

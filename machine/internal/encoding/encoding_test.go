@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/internal/encoding"
 	"example.com/lxsh/machine/isa"
@@ -72,7 +73,7 @@ func TestEveryMnemonicEncodesAndDecodes(t *testing.T) {
 		}
 		in := &p.Headers[0].Body.Instructions[0]
 		words, refusal := encoding.Encode(p)
-		if op.Encoding() == nil {
+		if wordtable.Of(op) == nil {
 			if op.Name != "fclass" || refusal == nil || !strings.Contains(refusal.Reason, op.Name) {
 				t.Errorf("%s has no encoding, and gives %+v", op.Name, refusal)
 			}
@@ -93,7 +94,7 @@ func TestEveryMnemonicEncodesAndDecodes(t *testing.T) {
 }
 
 func TestFieldsNeitherOverlapNorHideFixedBits(t *testing.T) {
-	for _, e := range isa.Encodings() {
+	for _, e := range wordtable.All() {
 		used := e.Fixed
 		for i := range e.Fields {
 			bits := e.Fields[i].Place(^uint64(0))
@@ -112,7 +113,7 @@ const wordAddr = 0x10000
 
 // surroundings returns the lines that must stand before and after a word for it
 // to assemble, or false if it needs more than a fixed text can give.
-func surroundings(e *isa.Encoding, text string) (before, after string, ok bool) {
+func surroundings(e *wordtable.Encoding, text string) (before, after string, ok bool) {
 	const body = "B.TEXT k\nk: bstop\n"
 	switch {
 	case e.Op != nil:
@@ -187,14 +188,14 @@ var tileName = regexp.MustCompile(`[\[\s](t[a-h]|to[123]?)\b`)
 
 // sharesItsText reports whether the toolchain leaves out a part of the word: a
 // tile's type, a number's shift, or which of two opcodes a branch has.
-func sharesItsText(e *isa.Encoding, text string) bool {
-	shifted := slices.ContainsFunc(e.Fields, func(f isa.Field) bool { return f.Role == isa.ShiftedNumberField })
+func sharesItsText(e *wordtable.Encoding, text string) bool {
+	shifted := slices.ContainsFunc(e.Fields, func(f wordtable.Field) bool { return f.Role == wordtable.ShiftedNumberField })
 	return shifted || tileName.MatchString(text) || e.Name == "BSTART.STD DIRECT" || e.Name == "BSTART.STD COND"
 }
 
 // randomWord fills an encoding's fields, often with small codes, since many of
 // the larger ones are reserved.
-func randomWord(random *rand.Rand, e *isa.Encoding) encoding.Word {
+func randomWord(random *rand.Rand, e *wordtable.Encoding) encoding.Word {
 	w := encoding.Word{Addr: wordAddr, Size: e.Size, Bits: e.Fixed}
 	for i := range e.Fields {
 		code := random.Uint64()
@@ -212,7 +213,7 @@ func randomWord(random *rand.Rand, e *isa.Encoding) encoding.Word {
 func TestEveryEncodingGoesBothWays(t *testing.T) {
 	const wanted, attempts = 12, 20_000
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, e := range isa.Encodings() {
+	for _, e := range wordtable.All() {
 		done := 0
 		for i := 0; i < attempts && done < wanted; i++ {
 			w := randomWord(random, e)
@@ -227,7 +228,7 @@ func TestEveryEncodingGoesBothWays(t *testing.T) {
 }
 
 func FuzzWord(f *testing.F) {
-	for i, e := range isa.Encodings() {
+	for i, e := range wordtable.All() {
 		if i%8 == 0 || e.Op == nil {
 			f.Add(e.Fixed)
 		}

@@ -5,12 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/isa"
 )
 
 // headerLineText returns the text of a word whose fixed bits are those of a
 // line of a header, and reports whether its fields mean anything.
-func headerLineText(w Word, e *isa.Encoding, namer Namer) (string, bool) {
+func headerLineText(w Word, e *wordtable.Encoding, namer Namer) (string, bool) {
 	// Each field gives one piece of text, which is empty if it says nothing.
 	pieces := make([]string, len(e.Fields))
 	for i := range e.Fields {
@@ -60,56 +61,56 @@ func textIf(code uint64, text string) string {
 }
 
 // spellField returns the text of one field, and reports whether its code means anything.
-func spellField(w Word, f *isa.Field, namer Namer) (string, bool) {
+func spellField(w Word, f *wordtable.Field, namer Namer) (string, bool) {
 	code := f.Extract(w.Bits)
 	switch f.Role {
-	case isa.DistanceField:
+	case wordtable.DistanceField:
 		target := w.Addr + uint64(numberOf(f, code))
 		return hex(target) + namer.annotation(target), true
-	case isa.GGPRField:
+	case wordtable.GGPRField:
 		return isa.GGPR(code).String(), code < isa.GGPRCount
-	case isa.ConstantField:
+	case wordtable.ConstantField:
 		return strconv.FormatInt(numberOf(f, code), 10), true
-	case isa.BoundField:
+	case wordtable.BoundField:
 		return "->lb" + strconv.Itoa(int(code)), code < uint64(len(isa.Header{}.Bounds))
-	case isa.QueueSetField:
+	case wordtable.QueueSetField:
 		return valueOf(queueSets, code)
-	case isa.ElementField:
+	case wordtable.ElementField:
 		name, ok := valueOf(headerTypes, code)
 		return name, ok || code == noTypeCode
-	case isa.LayoutField:
+	case wordtable.LayoutField:
 		return valueOf(layouts, code)
-	case isa.CanonField:
+	case wordtable.CanonField:
 		return []string{".normal", ".canon"}[code], true
-	case isa.PadField:
+	case wordtable.PadField:
 		return valueOf(pads, code)
-	case isa.RoundingField:
+	case wordtable.RoundingField:
 		return textIf(code, strings.ToUpper(isa.Rounding(code).String())), true
-	case isa.SatField, isa.FlagField:
+	case wordtable.SatField, wordtable.FlagField:
 		return textIf(code, f.Name), true
-	case isa.TileCountField:
+	case wordtable.TileCountField:
 		return "", code <= isa.DescriptorTiles
-	case isa.TileInputField:
+	case wordtable.TileInputField:
 		tile := isa.TileRef{Queue: isa.TileQueue(code >> tileQueueShift & 3), Depth: int(code%isa.TileQueueDepth) + 1, Reuse: code>>tileReuseShift != 0}
 		return strings.ToLower(tile.String()), true
-	case isa.TileOutputField:
+	case wordtable.TileOutputField:
 		name, ok := valueOf(tileOutputs, code)
 		return name, ok || code == noOutputCode
-	case isa.TileSizeField:
+	case wordtable.TileSizeField:
 		return isa.SizeText(tileSizes[code]), true
-	case isa.DependencyField:
+	case wordtable.DependencyField:
 		return textIf(code, "d#"+strconv.Itoa(int(code))), code <= maxDependency
-	case isa.LikelihoodField:
+	case wordtable.LikelihoodField:
 		name, ok := valueOf(likelihoods, code)
 		return name, ok || code == 0
-	case isa.HeatField:
+	case wordtable.HeatField:
 		return valueOf(heats, code)
 	}
 	return "", false
 }
 
 // tilesText spells a B.IOT. The fields of an absent input or output must be zero.
-func tilesText(w Word, e *isa.Encoding, pieces []string) (string, bool) {
+func tilesText(w Word, e *wordtable.Encoding, pieces []string) (string, bool) {
 	const count, firstInput, last, output, size = 0, 1, 3, 4, 5
 	code := func(field int) uint64 { return e.Fields[field].Extract(w.Bits) }
 	inputsEnd := firstInput + isa.DescriptorTiles - int(code(count))

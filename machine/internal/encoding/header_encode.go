@@ -8,14 +8,15 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/isa"
 )
 
 // headerEncodings holds the encodings of header lines by name. Of two with one
 // name, it has the first, which is the compiler's choice.
-var headerEncodings = sync.OnceValue(func() map[string]*isa.Encoding {
-	byName := map[string]*isa.Encoding{}
-	for _, e := range slices.Backward(isa.Encodings()) {
+var headerEncodings = sync.OnceValue(func() map[string]*wordtable.Encoding {
+	byName := map[string]*wordtable.Encoding{}
+	for _, e := range slices.Backward(wordtable.All()) {
 		if e.Op == nil {
 			byName[e.Name] = e
 		}
@@ -136,45 +137,45 @@ func namedCode(codes []string, name string) (uint64, error) {
 }
 
 // code returns what a field of the line holds.
-func (l *headerLine) code(f *isa.Field) (uint64, error) {
+func (l *headerLine) code(f *wordtable.Field) (uint64, error) {
 	switch f.Role {
-	case isa.DistanceField:
+	case wordtable.DistanceField:
 		return distanceCode(f, l.Addr, l.target())
-	case isa.GGPRField:
+	case wordtable.GGPRField:
 		return uint64(l.ggprs()[f.Index]), nil
-	case isa.ConstantField:
+	case wordtable.ConstantField:
 		return numberCode(f, l.constant())
-	case isa.BoundField:
+	case wordtable.BoundField:
 		return uint64(l.Bound), nil
-	case isa.QueueSetField:
+	case wordtable.QueueSetField:
 		return bit(!l.header.VS8), nil
-	case isa.ElementField:
+	case wordtable.ElementField:
 		return l.typeCode()
-	case isa.LayoutField:
+	case wordtable.LayoutField:
 		return namedCode(layouts, isa.Layout{From: l.Data.Layout.From, To: l.Data.Layout.To}.String())
-	case isa.CanonField:
+	case wordtable.CanonField:
 		return bit(l.Data.Layout.Canon), nil
-	case isa.PadField:
+	case wordtable.PadField:
 		return namedCode(pads, l.Data.Pad.String())
-	case isa.RoundingField:
+	case wordtable.RoundingField:
 		return uint64(l.Data.Round), nil
-	case isa.SatField:
+	case wordtable.SatField:
 		return bit(l.Data.Sat), nil
-	case isa.TileCountField:
+	case wordtable.TileCountField:
 		return uint64(isa.DescriptorTiles - len(l.Inputs)), nil
-	case isa.TileInputField:
+	case wordtable.TileInputField:
 		return l.tileInputCode(f.Index), nil
-	case isa.TileOutputField:
+	case wordtable.TileOutputField:
 		return l.tileOutputCode()
-	case isa.TileSizeField:
+	case wordtable.TileSizeField:
 		return l.tileSizeCode()
-	case isa.FlagField:
+	case wordtable.FlagField:
 		return bit(l.hasFlag(f.Name)), nil
-	case isa.DependencyField:
+	case wordtable.DependencyField:
 		return uint64(l.Wait), nil
-	case isa.LikelihoodField:
+	case wordtable.LikelihoodField:
 		return l.mentionedCode(likelihoods), nil
-	case isa.HeatField:
+	case wordtable.HeatField:
 		return l.mentionedCode(heats), nil
 	}
 	return 0, fmt.Errorf("a header has no field %s", f.Name)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/internal/wordtable"
 )
 
 // Word is one instruction of machine code, or one line of a header.
@@ -79,7 +79,7 @@ func listedWord(line string) (w Word, ok bool) {
 
 // pattern is an encoding with the mask of its fixed bits.
 type pattern struct {
-	*isa.Encoding
+	*wordtable.Encoding
 	mask uint64
 }
 
@@ -99,7 +99,7 @@ func opcodeOf(size int, word uint64) opcode {
 
 var patterns = sync.OnceValue(func() map[opcode][]pattern {
 	byOpcode := map[opcode][]pattern{}
-	for _, e := range isa.Encodings() {
+	for _, e := range wordtable.All() {
 		key := opcodeOf(e.Size, e.Fixed)
 		byOpcode[key] = append(byOpcode[key], pattern{e, e.Mask()})
 	}
@@ -125,7 +125,7 @@ const Unknown = "<unknown>"
 
 // Decode returns a word's text and its encoding, or Unknown and nil. The namer
 // may be nil.
-func Decode(w Word, namer Namer) (string, *isa.Encoding) {
+func Decode(w Word, namer Namer) (string, *wordtable.Encoding) {
 	for _, p := range patterns()[opcodeOf(w.Size, w.Bits)] {
 		if w.Bits&p.mask != p.Fixed {
 			continue

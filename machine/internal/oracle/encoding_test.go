@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/elffile"
 	"example.com/lxsh/machine/isa"
 )
@@ -68,5 +69,5 @@ func TestMachineCodeDoesWhatItsTextDoes(t *testing.T) {
 	if tried < 4*defaultSeeds {
 		return // That is too few to have tried everything.
 	}
-	c.expectEverythingRan(t, func(op *isa.Op) bool { return op.Encoding() != nil })
+	c.expectEverythingRan(t, func(op *isa.Op) bool { return wordtable.Of(op) != nil })
 }

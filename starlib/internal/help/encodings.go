@@ -3,11 +3,11 @@ package help
 import (
 	"strings"
 
-	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/internal/wordtable"
 )
 
 // encodingText is the paragraph that shows a word's fields, and what they rest on.
-func encodingText(e *isa.Encoding) string {
+func encodingText(e *wordtable.Encoding) string {
 	if e == nil {
 		return "No source gives its encoding, so it cannot be written to an ELF file."
 	}
@@ -22,7 +22,7 @@ func encodingText(e *isa.Encoding) string {
 func headerEncodings() topic {
 	all := topic{names: []string{"encodings"}, heading: "encodings", text: "The machine code of each line of a split header. An instruction's is with its own help. " +
 		"An encoding gives the word with every field at zero, and then the bits of each field, its highest part first."}
-	for _, e := range isa.Encodings() {
+	for _, e := range wordtable.All() {
 		if e.Op != nil {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/lxsh/internal/wordtable"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -33,7 +34,7 @@ func instructions() topic {
 }
 
 func instructionTopic(op *isa.Op) topic {
-	return topic{names: []string{op.Name}, heading: op.Syntax(), text: op.Doc + "\n\n" + encodingText(op.Encoding()), example: op.Example()}
+	return topic{names: []string{op.Name}, heading: op.Syntax(), text: op.Doc + "\n\n" + encodingText(wordtable.Of(op)), example: op.Example()}
 }
 
 // byMnemonic finds an instruction that is written with the suffixes that it

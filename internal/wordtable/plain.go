@@ -1,4 +1,4 @@
-package isa
+package wordtable
 
 // A 32-bit word has its opcode in bits 6:0, and bits 14:12 choose among up to
 // eight instructions of that opcode. Registers have fixed places:

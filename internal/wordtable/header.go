@@ -1,6 +1,10 @@
-package isa
+package wordtable
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/lxsh/machine/isa"
+)
 
 // headerEncodings returns the encodings of the lines of split headers, and of
 // the blocks that are one word. Where two say the same, the compiler's choice
@@ -9,7 +13,7 @@ func headerEncodings() []*Encoding {
 	return slices.Concat(scalarOpenings(), unitOpenings(), oneWordBlocks(), descriptorEncodings())
 }
 
-func opening(name string, form Form, kind BlockKind, fixed uint64, fields ...Field) *Encoding {
+func opening(name string, form isa.Form, kind isa.BlockKind, fixed uint64, fields ...Field) *Encoding {
 	return &Encoding{Name: name, Size: form.Bytes(), Fixed: fixed, Fields: fields, Opens: true, Kind: kind}
 }
 
@@ -18,7 +22,7 @@ func opening(name string, form Form, kind BlockKind, fixed uint64, fields ...Fie
 // more than the Flow.
 func scalarOpenings() []*Encoding {
 	var all []*Encoding
-	add := func(prefix, unit string, form Form, kind BlockKind, flow Flow, fixed uint64, target Field) {
+	add := func(prefix, unit string, form isa.Form, kind isa.BlockKind, flow isa.Flow, fixed uint64, target Field) {
 		e := opening(prefix+"BSTART."+unit+" "+flow.String(), form, kind, fixed)
 		if flow.HasTarget() {
 			e.Fields = []Field{target}
@@ -27,24 +31,24 @@ func scalarOpenings() []*Encoding {
 		all = append(all, e)
 	}
 	// The two most common branches have opcodes of their own, with more reach.
-	for i, flow := range []Flow{Direct, Cond} {
-		add("C.", "STD", Compressed, STD, flow, uint64(i+1)<<1, branchIn(15, 4))
-		add("", "STD", Plain, STD, flow, uint64(i+1)<<4|1, branchIn(31, 7))
+	for i, flow := range []isa.Flow{isa.Direct, isa.Cond} {
+		add("C.", "STD", isa.Compressed, isa.STD, flow, uint64(i+1)<<1, branchIn(15, 4))
+		add("", "STD", isa.Plain, isa.STD, flow, uint64(i+1)<<4|1, branchIn(31, 7))
 	}
-	for kindCode, kind := range []BlockKind{STD, SYS, FP} {
-		unit, lastFlow := kind.String(), Ret
-		if kind == SYS {
-			unit, lastFlow = "AUX", Fall
+	for kindCode, kind := range []isa.BlockKind{isa.STD, isa.SYS, isa.FP} {
+		unit, lastFlow := kind.String(), isa.Ret
+		if kind == isa.SYS {
+			unit, lastFlow = "AUX", isa.Fall
 		}
-		for flow := Fall; flow <= lastFlow; flow++ {
+		for flow := isa.Fall; flow <= lastFlow; flow++ {
 			word := uint64(flow+1)<<12 | uint64(kindCode)<<7 | 1
-			add("", unit, Plain, kind, flow, word, branchIn(31, 15))
+			add("", unit, isa.Plain, kind, flow, word, branchIn(31, 15))
 			if !flow.HasTarget() {
-				add("C.", unit, Compressed, kind, flow, word>>1, Field{})
+				add("C.", unit, isa.Compressed, kind, flow, word>>1, Field{})
 			}
 			if !flow.Indirect() {
-				add("HL.", unit, HalfLong, kind, flow, halfLong(word), branchIn(47, 31, 15, 4))
-				add("L.", unit, Long, kind, flow, longWord(word), branchIn(63, 47, 31, 7))
+				add("HL.", unit, isa.HalfLong, kind, flow, halfLong(word), branchIn(47, 31, 15, 4))
+				add("L.", unit, isa.Long, kind, flow, longWord(word), branchIn(63, 47, 31, 7))
 			}
 		}
 	}
@@ -56,27 +60,27 @@ func scalarOpenings() []*Encoding {
 func unitOpenings() []*Encoding {
 	unitWord := func(unit, operation int) uint64 { return uint64(operation)<<20 | uint64(unit)<<15 | 0x1181 }
 	var all []*Encoding
-	for i, kind := range []BlockKind{MPAR, MSEQ, VPAR, VSEQ} {
+	for i, kind := range []isa.BlockKind{isa.MPAR, isa.MSEQ, isa.VPAR, isa.VSEQ} {
 		name, unit := "BSTART."+kind.String(), []int{0, 1, 4, 5}[i]
 		all = append(all,
-			opening(name, Plain, kind, unitWord(unit, 0), fieldIn(QueueSetField, "queues", 26, 25)),
-			opening("C."+name, Compressed, kind, uint64(i)<<14|0x08c0))
+			opening(name, isa.Plain, kind, unitWord(unit, 0), fieldIn(QueueSetField, "queues", 26, 25)),
+			opening("C."+name, isa.Compressed, kind, uint64(i)<<14|0x08c0))
 	}
-	add := func(unit, firstOperation int, kinds ...BlockKind) {
+	add := func(unit, firstOperation int, kinds ...isa.BlockKind) {
 		for i, kind := range kinds {
 			name := "BSTART." + kind.Info().Unit + " " + kind.String()
-			all = append(all, opening(name, Plain, kind, unitWord(unit, firstOperation+i), fieldIn(ElementField, "type", 31, 27)))
+			all = append(all, opening(name, isa.Plain, kind, unitWord(unit, firstOperation+i), fieldIn(ElementField, "type", 31, 27)))
 		}
 	}
 	const tma, tepl, cube = 2, 3, 6
-	add(tma, 0, TLOAD, TSTORE, TMOV)
-	add(tma, 4, MGATHER, MSCATTER)
-	add(tepl, 27, TCVT)
-	add(cube, 0, TMATMUL, TMATMULBias, TMATMULAcc)
-	add(cube, 4, TMATMULMX, TMATMULMXBias, TMATMULMXAcc)
-	add(cube, 8, ACCCVT)
-	add(cube, 16, TGEMV, TGEMVBias, TGEMVAcc)
-	add(cube, 20, TGEMVMX, TGEMVMXBias, TGEMVMXAcc)
+	add(tma, 0, isa.TLOAD, isa.TSTORE, isa.TMOV)
+	add(tma, 4, isa.MGATHER, isa.MSCATTER)
+	add(tepl, 27, isa.TCVT)
+	add(cube, 0, isa.TMATMUL, isa.TMATMULBias, isa.TMATMULAcc)
+	add(cube, 4, isa.TMATMULMX, isa.TMATMULMXBias, isa.TMATMULMXAcc)
+	add(cube, 8, isa.ACCCVT)
+	add(cube, 16, isa.TGEMV, isa.TGEMVBias, isa.TGEMVAcc)
+	add(cube, 20, isa.TGEMVMX, isa.TGEMVMXBias, isa.TGEMVMXAcc)
 	return all
 }
 
@@ -96,18 +100,18 @@ func flagIn(name string, bit int) Field { return fieldIn(FlagField, name, bit, b
 func oneWordBlocks() []*Encoding {
 	var all []*Encoding
 	frame := append(ggprFields("first", "last"), fieldIn(ConstantField, "size", 31, 25, 11, 7).storing(false, 8, 0))
-	for i, kind := range []BlockKind{FENTRY, FEXIT, FRETRA, FRETSTK} {
-		all = append(all, opening(kind.String(), Plain, kind, 0x41+uint64(i)*nextChoice, frame...))
+	for i, kind := range []isa.BlockKind{isa.FENTRY, isa.FEXIT, isa.FRETRA, isa.FRETSTK} {
+		all = append(all, opening(kind.String(), isa.Plain, kind, 0x41+uint64(i)*nextChoice, frame...))
 	}
 	return append(all,
-		opening("MCOPY", Plain, MCOPY, 0x0031, ggprFields("to", "from", "count")...),
-		opening("MSET", Plain, MSET, 0x1031, ggprFields("to", "value", "count")...),
-		opening("B.HINT TRACE", Plain, HINT, 0x1033, flagIn("end", 15)))
+		opening("MCOPY", isa.Plain, isa.MCOPY, 0x0031, ggprFields("to", "from", "count")...),
+		opening("MSET", isa.Plain, isa.MSET, 0x1031, ggprFields("to", "value", "count")...),
+		opening("B.HINT TRACE", isa.Plain, isa.HINT, 0x1033, flagIn("end", 15)))
 }
 
 func descriptorEncodings() []*Encoding {
 	descriptor := func(name string, fixed uint64, fields ...Field) *Encoding {
-		return &Encoding{Name: name, Size: FormOf(name).Bytes(), Fixed: fixed, Fields: fields}
+		return &Encoding{Name: name, Size: isa.FormOf(name).Bytes(), Fixed: fixed, Fields: fields}
 	}
 	return []*Encoding{
 		descriptor("B.TEXT", 0x03, branchIn(31, 7)),

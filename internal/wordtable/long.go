@@ -1,4 +1,4 @@
-package isa
+package wordtable
 
 // A 64-bit word is a 32-bit word above a prefix of 32 bits. In a v. or l.
 // instruction the upper word is laid out like its scalar relative, and the

@@ -1,10 +1,14 @@
-package isa
+// Package wordtable says how each instruction, and each line of a header, lies
+// in a word of machine code. The encoder, the decoder and help all read it.
+package wordtable
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+
+	"example.com/lxsh/machine/isa"
 )
 
 // Encoding says how an instruction, or one line of a split header, lies in a
@@ -27,11 +31,11 @@ type Encoding struct {
 	Confirmed bool
 
 	// Op is the instruction's row. It is nil for a line of a header.
-	Op *Op
+	Op *isa.Op
 	// Opens says that the word starts a block, of this Kind and with this Flow.
 	Opens bool
-	Kind  BlockKind
-	Flow  Flow
+	Kind  isa.BlockKind
+	Flow  isa.Flow
 }
 
 // Field is a part of a word that holds one value.
@@ -55,11 +59,14 @@ type BitRange struct{ High, Low int }
 // Width returns the number of bits in the range.
 func (r BitRange) Width() int { return r.High - r.Low + 1 }
 
+// ones returns a word with as many low bits set as the range has bits.
+func (r BitRange) ones() uint64 { return ^uint64(0) >> (64 - r.Width()) }
+
 // FieldRole says what a field holds.
 type FieldRole uint8
 
 // The roles of an instruction's fields. For those that belong to a source, the
-// field's Index is a place in [Instruction.Src], BaseIndex or OffsetIndex.
+// field's Index is a place in [isa.Instruction.Src], BaseIndex or OffsetIndex.
 const (
 	ShortSourceField   FieldRole = iota // a GGPR, or a place in t or u
 	LongSourceField                     // any register of a body, and its type
@@ -125,7 +132,7 @@ func (f *Field) Extract(word uint64) uint64 {
 	var code uint64
 	at := 0
 	for _, r := range f.Bits {
-		code |= word >> r.Low & ones(r.Width()) << at
+		code |= word >> r.Low & r.ones() << at
 		at += r.Width()
 	}
 	return code
@@ -136,7 +143,7 @@ func (f *Field) Extract(word uint64) uint64 {
 func (f *Field) Place(code uint64) uint64 {
 	var word uint64
 	for _, r := range f.Bits {
-		word |= code & ones(r.Width()) << r.Low
+		word |= code & r.ones() << r.Low
 		code >>= r.Width()
 	}
 	return word
@@ -156,7 +163,7 @@ func (f *Field) String() string {
 
 // Mask returns the bits of the word that lie outside all fields.
 func (e *Encoding) Mask() uint64 {
-	mask := ones(8 * e.Size)
+	mask := BitRange{High: 8*e.Size - 1}.ones()
 	for i := range e.Fields {
 		mask &^= e.Fields[i].Place(^uint64(0))
 	}
@@ -180,13 +187,13 @@ func (e *Encoding) String() string {
 	return text + " with " + strings.Join(fields, ", ")
 }
 
-// Encoding returns the instruction's encoding, or nil if no source gives one.
+// Of returns an instruction's encoding, or nil if no source gives one.
 // It is shared: do not change it.
-func (op *Op) Encoding() *Encoding { return encodings().byName[op.Name] }
+func Of(op *isa.Op) *Encoding { return encodings().byName[op.Name] }
 
-// Encodings lists the encodings of all instructions, in the order of their
+// All lists the encodings of all instructions, in the order of their
 // table, and then those of the lines of headers. They are shared.
-func Encodings() []*Encoding { return slices.Clone(encodings().all) }
+func All() []*Encoding { return slices.Clone(encodings().all) }
 
 type encodingTable struct {
 	all    []*Encoding
@@ -199,7 +206,7 @@ var encodings = sync.OnceValue(func() encodingTable {
 	words.addPlainForms()
 	words.addShortForms()
 	t := encodingTable{byName: map[string]*Encoding{}}
-	for _, op := range Ops() {
+	for _, op := range isa.Ops() {
 		if e := words.encodingOf(op); e != nil {
 			t.all = append(t.all, e)
 			t.byName[op.Name] = e
@@ -209,13 +216,3 @@ var encodings = sync.OnceValue(func() encodingTable {
 	markConfirmed(t.all)
 	return t
 })
-
-// StoresScalars reports whether the instruction is a v. store, plain or atomic,
-// of which no operand always differs by lane. Its word is that of its l. twin.
-func (in *Instruction) StoresScalars() bool {
-	op := in.Op
-	if op.Form != Vector || op.Dest != NoDest || op.Class != Store && op.Class != Atomic || in.Contiguous {
-		return false
-	}
-	return !slices.ContainsFunc(in.AppendSources(nil), func(o Operand) bool { return o.File.Vector() || o.Reg == Reg{File: LC} })
-}

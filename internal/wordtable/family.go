@@ -1,11 +1,13 @@
-package isa
+package wordtable
 
 import (
 	"slices"
 	"strings"
+
+	"example.com/lxsh/machine/isa"
 )
 
-// This file holds the vocabulary in which the encoding_*.go files describe
+// This file holds the vocabulary in which long.go, plain.go and header.go describe
 // families of instructions. A family says only where its fields lie. What they
 // are called, whether a number is signed or scaled, and whether a source takes
 // a shift all follow from the instruction's row, so the two cannot disagree.
@@ -74,9 +76,9 @@ func branchIn(edges ...int) Field {
 }
 
 // encodingOf joins a row to its family. An l. form has the word of its v. twin.
-func (t wordTable) encodingOf(op *Op) *Encoding {
+func (t wordTable) encodingOf(op *isa.Op) *Encoding {
 	word, ok := t[op.Name]
-	if !ok && op.Form == Long {
+	if !ok && op.Form == isa.Long {
 		word, ok = t["v."+strings.TrimPrefix(op.Name, "l.")]
 	}
 	if !ok {
@@ -84,7 +86,7 @@ func (t wordTable) encodingOf(op *Op) *Encoding {
 	}
 	e := &Encoding{Name: op.Name, Size: op.Form.Bytes(), Fixed: word.Fixed, Op: op}
 	for _, f := range word.Fields {
-		if fitted, used := op.fit(f); used {
+		if fitted, used := fit(op, f); used {
 			e.Fields = append(e.Fields, fitted)
 		}
 	}
@@ -93,26 +95,26 @@ func (t wordTable) encodingOf(op *Op) *Encoding {
 
 // fit completes a family's field from the row, and reports whether the row has
 // any use for it. The bits of a field that it has no use for stay zero.
-func (op *Op) fit(f Field) (fitted Field, used bool) {
+func fit(op *isa.Op, f Field) (fitted Field, used bool) {
 	switch f.Role {
 	case ShortSourceField, LongSourceField, NewestTField:
-		arg, ok := op.SourceArg(f.Index)
+		arg, ok := SourceArg(op, f.Index)
 		f.Name = arg.Name
 		return f, ok
 	case ExtensionField, ModifierField:
-		arg, _ := op.SourceArg(f.Index)
+		arg, _ := SourceArg(op, f.Index)
 		f.Name = arg.Name + ".mod"
-		return f, arg.Modifier != NoModifier || f.Role == ExtensionField && arg.Types.Has(SW)
+		return f, arg.Modifier != isa.NoModifier || f.Role == ExtensionField && arg.Types.Has(isa.SW)
 	case ShiftField:
-		arg, _ := op.SourceArg(f.Index)
+		arg, _ := SourceArg(op, f.Index)
 		f.Name, f.Bias = arg.Name+".shift", int64(arg.MinShift)
 		return f, arg.MaxShift > arg.MinShift
 	case NumberField, ShiftedNumberField:
-		arg := op.NumberArg(f.Index)
+		arg := NumberArg(op, f.Index)
 		f.Name, f.Signed, f.Step = arg.Name, arg.Min < 0, arg.Step
 		return f, true
 	case ShortDestField, LongDestField:
-		return f, op.Dest != NoDest
+		return f, op.Dest != isa.NoDest
 	case RoundingField:
 		return f, op.Rounds
 	case SatField:
@@ -124,7 +126,7 @@ func (op *Op) fit(f Field) (fitted Field, used bool) {
 }
 
 // SourceArg describes the source that a field's Index names, if there is one.
-func (op *Op) SourceArg(index int) (arg Arg, ok bool) {
+func SourceArg(op *isa.Op, index int) (arg isa.Arg, ok bool) {
 	switch index {
 	case BaseIndex:
 		return op.Base(), true
@@ -132,7 +134,7 @@ func (op *Op) SourceArg(index int) (arg Arg, ok bool) {
 		return op.Offset, true
 	}
 	for _, arg := range op.Args {
-		if arg.Kind != SourceArg {
+		if arg.Kind != isa.SourceArg {
 			continue
 		}
 		if index == 0 {
@@ -140,13 +142,13 @@ func (op *Op) SourceArg(index int) (arg Arg, ok bool) {
 		}
 		index--
 	}
-	return Arg{}, false
+	return isa.Arg{}, false
 }
 
-// NumberArg describes the number that goes to a place in [Instruction.Imm].
-func (op *Op) NumberArg(index int) Arg {
+// NumberArg describes the number that goes to a place in [isa.Instruction.Imm].
+func NumberArg(op *isa.Op, index int) isa.Arg {
 	for _, arg := range op.Args {
-		if arg.Kind != ImmediateArg && arg.Kind != SSRArg {
+		if arg.Kind != isa.ImmediateArg && arg.Kind != isa.SSRArg {
 			continue
 		}
 		if index == 0 {

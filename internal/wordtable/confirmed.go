@@ -1,4 +1,4 @@
-package isa
+package wordtable
 
 import "strings"
 
