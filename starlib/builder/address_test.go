@@ -105,8 +105,9 @@ func TestIndicesWrapAndNeverAlias(t *testing.T) {
 		block := machine.Block{Kind: isa.MPAR, Bounds: []int64{3, 3}, Results: []machine.Binding{{Reg: 2, Set: true}}}
 		// The buffer starts at the element first. A pointer may be into the middle of its region.
 		var first int64
+		var refused error
 		if r.IntN(2) == 0 {
-			must(t, x.build(k, k.Input(dtype.I32)))
+			refused = x.build(k, k.Input(dtype.I32))
 			block.Inputs = []machine.Input{{Data: data}}
 		} else {
 			must(t, x.build(k, k.Pointer(dtype.I32)))
@@ -131,6 +132,10 @@ func TestIndicesWrapAndNeverAlias(t *testing.T) {
 				}
 			}
 		}
+		if refused != nil && !inside {
+			continue // The index was a negative constant.
+		}
+		must(t, refused)
 		p, run, err := launchOn(m, k, builder.Target{DR: r.IntN(4) == 0, Regions: r.IntN(3) > 0}, block)
 		_, raised := errors.AsType[*fault.Exception](err)
 		switch {
