@@ -3,6 +3,8 @@ module example.com/lxsh
 go 1.26.0
 
 require (
+	github.com/chromedp/cdproto v0.162.7
+	github.com/chromedp/chromedp v0.25.0
 	github.com/creack/pty v1.1.24
 	github.com/fatih/color v1.19.0
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
@@ -14,4 +16,7 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require github.com/mattn/go-isatty v0.0.20 // indirect
+require (
+	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
+	github.com/mattn/go-isatty v0.0.20 // indirect
+)

@@ -36,9 +36,11 @@ type capture struct {
 	logs   stepLogs
 	spaces spaces
 
-	// fromRecord says that the events came from the subject's Record, and live
-	// that they came as the block ran, so that memory is still as it left it.
-	fromRecord, live bool
+	// The events came from the subject's Record, from running the block again, or
+	// live, as it ran.
+	fromRecord, replayed, live bool
+	// justEnded says that memory is still as the block left it.
+	justEnded bool
 	// lacksValues says that the record was too full to keep the values of some steps.
 	lacksValues bool
 	// notReplayed is why a block whose events nobody kept could not be run again.
@@ -124,6 +126,7 @@ func (c *capture) readRecord(ctx context.Context) error {
 var errEnough = errors.New("no later group is wanted")
 
 func (c *capture) replay(ctx context.Context) error {
+	c.replayed = true
 	awaited := len(c.important)
 	enough := false
 	wanted := func(group int) bool {
@@ -152,12 +155,8 @@ func (c *capture) replay(ctx context.Context) error {
 // hasTime reports whether a group that is not important may still be followed.
 func (c *capture) hasTime() bool { return c.steps < maxFollowedSteps }
 
-// addEvent adds an event as a run reports it. The scratch is storage to use.
+// addEvent adds an instruction's event as a run reports it. The scratch is storage to use.
 func (c *capture) addEvent(ev *machine.Event, scratch *trace.Event) {
-	if ev.Whole {
-		c.addWhole(ev)
-		return
-	}
 	e := scratch
 	e.Step, e.Group, e.Lanes, e.Instruction, e.P, e.PerLane = ev.Step, ev.Group, ev.Lanes, ev.Instruction, ev.P, ev.PerLane
 	e.Reads, e.Writes = len(ev.Reads) > 0, len(ev.Writes) > 0
@@ -180,6 +179,7 @@ func (c *capture) addEvent(ev *machine.Event, scratch *trace.Event) {
 func (c *capture) enter(e *trace.Event) step {
 	if !c.isIn(e.Group) {
 		c.groups = append(c.groups, followedGroup{id: e.Group})
+		c.spaces.inImportant = c.important[e.Group]
 		// Any group may turn out to be the one that faults, unless that is known already.
 		c.logs.start(e.Group, c.steps, c.important[e.Group], c.live)
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -25,10 +26,10 @@ const (
 )
 
 // These bound the detail of the listed blocks. Half of each is saved for blocks
-// that the page has not shown yet. The block that failed and the one in focus
-// have allowances of their own.
+// that the page has not shown yet. The block that failed and the one in focus may
+// also use the rest of a blockAllowance.
 const (
-	sharedAllowance = 3 << 19
+	sharedAllowance = 2 << 20
 	sharedSteps     = 4 * maxFollowedSteps
 	// minAllowance is the least with which a block's detail is worth having.
 	minAllowance = 64 << 10
@@ -63,6 +64,9 @@ type Collector struct {
 	makers map[weak.Pointer[memory.Tile]]int
 	acc    accMaker
 
+	// ended says that the page is being written, so that no block has just ended.
+	ended bool
+
 	spentBytes, spentSteps int
 	scratch                trace.Event
 }
@@ -92,6 +96,10 @@ type entry struct {
 	// run is nil once the block is in the page, unless it may be needed again.
 	run      *machine.Run
 	observer *observer
+	// header and steps are all that stays of a committed block whose run the
+	// machine may use again.
+	header *isa.Header
+	steps  uint64
 	// accFrom is the block that filled ACC before this one, or -1.
 	accFrom int
 
@@ -136,7 +144,7 @@ func (c *Collector) isFocus(number int) bool { return c.Focus != nil && c.Focus.
 // choose decides whether the block that starts now is listed, and has detail.
 func (c *Collector) choose(b *machine.Block) (listed, detailed bool) {
 	isNew := false
-	if family := b.Kind.Family(); family != isa.ScalarFamily && family != isa.FrameFamily && len(c.listed) < maxListed {
+	if !isPlain(b) && len(c.listed) < maxListed {
 		place := blockPlace{b.Header, b.Entry.Body, b.Kind}
 		c.runs[place]++
 		isNew = c.runs[place] <= runsOfEach
@@ -149,6 +157,12 @@ func (c *Collector) choose(b *machine.Block) (listed, detailed bool) {
 	return listed || near, c.isFocus(c.count) || near && c.canAfford(c.count > c.Focus.Block)
 }
 
+// isPlain reports whether a block is of the kinds that have no tiles and make up
+// most of a compiled program.
+func isPlain(b *machine.Block) bool {
+	return b.Kind.Family() == isa.ScalarFamily || b.Kind.Family() == isa.FrameFamily
+}
+
 // canAfford reports whether another block may have detail. Only one that is
 // preferred may use what is saved.
 func (c *Collector) canAfford(preferred bool) bool {
@@ -159,39 +173,6 @@ func (c *Collector) canAfford(preferred bool) bool {
 }
 
 func (c *Collector) allowance() int { return (sharedAllowance - c.spentBytes) * 2 / 3 }
-
-// observer tells a collector of blocks.
-type observer struct {
-	*Collector
-	where func(line int) string
-	hints Hints
-}
-
-// Wants numbers a block, and asks for the events of one that is to have detail.
-func (o *observer) Wants(r *machine.Run) machine.Interest {
-	b := r.Block()
-	listed, detailed := o.choose(b)
-	var e *entry
-	if listed {
-		e = new(entry)
-		o.listed, o.open[r] = append(o.listed, e), e
-	} else {
-		e = &o.recent[o.unlisted%lastBlocks]
-		o.unlisted++
-	}
-	*e = entry{number: o.count, run: r, observer: o, accFrom: -1, detailed: detailed}
-	if o.acc.machine == r.Machine() {
-		e.accFrom = o.acc.block
-	}
-	o.latest = e
-	o.count++
-	o.kinds[b.Kind]++
-	if !detailed {
-		return machine.Interest{}
-	}
-	e.counter = &trace.Recorder{Groups: []int{}, Count: true}
-	return machine.Interest{Events: true, Count: e.counter.Wants(r).Count}
-}
 
 // entryOf returns the entry of a block, or nil if it has been forgotten.
 func (c *Collector) entryOf(r *machine.Run) *entry {
@@ -217,66 +198,6 @@ func (c *Collector) entries() []*entry {
 	}
 	slices.SortFunc(all, func(a, b *entry) int { return a.number - b.number })
 	return all
-}
-
-func (o *observer) Begin(r *machine.Run) error {
-	e := o.latest
-	if !e.detailed {
-		return nil
-	}
-	err := e.counter.Begin(r)
-	e.capture = newCapture(e.subject())
-	e.capture.live = true
-	if r.Block().Kind.Family() == isa.ScalarFamily {
-		for reg := range isa.GGPR(isa.GGPRCount) {
-			e.capture.ggprs = append(e.capture.ggprs, r.Machine().Reg(reg))
-		}
-	}
-	return err
-}
-
-func (o *observer) Instruction(r *machine.Run, ev *machine.Event) error {
-	e := o.entryOf(r)
-	c := e.capture
-	switch {
-	case c == nil:
-		return nil
-	case ev.Whole:
-		c.addWhole(ev)
-		return e.counter.Instruction(r, ev)
-	case c.hasTime() || c.isIn(ev.Group) || c.important[ev.Group]:
-		c.addEvent(ev, &o.scratch)
-	default:
-		r.Narrow(o, c.Hints.Groups)
-	}
-	return nil
-}
-
-// Rewind gives up the block's capture, which cannot forget events. When the block
-// ends it is run again instead.
-func (o *observer) Rewind(r *machine.Run) error {
-	if e := o.entryOf(r); e != nil {
-		e.capture, e.view = nil, nil
-		if slices.Contains(o.listed, e) {
-			o.open[r] = e
-		}
-	}
-	return nil
-}
-
-func (o *observer) End(r *machine.Run) error {
-	e := o.entryOf(r)
-	if e == nil {
-		return nil
-	}
-	if r.Status() == machine.Committed && r.Block().Kind.Reaches(isa.FillsACC) {
-		o.acc = accMaker{r.Machine(), e.number}
-	}
-	if o.open[r] == nil {
-		return nil
-	}
-	delete(o.open, r)
-	return o.seal(context.Background(), e)
 }
 
 // seal puts a block into the page.
@@ -329,12 +250,12 @@ func (c *Collector) addDetail(ctx context.Context, e *entry, ownAllowance bool) 
 			return err
 		}
 	}
+	captured.justEnded = !c.ended
+	allowance, before := max(c.allowance(), minAllowance), c.page.size
 	if ownAllowance {
-		e.view.Detail = c.page.addDetail(captured, blockAllowance-sharedAllowance)
-		return nil
+		allowance = max(blockAllowance-c.spentBytes, blockAllowance-sharedAllowance)
 	}
-	before := c.page.size
-	e.view.Detail = c.page.addDetail(captured, max(c.allowance(), minAllowance))
+	e.view.Detail = c.page.addDetail(captured, allowance)
 	c.spentBytes += c.page.size - before
 	c.spentSteps += int(captured.steps) + stepsForDetail
 	return nil
@@ -345,6 +266,7 @@ func (c *Collector) addDetail(ctx context.Context, e *entry, ownAllowance bool) 
 // at the block that raised that.
 func (c *Collector) Write(ctx context.Context, w io.Writer, title string, failure error) error {
 	c.prepare()
+	c.ended = true
 	p := c.page
 	p.Title, p.Whole, p.BlockCount, p.Blocks, p.Kinds = title, true, c.count, p.Blocks[:0], map[string]int{}
 	for kind, n := range c.kinds {
@@ -363,15 +285,19 @@ func (c *Collector) Write(ctx context.Context, w io.Writer, title string, failur
 	}
 	if first != nil {
 		p.Open = first.number
-	} else if i := slices.IndexFunc(p.Blocks, hasLanesToShow); i >= 0 {
-		p.Open = p.Blocks[i].Number
+	} else if len(p.Blocks) > 0 {
+		p.Open = slices.MaxFunc(p.Blocks, func(a, b *blockView) int { return cmp.Compare(vectorSteps(a), vectorSteps(b)) }).Number
 	}
 	return p.write(w)
 }
 
-func hasLanesToShow(b *blockView) bool {
-	kind, _ := isa.ParseBlockKind(b.Kind)
-	return b.Detail != 0 && kind.Family() == isa.VectorFamily
+// vectorSteps returns how much a block did in lanes, of what the page can show.
+// A run that went well opens where that is most.
+func vectorSteps(b *blockView) uint64 {
+	if kind, _ := isa.ParseBlockKind(b.Kind); b.Detail == 0 || kind.Family() != isa.VectorFamily {
+		return 0
+	}
+	return b.Steps
 }
 
 // firstToShow returns the block in focus, or else the one that failed, or nil.
@@ -393,6 +319,12 @@ func (c *Collector) firstToShow(failure error) *entry {
 // finish makes a block ready for the page. The last blocks had no capture, so the
 // one that is shown first and those that have tiles get what can still be found out.
 func (c *Collector) finish(ctx context.Context, e *entry, isFirst bool) error {
+	if e.view == nil && e.run == nil {
+		e.view = &blockView{
+			Number: e.number, Kind: e.header.Kind.String(), Status: machine.Committed.String(),
+			Where: e.subject().where(e.header.Line), Header: e.header.Text, Steps: e.steps,
+		}
+	}
 	if e.view == nil {
 		hasTiles := len(e.run.Inputs())+len(e.run.Outputs()) > 0
 		e.detailed = e.detailed || hasTiles && c.Focus == nil && !isFirst && c.canAfford(true)

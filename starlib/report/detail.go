@@ -34,7 +34,7 @@ type detailView struct {
 	Scalar    bool            `json:"scalar"`
 	Constants map[string]word `json:"constants"`
 	Slots     []string        `json:"slots"`
-	Stats     [][2]string     `json:"stats,omitempty"`
+	Stats     []string        `json:"stats,omitempty"`
 
 	// Overview is the blob of two series over all groups: their steps, which are 0
 	// if they were not followed, and their share of active lanes in thousandths.
@@ -47,6 +47,8 @@ type detailView struct {
 	Stop  *stopView `json:"stop,omitempty"`
 
 	Maps []*mapView `json:"maps"`
+	// LateMemory says that the regions' values were read some time after the block.
+	LateMemory bool `json:"lateMemory"`
 	// LeftOut says in sentences what the page lacks, and Traceable that asking
 	// for a group would bring some of it.
 	LeftOut   []string `json:"leftOut"`
@@ -69,7 +71,8 @@ type keptGroup struct {
 func (p *page) addDetail(c *capture, allowance int) blobID {
 	sizeBefore := p.size
 	d := &detailView{
-		Complete: c.isComplete(), Scalar: c.Run.Block().Kind.Family() == isa.ScalarFamily,
+		Complete: c.isComplete(), LateMemory: !c.justEnded && len(c.spaces.regions) > 0,
+		Scalar:    c.Run.Block().Kind.Family() == isa.ScalarFamily,
 		Constants: viewConstants(c), Slots: slotNames(c.Run), Kept: []keptGroup{}, LeftOut: []string{},
 	}
 	if c.Record != nil {
@@ -79,10 +82,11 @@ func (p *page) addDetail(c *capture, allowance int) blobID {
 		d.Listing = p.addJSON(p.viewListing(c.Subject, c.body))
 		d.addCounts(c)
 		d.Overview = p.add(p.deflate(packOverview(c)))
-		d.Stop = viewStop(c.Run)
-		p.addSteps(d, c, allowance*2/5)
+		d.Stop = viewStop(c)
 	}
-	d.Maps = p.addMaps(c, max(allowance-(p.size-sizeBefore), allowance/3))
+	// The steps get what the maps leave, and a third at least.
+	d.Maps = p.addMaps(c, allowance*2/3)
+	p.addSteps(d, c, max(allowance-(p.size-sizeBefore), allowance/3))
 	d.explainGroups(c)
 	d.explainMemory(c)
 	return p.addJSON(d)
@@ -100,25 +104,24 @@ func (d *detailView) addCounts(c *capture) {
 }
 
 // viewStats returns nothing unless the whole block was counted.
-func viewStats(r *machine.Run, s trace.Stats) (rows [][2]string) {
+func viewStats(r *machine.Run, s trace.Stats) (rows []string) {
 	if uint64(s.Instructions) != r.Steps() {
 		return nil
 	}
-	add := func(name string, n int, unit string) {
-		if n > 0 {
-			rows = append(rows, [2]string{name, grouped(n) + unit})
+	for _, row := range []struct {
+		n          int
+		noun, rest string
+	}{
+		{s.LaneOps, "lane operation", ""}, {s.MultiplyAdds, "multiply-add", ""},
+		{s.Global.Read, "byte", " read from memory"}, {s.Global.Written, "byte", " written to memory"},
+		{s.Tile.Read, "byte", " read from tiles"}, {s.Tile.Written, "byte", " written to tiles"},
+		{s.Bridged, "byte", " bridged"}, {s.VectorBytesWritten, "byte", " written to registers"},
+		{s.VectorRegsPeak, "vector register", " at the peak"}, {s.BridgesPeak, "open bridge", " at the peak"},
+	} {
+		if row.n > 0 {
+			rows = append(rows, counted(row.n, row.noun)+row.rest)
 		}
 	}
-	add("lane operations", s.LaneOps, "")
-	add("multiply-adds", s.MultiplyAdds, "")
-	add("read from memory", s.Global.Read, " B")
-	add("written to memory", s.Global.Written, " B")
-	add("read from tiles", s.Tile.Read, " B")
-	add("written to tiles", s.Tile.Written, " B")
-	add("bridged", s.Bridged, " B")
-	add("written to registers", s.VectorBytesWritten, " B")
-	add("vector registers at most", s.VectorRegsPeak, "")
-	add("open bridges at most", s.BridgesPeak, "")
 	return rows
 }
 
@@ -191,7 +194,9 @@ func packLogs(c *capture, logs []*stepLog) (data []byte, kept []keptGroup) {
 		if c.fromRecord {
 			g.Event = &log.firstEvent
 		}
-		data = appendCounters(data, c.Run.Group(log.group))
+		for _, counters := range countersOf(c.Run.Group(log.group)) {
+			data = appendList(data, counters)
+		}
 		next := 0
 		for _, chunk := range log.chunks {
 			if chunk.first != next {
@@ -202,17 +207,6 @@ func packLogs(c *capture, logs []*stepLog) (data []byte, kept []keptGroup) {
 		kept = append(kept, g)
 	}
 	return data, kept
-}
-
-func appendCounters(data []byte, g *machine.Group) []byte {
-	counters := make([]uint64, g.Lanes())
-	for dimension := range 3 {
-		for lane := range counters {
-			counters[lane] = uint64(g.LC(lane)[dimension])
-		}
-		data = appendList(data, counters)
-	}
-	return data
 }
 
 func (d *detailView) leaveOut(format string, args ...any) {
@@ -247,8 +241,7 @@ func (d *detailView) explainGroups(c *capture) {
 	}
 	for _, g := range d.Kept {
 		if g.Gap != nil {
-			d.Traceable = d.Traceable || !slices.Contains(c.Hints.Groups, g.ID)
-			d.leaveOut("Group %d lacks steps %s to %s of its %s. The script's trace has them all.", g.ID, grouped(g.Gap[0]), grouped(g.Gap[1]-1), grouped(g.Steps))
+			d.leaveOut("Group %d lacks steps %s to %s of its %s. A trace file, from lxsh run -trace, has them all.", g.ID, grouped(g.Gap[0]), grouped(g.Gap[1]-1), grouped(g.Steps))
 		}
 	}
 	if c.lacksValues {
@@ -268,12 +261,5 @@ func (d *detailView) explainMemory(c *capture) {
 	}
 	if n := len(c.spaces.undrawn); n > 0 {
 		d.leaveOut("Only the first %d regions that the block touched have maps, which leaves out %s. The script's writer and why answer for any region.", maxRegions, counted(n, "region"))
-	}
-	if !c.live && len(c.spaces.regions) > 0 {
-		for _, m := range d.Maps {
-			if !m.Local && m.Name != accName {
-				m.Role += ", as it was when the page was written"
-			}
-		}
 	}
 }

@@ -70,8 +70,9 @@ func (d *draftMap) cost() int {
 // halves the dearest.
 func (p *page) addMaps(c *capture, allowance int) (views []*mapView) {
 	var drafts []*draftMap
-	for _, s := range slices.Concat(c.spaces.regions, accSpaces(c.Run), c.spaces.tiles) {
-		d := newDraft(c.Run, s)
+	all := slices.Concat(c.spaces.regions, accSpaces(c.Run), c.spaces.tiles)
+	for _, s := range all {
+		d := newDraft(c.Run, s, columnsOf(s, all, c.Run.Block()))
 		p.pack(d)
 		drafts = append(drafts, d)
 	}
@@ -114,15 +115,12 @@ func (d *draftMap) interest() int {
 	return 0
 }
 
-func newDraft(r *machine.Run, s *space) *draftMap {
+func newDraft(r *machine.Run, s *space, columns int) *draftMap {
 	b := r.Block()
 	d := &draftMap{space: s, mapView: &mapView{
 		Name: s.name, Role: s.role, Local: s.kind == memory.TileSpace, Base: word(s.base),
-		Guessed: s.elem == nil, Unit: s.unit, Columns: s.columns, Layout: s.layout, Elements: s.elements(), Fault: -1,
+		Guessed: s.elem == nil, Unit: s.unit, Columns: columns, Layout: s.layout, Elements: s.elements(), Fault: -1,
 	}}
-	if d.Columns == 0 {
-		d.Columns = guessColumns(s, b)
-	}
 	if kind, addr, ok := faultAddress(r); ok && s.holds(kind, addr) {
 		d.Fault = int(addr-s.base) / s.unit
 	}
@@ -131,7 +129,7 @@ func newDraft(r *machine.Run, s *space) *draftMap {
 	}
 
 	whole := wholeRegion
-	if family := b.Kind.Family(); family == isa.ScalarFamily || family == isa.FrameFamily {
+	if isPlain(b) {
 		whole = wholeScalarRegion
 	}
 	first, end := 0, d.Elements
@@ -149,8 +147,8 @@ func newDraft(r *machine.Run, s *space) *draftMap {
 
 // focus returns the element that a map should keep if it can keep only some.
 func (d *draftMap) focus() int {
-	if d.Fault >= 0 {
-		return d.Fault
+	if d.space.anchored {
+		return d.space.anchor
 	}
 	return d.space.low
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
@@ -60,19 +61,23 @@ func tileShape(t *memory.Tile, a Array, smallestAccess int) shape {
 	return s
 }
 
-// guessColumns returns the width at which to draw a space that has no shape.
-func guessColumns(s *space, b *machine.Block) int {
-	elements, stride := s.elements(), s.stride/s.unit
-	lb0, lb1 := int(b.Bounds[0]), int(b.Bounds[1])
-	oneForEachLane := lb0 > 1 && lb0 < elements && int64(elements) == b.Bounds[0]*b.Bounds[1]*b.Bounds[2]
+// columnsOf returns the width at which to draw a space. If it has no shape, the
+// block's bounds, its accesses or its other spaces may tell.
+func columnsOf(s *space, all []*space, b *machine.Block) int {
+	elements, stride, lb0 := s.elements(), s.stride/s.unit, int(b.Bounds[0])
+	alike := slices.IndexFunc(all, func(other *space) bool { return other.columns > 0 && other.elements() == elements })
 	switch {
+	case s.columns > 0:
+		return s.columns
 	case b.Kind.Info().Pitched && stride >= lb0 && stride > 1:
 		return stride // It is the distance between two rows of a tile move.
-	case b.Kind.HasBody() && oneForEachLane && stride == lb1 && lb1 > 1:
-		return lb1 // The lanes walk down a column, as in a transpose.
-	case b.Kind.HasBody() && oneForEachLane:
+	case b.Kind.HasBody() && b.Bounds[1] > 1 && stride > 1 && elements == stride*lb0:
+		return stride // The lanes walk down a column, as in a transpose.
+	case alike >= 0:
+		return all[alike].columns
+	case b.Kind.HasBody() && lb0 > 1 && lb0 < elements && int64(elements) == b.Bounds[0]*b.Bounds[1]*b.Bounds[2]:
 		return lb0
-	case b.Kind.Family() == isa.ScalarFamily || b.Kind.Family() == isa.FrameFamily:
+	case isPlain(b):
 		return 8
 	case elements <= 64:
 		return min(max(elements, 1), 8)

@@ -74,6 +74,10 @@ type space struct {
 	// low and high are the first and last elements that were touched, if any was.
 	touched   bool
 	low, high int
+	// anchor is the element that the map should have if it cannot have all: that of
+	// the fault, or the first that an important group touched.
+	anchored bool
+	anchor   int
 	// stride is the distance in bytes from the first access to the second.
 	firstOffset, stride, accesses int
 }
@@ -82,6 +86,15 @@ func (s *space) elements() int { return (s.size + s.unit - 1) / s.unit }
 
 func (s *space) holds(kind memory.Space, addr uint64) bool {
 	return s.kind == kind && addr-s.base < uint64(s.size)
+}
+
+// setAnchor moves the planes on to an element that lies beyond them. They then
+// start after all that has been touched, so that they lack no access.
+func (s *space) setAnchor(element int) {
+	s.anchored, s.anchor = true, element
+	if element >= s.origin+maxElements && element > s.high {
+		s.origin, s.writers, s.readers = max(element-maxElements/4, s.high+1), nil, nil
+	}
 }
 
 // touch notes an access of some bytes from an offset, which end inside the space.
@@ -112,6 +125,9 @@ type spaces struct {
 	// last is the space of the latest access, where the next one probably is too.
 	last *space
 
+	// inImportant says that the accesses now come from an important group.
+	inImportant bool
+
 	// undrawn holds the regions past maxRegions.
 	undrawn map[*memory.Region]bool
 	// gone says that the block touched memory which is no longer mapped as it was,
@@ -138,10 +154,14 @@ func (all *spaces) bind(s Subject) {
 	all.findFault()
 }
 
-// findFault makes sure that the region in which the block faulted has a map.
+// findFault makes sure that the space in which the block faulted has a map.
 func (all *spaces) findFault() {
-	if kind, addr, ok := faultAddress(all.subject.Run); ok && kind == memory.GlobalSpace && all.mappedAt(addr) != nil {
-		all.find(kind, addr)
+	kind, addr, ok := faultAddress(all.subject.Run)
+	if !ok || kind == memory.GlobalSpace && all.mappedAt(addr) == nil {
+		return
+	}
+	if s := all.find(kind, addr); s != nil {
+		s.setAnchor(int(addr-s.base) / s.unit)
 	}
 }
 
@@ -226,6 +246,9 @@ func (all *spaces) touch(kind memory.Space, addr uint64, size int, who accessor,
 		}
 		off := int(addr - s.base)
 		n := min(size, s.size-off)
+		if all.inImportant && !s.anchored {
+			s.setAnchor(off / s.unit)
+		}
 		s.touch(off, n, who, reads, writes)
 		addr, size = addr+uint64(n), size-n
 	}

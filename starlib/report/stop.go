@@ -10,10 +10,13 @@ import (
 // faulted, was aborted or is paused. That instruction has made no event, so this
 // comes from the registers themselves, and needs no trace.
 type stopView struct {
-	Group       int  `json:"group"`
-	Lanes       int  `json:"lanes"`
+	Group int `json:"group"`
+	// Step is how many steps the group has taken, if that is known.
+	Step        *int `json:"step,omitempty"`
 	Instruction int  `json:"instruction"`
 	Mask        word `json:"mask"`
+	// Counters holds lc0, lc1 and lc2 for each lane.
+	Counters [3][]uint64 `json:"counters"`
 	// Registers holds those in the queues, and the others that the instruction reads.
 	Registers []registerView `json:"registers"`
 	// Bridges holds the entries that are open.
@@ -34,7 +37,8 @@ type bridgeView struct {
 	Addresses []word `json:"addresses"`
 }
 
-func viewStop(r *machine.Run) *stopView {
+func viewStop(c *capture) *stopView {
+	r := c.Run
 	g := r.Current()
 	if x := exceptionOf(r); x != nil {
 		g = x.State
@@ -45,8 +49,13 @@ func viewStop(r *machine.Run) *stopView {
 	regs, _ := g.Registers() // The current group has some.
 	next := regs.Next()
 	v := &stopView{
-		Group: g.ID(), Lanes: g.Lanes(), Instruction: r.Block().Entry.Body.At(next.Addr), Mask: word(regs.P()),
+		Group: g.ID(), Counters: countersOf(g), Instruction: r.Block().Entry.Body.At(next.Addr), Mask: word(regs.P()),
 		Registers: []registerView{}, Bridges: []bridgeView{},
+	}
+	if c.isIn(g.ID()) {
+		v.Step = &c.groups[len(c.groups)-1].steps
+	} else if c.isComplete() || c.replayed {
+		v.Step = new(0)
 	}
 	for _, reg := range isa.Regs() {
 		if slot := regs.Slot(reg); slot.Written {
@@ -66,6 +75,15 @@ func viewStop(r *machine.Run) *stopView {
 		}
 	}
 	return v
+}
+
+func countersOf(g *machine.Group) (counters [3][]uint64) {
+	for lane := range g.Lanes() {
+		for dimension, value := range g.LC(lane) {
+			counters[dimension] = append(counters[dimension], uint64(value))
+		}
+	}
+	return counters
 }
 
 func words(values []uint64) []word {

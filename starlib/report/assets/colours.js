@@ -1,7 +1,7 @@
 // The colours of maps. A colour here is a list of red, green and blue.
 
-// Neighbouring groups alternate between dark and light. No colour is near those
-// of NaN, of infinity or of what is unwritten.
+// Neighbouring groups alternate between dark and light. None is near the red of
+// what is unwritten, or the orange of what is chosen.
 const GROUP_COLOURS = [
   [59, 125, 216], [143, 193, 242], [38, 150, 138], [155, 216, 176], [123, 95, 199], [201, 184, 240], [112, 140, 60], [214, 219, 140],
 ];
@@ -14,7 +14,7 @@ const RAMP_SHADES = range(256).map(i => {
 });
 
 const NAN_COLOUR = [255, 64, 200];
-const INFINITE_COLOUR = [255, 170, 0];
+const INFINITE_COLOUR = [160, 70, 255];
 const UNWRITTEN_COLOUR = [222, 52, 52];
 
 function mix(a, b, shareOfB) {

@@ -34,11 +34,12 @@ class Group {
     this.steps = [];
     // An entry has its number, its load and its store. Either step may be null.
     this.bridges = [];
+    this.counters = [];
     this.lanes = LANES;
     this.gap = kept?.gap;
     this.firstEvent = kept?.event;
     if (kept) this.unpack(kept);
-    if (block.detail.stop?.group === id) this.addStop(block.detail.stop, kept?.steps);
+    if (block.detail.stop?.group === id) this.addStop(block.detail.stop);
   }
 
   unpack(kept) {
@@ -91,7 +92,7 @@ class Group {
 
   // Adds the instruction before which the block stopped, as a last step. Its
   // registers are the group's own, so they are known even if no step is kept.
-  addStop(stop, number) {
+  addStop(stop) {
     const registers = new Map(stop.registers.map(r => {
       const followed = this.lookUp(r);
       return [r.name, {
@@ -106,11 +107,12 @@ class Group {
       return register ?? constants.get(source.name);
     });
     this.stop = {
-      isStop: true, number: number ?? (this.block.steps === 0 ? 0 : null), position: this.steps.length,
-      instruction, mask: BigInt(stop.mask), perLane: instruction.code.startsWith("v."), addresses: new Map(), operands, registers,
+      isStop: true, number: stop.step ?? null, position: this.steps.length,
+      instruction, mask: BigInt(stop.mask), perLane: !this.block.detail.scalar, addresses: new Map(), operands, registers,
     };
     this.steps.push(this.stop);
-    if (!this.counters) this.lanes = stop.lanes;
+    this.counters = stop.counters;
+    this.lanes = this.counters[0].length;
     for (const open of stop.bridges) this.addOpenBridge(open);
   }
 
@@ -125,8 +127,7 @@ class Group {
   // Returns the step with a number, or undefined if it is not kept.
   step(number) {
     const skipped = this.gap && number >= this.gap[1] ? this.gap[1] - this.gap[0] : 0;
-    const step = this.steps[number - skipped];
-    return step?.number === number ? step : undefined;
+    return [this.steps[number - skipped], this.stop].find(step => step?.number === number);
   }
 
   // Returns the step so many after another, or the nearest to that.

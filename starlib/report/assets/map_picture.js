@@ -86,8 +86,11 @@ class MapPicture {
   // The touched are the indices that the chosen step or line accessed.
   draw(selection, width, touched) {
     const emphasis = this.mode === "values" ? null : selection.isLine ? selection.instruction : selection.group;
-    if (!this.cells || emphasis !== this.emphasis) this.paintCells(selection);
-    this.emphasis = emphasis;
+    const isStale = !this.cells || emphasis !== this.emphasis, isMarked = touched.size > 0 || selection.element?.space === this.space;
+    // Most steps leave most maps alone.
+    if (!isStale && !isMarked && !this.isMarked) return;
+    Object.assign(this, {emphasis, isMarked});
+    if (isStale) this.paintCells(selection);
 
     this.cellWidth = Math.min(width / this.columns, MapPicture.CELL);
     this.cellHeight = Math.min(Math.max(Math.min(this.cellWidth, 24), 24 / this.rows), MapPicture.HEIGHT / this.rows);
@@ -103,8 +106,8 @@ class MapPicture {
     if (this.cellWidth >= 20 && this.cellHeight >= 14) this.drawValues();
     this.drawTouched(touched);
     const {space} = this;
-    if (space.fault >= 0) this.drawRing(space.indexOf(space.fault), "fault", 8);
-    if (selection.element?.space === space) this.drawRing(selection.element.index, "text", 2);
+    if (space.fault >= 0) this.drawRing(space.indexOf(space.fault), "fault", this.smallerSide() >= 14 ? 4 : 8);
+    if (selection.element?.space === space) this.drawRing(selection.element.index, "text", 1);
   }
 
   smallerSide() {

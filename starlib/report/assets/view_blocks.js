@@ -26,7 +26,7 @@ function blocksView(openBlock) {
   const rows = [], rowOf = new Map();
   let next = 0, current = null;
   for (const block of page.blocks) {
-    if (block.number > next) rows.push(el("div.gap", null, `#${next} to #${block.number - 1} left out`));
+    if (block.number > next) rows.push(el("div.gap", null, `#${next}`, block.number - 1 > next && ` to #${block.number - 1}`, " left out"));
     rowOf.set(block.number, rows.length);
     rows.push(el(`div.block.${block.status}${block.detail === 0 ? ".brief" : ""}`,
       {id: `block-${block.number}`, role: "option", "aria-selected": "false", title: block.header, onclick: () => openBlock(block.number)},

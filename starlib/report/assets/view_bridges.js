@@ -51,22 +51,26 @@ function pairsOf(block, {load, store}) {
   }));
 }
 
-// Draws the sources along the top and the destinations along the bottom, each at
-// a distance that is true to its address, and a line for each lane.
+// Draws the sources along the top and the destinations along the bottom, each in
+// the order and at the spacing of their addresses, and a line for each lane.
 function pairingDrawing(pairs, chosen, selection) {
   const WIDTH = 400, TOP = 18, BOTTOM = 98, INSET = 4;
-  const side = (name, y, labelY) => {
-    const ends = pairs.map(pair => pair[name]).filter(Boolean).sort((a, b) => Number(a.address - b.address));
-    const span = ends.length > 0 ? Number(ends.at(-1).address - ends[0].address) : 0;
+  const endsOf = name => pairs.map(pair => pair[name]).filter(Boolean).sort((a, b) => Number(a.address - b.address));
+  const spanOf = ends => ends.length > 0 ? Number(ends.at(-1).address - ends[0].address) : 0;
+  const sources = endsOf("from"), destinations = endsOf("to");
+  const widest = Math.max(spanOf(sources), spanOf(destinations));
+  const side = (ends, y, labelY) => {
+    // The narrower side is drawn to the same scale, but not so small that its lanes merge.
+    const span = spanOf(ends), length = span > 0 ? (WIDTH - 2 * INSET) * Math.max(span / widest, 0.3) : 0;
     return {
-      x: end => INSET + (WIDTH - 2 * INSET) * (span > 0 ? Number(end.address - ends[0].address) / span : 0),
+      x: end => (WIDTH - length) / 2 + (span > 0 ? length * Number(end.address - ends[0].address) / span : 0),
       labels: ends.length > 0 && [
-        el("path.rail", {d: `M0 ${y}H${WIDTH}`}), el("text", {x: 0, y: labelY}, ends[0].text),
-        span > 0 && el("text", {x: WIDTH, y: labelY, "text-anchor": "end"}, ends.at(-1).text),
+        el("path.rail", {d: `M0 ${y}H${WIDTH}`}),
+        el("text", {x: WIDTH / 2, y: labelY, "text-anchor": "middle"}, ends[0].text, span > 0 && ` … ${ends.at(-1).text}`),
       ],
     };
   };
-  const from = side("from", TOP, TOP - 7), to = side("to", BOTTOM, BOTTOM + 15), middle = (TOP + BOTTOM) / 2;
+  const from = side(sources, TOP, TOP - 7), to = side(destinations, BOTTOM, BOTTOM + 15), middle = (TOP + BOTTOM) / 2;
   const line = pair => {
     const start = pair.from && from.x(pair.from), end = pair.to && to.x(pair.to);
     const d = !pair.to ? `M${start} ${TOP}V${middle}` : !pair.from ? `M${end} ${middle}V${BOTTOM}` : `M${start} ${TOP}C${start} ${middle} ${end} ${middle} ${end} ${BOTTOM}`;

@@ -42,20 +42,25 @@ function controlsView(selection) {
 }
 
 function describeSelection({block, group, step, instruction, isLine}) {
-  const place = instruction && [el("b.where", null, instruction.where), " ", el("code", null, instruction.code), " "];
+  const place = instruction && [el("b.where", null, instruction.where), " ", el("code", null, instruction.code, " ", el("span.dim", null, splitLine(instruction.text).comment)), " "];
   if (step?.isStop) {
     const word = {faulted: "raises the fault", paused: "runs next"}[block.status] ?? "was to run next";
-    return [place, el(`span.tag.${block.status}`, null, word)];
+    return [place, el(`span.tag.${block.status}`, null, word), " ", el("span.dim", null, assemblyLine(instruction))];
   }
   if (step) {
     const facts = [step.perLane ? `${lanesOf(step.mask).filter(lane => lane < group.lanes).length} of ${counted(group.lanes, "lane")} on` : "on the scalar lane"];
-    if (instruction.where !== `line ${instruction.line}`) facts.push(`line ${instruction.line} of the assembly`);
+    facts.push(assemblyLine(instruction));
     if (group.firstEvent !== undefined) facts.push(`trace[${group.firstEvent + step.number}]`);
-    return [place, el("span.dim", null, facts.join(" · "))];
+    return [place, el("span.dim", null, facts.filter(Boolean).join(" · "))];
   }
   if (block.kept.has(group.id) && !instruction) return el("span.dim", null, "No instruction touched this element.");
   if (block.kept.has(group.id) && !group.gap && isLine) return [place, el("span.dim", null, `did not run in group ${group.id}`)];
   if (block.overview?.[0][group.id] === 0 && block.detail.complete) return [place, el("span.dim", null, `Group ${group.id} has not run.`)];
-  const what = block.kept.has(group.id) ? "That step" : `Group ${group.id}`;
-  return [place, el("span.missing", null, `${what} is left out. To see it, `, block.howToGet(group.id), ".")];
+  if (group.gap) return [place, el("span.missing", null, "This is among the steps that are left out.")];
+  return [place, el("span.missing", null, `Group ${group.id} is left out. To see it, `, block.howToGet(group.id), ".")];
+}
+
+// Names the line of an instruction or a fault in the assembly, unless its place does.
+function assemblyLine({where, line}) {
+  return line > 0 && where !== `line ${line}` && !where.endsWith(`:${line}`) && `line ${line} of the assembly`;
 }

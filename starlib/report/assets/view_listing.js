@@ -6,7 +6,11 @@ const LISTING_ROWS = 600;
 function listingView(selection) {
   const {block} = selection, {listing, detail} = block;
   const box = el("div.listing", {role: "listbox", tabindex: 0, "aria-label": "Listing. Up and down choose a line, and Enter its next run."});
-  const files = new Set(listing.map(instruction => splitWhere(instruction.where).file));
+  const isBuilt = listing[0].script !== undefined;
+  // Assembly that a script put together has only the line of the call that ran it.
+  const isPutTogether = !isBuilt && listing.some(({line}) => line !== listing[0].line) && listing.every(({where}) => where === listing[0].where);
+  const placeOf = ({where, line}) => isPutTogether ? {file: `the assembly of ${where}`, place: String(line)} : splitWhere(where);
+  const files = new Set(listing.map(instruction => placeOf(instruction).file));
   const isCounted = detail.countsComplete || block.kept.size > 0;
   const node = panel("listing", "Listing",
     el("div.row.heading", null, el("span.place", null, "line"), el("span.text", null, files.size === 1 ? [...files][0] : ""),
@@ -15,7 +19,6 @@ function listingView(selection) {
     isCounted && !detail.countsComplete && el("p.note", null, "The counts are those of the groups that the maps show."));
 
   const mostRuns = detail.counts.reduce((most, [runs]) => Math.max(most, runs), 1);
-  const margin = commonMargin(listing);
   const move = distance => () => selection.chooseLine(listing[clamp((selection.instruction?.index ?? -1) + distance, 0, listing.length - 1)]);
   onKeys(box, {ArrowUp: move(-1), ArrowDown: move(1), PageUp: move(-20), PageDown: move(20), Home: move(-Infinity), End: move(Infinity), Enter: move(0)});
 
@@ -29,13 +32,14 @@ function listingView(selection) {
 
   function rowsOf(instruction) {
     const [runs, perLane, activeLanes] = detail.counts[instruction.index];
-    const marks = marksOf(instruction), {file, place} = splitWhere(instruction.where);
+    const marks = marksOf(instruction), {file, place} = placeOf(instruction);
     const bar = share => ({style: `--share: ${100 * share}%`});
-    const isBuilt = listing[0].script !== undefined;
+    const {label, comment} = splitLine(instruction.text);
     const row = el("div.row", {id: `instruction-${instruction.index}`, role: "option", "aria-selected": "false", onclick: () => selection.chooseLine(instruction)},
       el("span.place", {title: instruction.where}, isBuilt || instruction.implied ? "" : place),
-      el("span.text", null, instruction.implied ? el("span.comment", null, "(the body ends)") : colourLine(instruction.text.replace(margin, "")),
-        marks.map(mark => el(`span.tag.${mark}`, null, mark))),
+      el("span.text", null,
+        el("span.code", null, !instruction.implied && codeOf(instruction.code), marks.map(mark => el(`span.tag.${mark}`, null, mark))),
+        el("span.comment", {title: comment}, instruction.implied ? "(the body ends)" : comment)),
       isCounted && [
         el("span.runs", bar(runs / mostRuns), runs > 0 ? grouped(runs) : "–"),
         el("span.use", bar(activeLanes / LANES / Math.max(perLane, 1)), perLane > 0 ? percent(activeLanes / LANES / perLane) : "")]);
@@ -43,8 +47,9 @@ function listingView(selection) {
     row.classList.toggle("never", detail.countsComplete && runs === 0 && marks.length === 0);
     return [
       instruction.script !== undefined && el("div.row.script", {onclick: () => selection.chooseLine(instruction)},
-        el("span.place", {title: instruction.where}, place), el("span.text", null, instruction.script, files.size > 1 && el("span.comment", null, `  ${file}`))),
-      (instruction.before ?? []).map(text => el("div.row.between", null, el("span.place"), el("span.text", null, colourLine(text.replace(margin, ""))))),
+        el("span.place", {title: instruction.where}, place), el("span.text", null, instruction.script, files.size > 1 && el("span.dim", null, ` ${file}`))),
+      [...instruction.before ?? [], ...label ? [label] : []].map(text => el("div.row.between", null,
+        el("span.place"), el(splitLine(text).label ? "span.text.label" : "span.text.dim", null, text.trim()))),
       row,
     ];
   }
@@ -56,7 +61,7 @@ function listingView(selection) {
     end = Math.min(first + LISTING_ROWS, listing.length);
     const more = (count, word, to) => count > 0 && el("div.row", null, link(`${counted(count, "instruction")} ${word}`, () => selection.chooseLine(listing[to])));
     fill(box, more(first, "before these", first - 1), listing.slice(first, end).map(rowsOf), more(listing.length - end, "after these", end));
-    const longest = listing.slice(first, end).reduce((most, {where}) => Math.max(most, splitWhere(where).place.length), 4);
+    const longest = listing.slice(first, end).reduce((most, instruction) => Math.max(most, placeOf(instruction).place.length), 4);
     node.style.setProperty("--place", `${Math.min(longest, 12)}ch`);
   }
 
@@ -82,16 +87,13 @@ function splitWhere(where) {
   return {file, place};
 }
 
-// Returns a pattern for the margin that a script's own indentation gave the text.
-// Line 1 follows the opening quotes, and so has none.
-function commonMargin(listing) {
-  const lines = listing.filter(({line, implied}) => !implied && line > 1).flatMap(({before = [], text}) => [...before, text]);
-  const margin = lines.filter(text => text.trim() !== "").reduce((least, text) => Math.min(least, text.search(/\S/)), 200);
-  return new RegExp(`^\\s{0,${margin}}`);
+// Returns the label and the comment of a line of assembly. Either may be undefined.
+function splitLine(text) {
+  return {label: text.match(/^\s*([\w.$]+:)/)?.[1], comment: text.match(/((?<!\S)#|\/\/).*/s)?.[0]};
 }
 
-// Sets a line's label, mnemonic and comment apart.
-function colourLine(text) {
-  const [, label, mnemonic, operands, comment] = text.match(/^(\s*(?:[\w.$]+:\s*)?)([\w.]*)(.*?)((?:(?<!\S)#|\/\/).*)?$/s);
-  return [el("span.label", null, label), el("b", null, mnemonic), operands, comment && el("span.comment", null, comment)];
+// Sets the mnemonic apart, and lets a narrow listing break only between operands.
+function codeOf(code) {
+  const [mnemonic, ...operands] = code.split(" ");
+  return [el("b", null, mnemonic), operands.map(operand => [" ", el("span", null, operand)])];
 }

@@ -2,11 +2,13 @@
 
 function mapsView(selection) {
   const views = selection.block.spaces.filter(space => space.end > space.start).map(space => mapView(selection, space));
-  const node = panel("maps", "Tiles and memory", el("div.maps", null, views.map(view => view.node)));
+  const node = panel("maps", "Tiles and memory", el("div.maps", null, views.map(view => view.node)),
+    el("p.note", null, "The values are those that the block left", selection.block.status === "paused" && " so far",
+      selection.block.detail.lateMemory && ", or in memory those when the page was written", selection.group && ", whichever step is chosen", "."));
 
   function update() {
     const touched = touchedElements(selection);
-    for (const view of views) view.update(touched.get(view.space) ?? []);
+    for (const view of views) view.update(touched.get(view.space));
   }
 
   function redraw() {
@@ -40,8 +42,8 @@ function mapView(selection, space) {
   // What a tile move took from a region shows only among its readers or writers.
   const showsAccesses = modes.length > 1 && (space.fault >= 0 || block.listing.length === 0 && !space.local);
   const picture = new MapPicture(space, showsAccesses ? modes[1] : "values");
-  const {canvas} = picture, legend = el("p.legend"), answer = el("div.answer", {"aria-live": "polite"}), shape = el("span.dim");
-  let touched = [], cursor = null;
+  const {canvas} = picture, legend = el("p.legend"), answer = el("div.answer"), shape = el("span.dim");
+  let touched = new Set(), cursor = null;
 
   const modeButtons = modes.map(mode => el("button", {type: "button", "data-mode": mode, onclick: () => change(() => picture.mode = mode)},
     {values: "Values", writers: "Writer", readers: "Reader"}[mode]));
@@ -71,6 +73,9 @@ function mapView(selection, space) {
     else if (index !== null) describeElement(index);
   });
   canvas.addEventListener("pointerleave", () => describeElement(cursor));
+  // A screen reader should speak the answer of this map alone.
+  canvas.addEventListener("focus", () => answer.ariaLive = "polite");
+  canvas.addEventListener("blur", () => answer.ariaLive = "off");
   // The first key only brings the cursor onto the map.
   const move = distance => () => {
     const to = cursor + distance();
@@ -147,11 +152,13 @@ function accessKey(block, plane) {
 }
 
 // Says which part of its space a map shows, unless that is all of it.
-function windowNote({first, count, elements, touched, layout}) {
+function windowNote({block, first, count, elements, touched, layout}) {
   if (count === elements) return null;
   const spell = (low, high) => `${grouped(low)} to ${grouped(high)}`;
   const lacksTouched = touched && (touched[0] < first || touched[1] >= first + count);
+  const who = block.detail.complete ? "The block" : "The groups shown";
   return el(lacksTouched || !touched ? "p.note.missing" : "p.note", null,
     `The map has elements ${spell(first, first + count - 1)} of ${grouped(elements)}${layout ? ", as they lie" : ""}. `,
-    touched && !lacksTouched ? "The block touched no others." : [touched && `The block touched ${spell(...touched)}. `, "In a script, writer and why answer for any element."]);
+    touched && (lacksTouched ? `${who} touched ${spell(...touched)}. ` : `${who} touched no others. `),
+    lacksTouched && (block.groups > 1 ? ["For the part that a group G touches, ", block.howToGet("G"), "."] : "A script can read any element."));
 }

@@ -3,7 +3,7 @@
 function masksView(selection) {
   const strip = selection.block.groups > 1 && selection.block.overview ? groupStrip(selection) : null;
   const canvas = el("canvas.chart", {id: "timeline", tabindex: 0, role: "application", "aria-label": "Masks over time. Left and right choose a step, up and down a lane."});
-  const axis = el("div.axis");
+  const axis = el("div.axis.steps-axis");
   const node = panel("masks", "Masks over time", strip?.node, el("div.canvas-box", null, canvas), axis,
     el("p.legend", null, swatch("var(--on)", "on"), swatch("var(--idle)", "on, in a scalar step"), swatch("var(--well)", "off"), el("span.dim", null, "lane 0 is at the top")));
 
@@ -18,12 +18,13 @@ function masksView(selection) {
     ArrowUp: () => selection.chooseLane(selection.lane - 1), ArrowDown: () => selection.chooseLane(selection.lane + 1),
   });
 
-  const HEIGHT = 128;
+  const HEIGHT = 128, WIDEST_STEP = 36;
   let picture = null, pictured = null;
 
   function update() {
     const {group, step, lane, instruction, isLine} = selection;
-    const width = canvas.parentNode.clientWidth, {steps} = group;
+    const {steps} = group, width = Math.min(canvas.parentNode.clientWidth, WIDEST_STEP * steps.length || Infinity);
+    axis.style.width = `${width}px`;
     const context = prepareCanvas(canvas, width, HEIGHT);
     strip?.update();
     const gap = group.gap && `steps ${grouped(group.gap[0])} to ${grouped(group.gap[1] - 1)} are left out`;
@@ -41,10 +42,9 @@ function masksView(selection) {
       context.fillStyle = themeColour(colour);
       context.fillRect(Math.min(position * stepWidth, width - 2), 0, Math.max(stepWidth, 2), height);
     };
-    if (stepWidth >= 7) {
-      context.fillStyle = themeColour("panel");
-      for (let i = 1; i < steps.length; i++) context.fillRect(i * stepWidth - 0.5, 0, 1, HEIGHT);
-    }
+    context.fillStyle = themeColour("panel");
+    for (let i = 1; stepWidth >= 7 && i < steps.length; i++) context.fillRect(Math.round(i * stepWidth), 0, 1, HEIGHT);
+    for (let i = 1; laneHeight >= 7 && i < group.lanes; i++) context.fillRect(0, Math.round(i * laneHeight), width, 1);
     if (group.gap) mark("panel", group.gap[0], HEIGHT);
     if (group.stop && selection.block.status === "faulted") mark("fault", group.stop.position, 6);
     if (isLine) steps.filter(run => run.instruction === instruction).forEach(run => mark("chosen", run.position, 6));

@@ -2,33 +2,40 @@
 // of its lanes, and choosing a register goes to the step that wrote it.
 
 function registersView(selection) {
-  const body = el("div.registers"), note = el("p.note");
-  const node = panel("registers", "Registers", body, note);
+  const body = el("div.registers"), note = el("span");
+  let showsReleased = false;
+  const toggle = el("button.link", {id: "show-released", type: "button", onclick: () => {
+    showsReleased = !showsReleased;
+    update();
+  }});
+  const node = panel("registers", "Registers", body, el("p.note", null, note, toggle));
+
+  const isReleased = ({releasedAt}) => releasedAt !== undefined && (selection.step.isStop || releasedAt <= selection.step.number);
 
   function row([name, register]) {
     const {group, step, lane} = selection;
     const type = group.typeOf(register), values = register.values, writer = register.step;
-    const isReleased = register.releasedAt !== undefined && (step.isStop || register.releasedAt <= step.number);
     const isVector = name.startsWith("v") && values;
-    const line = el("div.register", {"data-name": name},
+    const line = el(isVector ? "div.register" : "div.register.scalar", {"data-name": name},
       el("b", null, name), el("span.dim", null, register.isHandle ? "" : type),
-      isVector ? laneStrip(values.map(bits => numberOf(type, bits)), selection) : el("span"),
+      isVector && laneStrip(values.map(bits => numberOf(type, bits)), selection),
       el("code.value", null, laneText({values, isHandle: register.isHandle}, type, lane)),
       writer ? link(`step ${writer.number}`, () => selection.chooseStep(writer)) : el("span"));
-    line.classList.toggle("released", isReleased);
+    line.classList.toggle("released", isReleased(register));
     line.classList.toggle("fresh", writer === step);
-    if (isReleased) line.title = "Released: a read without .reuse has used it up.";
+    if (isReleased(register)) line.title = "Released: a read without .reuse has used it up.";
     return line;
   }
 
   function update() {
     const {block, group, step, lane} = selection;
-    const registers = step ? group.registersAfter(step) : [], hadFocus = body.contains(document.activeElement);
-    fill(body, registers.length > 0 ? registers.map(row) : el("p.empty", null, step ? "Nothing has been written yet." : "No step is chosen."));
-    fill(note, registers.length > 0 && [
-      step.isStop ? "As they stand" : "After the step", !block.detail.scalar && `, with the values of lane ${lane}`, ".",
-      body.querySelector(".released") && " Struck names are released.",
-    ]);
+    const all = step ? group.registersAfter(step) : [], hadFocus = body.contains(document.activeElement);
+    // Most places in the queues hold values that no instruction may read any more.
+    const current = all.filter(([, register]) => !isReleased(register) || step.operands.includes(register));
+    fill(body, all.length > 0 ? (showsReleased ? all : current).map(row) : el("p.empty", null, step ? "Nothing has been written yet." : "No step is chosen."));
+    fill(note, all.length > 0 && [step.isStop ? "As they stand" : "After the step", !block.detail.scalar && `, in lane ${lane}`, "."]);
+    fill(toggle, `${showsReleased ? "Hide" : "Show"} ${all.length - current.length} released`);
+    toggle.hidden = all.length === current.length;
     if (hadFocus) body.querySelector("button")?.focus({preventScroll: true});
   }
   return {node, update};

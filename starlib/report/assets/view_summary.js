@@ -9,10 +9,11 @@ function summaryView(block, selection, openBlock) {
     el(page.whole ? "h2.title" : "h1.title", null, page.whole && el("span.dim", null, `#${block.number} `), `${block.kind} block `,
       el(`span.tag.${block.status}`, null, block.status), " ", el("span.where", null, block.where)),
     el("p.facts", null, block.header && el("code.header", null, block.header), (block.facts ?? []).map(fact => el("code", null, fact))),
-    el("p.figures", null,
-      block.groups > 0 && [!block.detail?.scalar && count(block.groups, "group"), count(block.steps, "instruction")],
+    el("div.figures", null,
+      block.groups > 1 && count(block.groups, "group"), block.groups + block.steps > 0 && count(block.steps, "instruction"),
       perLane > 0 && figure(percent(active / LANES / perLane), "of the lanes used"),
-      (block.detail?.stats ?? []).map(([name, value]) => figure(value, name))),
+      block.detail?.stats && el("details.stats", null, el("summary", null, "Statistics"),
+        el("div.figures", null, block.detail.stats.map(text => figure(...text.split(/ (.*)/)))))),
     page.whole && flowOf(block, openBlock),
     block.aborted && el("p.card.faulted", null, `The block was aborted: ${block.aborted}`),
     block.fault && faultCard(block, selection),
@@ -27,7 +28,7 @@ function flowOf(block, openBlock) {
   };
   const tile = ({name, size}) => [el("code", null, name), size && ` (${size})`];
   const readers = page.blocks.filter(other => other.inputs?.some(input => input.from === block.number));
-  const parts = (block.inputs ?? []).map(input => [tile(input), input.from !== undefined && [" from ", name(input.from)]]);
+  const parts = (block.inputs ?? []).map(input => ["takes ", tile(input), input.from !== undefined && [" from ", name(input.from)]]);
   if (block.outputs) {
     parts.push(["makes ", block.outputs.map((output, i) => [i > 0 && ", ", tile(output)]),
       readers.slice(0, 6).map((other, i) => [i === 0 ? " for " : ", ", name(other.number)]), readers.length > 6 && ` and ${readers.length - 6} more`]);
@@ -42,7 +43,7 @@ function faultCard(block, selection) {
     const words = [site.where, hasGroup && `group ${site.group}`, site.lane >= 0 && `lane ${site.lane}`].filter(Boolean).join(", ");
     return (words || site.text) && el("p.party", null, el(`span.tag.${role}`, null, role),
       selection?.group && site.group >= 0 ? link(words, () => selection.chooseParty(site)) : el("span", null, words),
-      el("code", null, site.text), site.counters && el("span.dim", null, site.counters));
+      el("code", null, site.text), el("span.dim", null, [site.counters, assemblyLine(site)].filter(Boolean).join(" · ")));
   };
   return el("div.card.faulted", {id: "fault"},
     el("p", null, el("b", null, `${kind} [${rule}]`), `: ${message}`), parties.map(party),

@@ -14,6 +14,7 @@ import (
 	"example.com/lxsh/cmd/lxsh/internal/console"
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/internal/safefile"
+	"example.com/lxsh/starlib"
 	page "example.com/lxsh/starlib/report"
 )
 
@@ -85,6 +86,9 @@ func (r *reportFlags) cannotWrite(err error) error {
 func (r *reportFlags) write(c *console.Console, title string, failure error) error {
 	if r.path == "" {
 		return nil
+	}
+	if stopped, ok := errors.AsType[*starlib.Error](failure); ok && stopped.Skipped {
+		failure = nil
 	}
 	blocks := r.collector.Blocks()
 	if focus := r.collector.Focus; focus != nil && focus.Block >= blocks {

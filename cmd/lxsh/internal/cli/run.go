@@ -117,7 +117,9 @@ func (r *runFlags) runIn(c *console.Console, in *starlib.Interpreter) error {
 		return in.RunFile(ctx, r.name)
 	})
 	if unwritten := r.report.write(c, r.name, err); unwritten != nil {
-		report(c, err)
+		if err != nil {
+			report(c, err)
+		}
 		return unwritten
 	}
 	if status, exited := errors.AsType[exitStatus](err); exited && r.inspect {
