@@ -53,9 +53,10 @@ func (p *parser) tileOut() isa.TileOut {
 
 // outputSize reads the "<size>" after the name of an output, which stands at an offset.
 func (p *parser) outputSize(name string, at int) isa.Value {
-	if !p.accept("<") {
+	if !p.sees("<") {
 		p.failAt(at, "an output needs its size, as in %s<1KB>", name)
 	}
+	p.skip("<")
 	size := p.size()
 	p.expect(">")
 	return size

@@ -158,8 +158,12 @@ func (s *splitter) align(p *parser, multiple int64) {
 	if bits.OnesCount64(uint64(multiple)) != 1 {
 		p.failAt(p.here(), "an alignment is a power of two, not %d", multiple)
 	}
-	if p.accept(",") && p.expression() != 0 {
-		p.failAt(p.here(), "data is padded with zeros only")
+	if p.sees(",") {
+		p.skip(",")
+		padding := p.expression()
+		if padding != 0 {
+			p.failAt(p.here(), "data is padded with zeros only")
+		}
 	}
 	if !p.failed() {
 		s.data.alignment = max(s.data.alignment, uint64(multiple))
@@ -176,9 +180,10 @@ func (s *splitter) strings(p *parser, terminator string) {
 			p.failAt(at, onlyZeros)
 		}
 		s.put(p, []byte(text+terminator))
-		if !p.accept(",") {
+		if !p.sees(",") {
 			return
 		}
+		p.skip(",")
 	}
 }
 
@@ -187,9 +192,10 @@ const onlyZeros = "the section .bss holds only zeros: put this in .data"
 // quoted reads a string in double quotes, with the escapes of C.
 func (s *scanner) quoted() string {
 	at := s.here()
-	if !s.accept(`"`) {
+	if !s.sees(`"`) {
 		s.expected("a string in double quotes")
 	}
+	s.skip(`"`)
 	var text []byte
 	for s.pos < len(s.text) {
 		c := s.text[s.pos]
@@ -282,9 +288,10 @@ func (s *section) writeNumbers(p *parser, list numberList) {
 			p.failAt(at, onlyZeros)
 		}
 		copy(s.Data[offset:offset+list.width], binary.LittleEndian.AppendUint64(nil, x.low))
-		if !p.accept(",") {
+		if !p.sees(",") {
 			p.expectEnd()
 			return
 		}
+		p.skip(",")
 	}
 }

@@ -75,7 +75,7 @@ func (r *headerReader) shortBound() {
 
 // setBound reads ", ->lbN" and gives that bound its value.
 func (r *headerReader) setBound(v isa.Value) {
-	r.accept(",")
+	r.skip(",")
 	r.expect("->")
 	n, ok := r.boundName()
 	if !ok {
@@ -90,15 +90,18 @@ func (r *headerReader) registers() {
 	var in, out []isa.GGPR
 	if r.sees("[") {
 		in = r.ggprList()
-		r.accept(",")
-		if r.accept("->") && !r.sees("[") {
+		r.skip(",")
+		arrow := r.sees("->")
+		r.skip("->")
+		if arrow && !r.sees("[") {
 			out = append(out, r.ggpr())
 		} else if !r.atEnd() {
 			out = r.ggprList()
 		}
 	} else {
 		r.parts(func() {
-			if r.accept("->") || out != nil {
+			if r.sees("->") || out != nil {
+				r.skip("->")
 				out = append(out, r.ggpr())
 			} else {
 				in = append(in, r.ggpr())
@@ -120,14 +123,17 @@ func (r *headerReader) registers() {
 func (r *headerReader) tiles() {
 	part, outputs := r.part, 0
 	input := func() { part.Inputs = append(part.Inputs, r.tileRef()) }
-	if r.accept("[") {
+	if r.sees("[") {
+		r.skip("[")
 		r.list("]", input)
 	}
 	r.parts(func() {
 		switch {
-		case r.keyword("last"):
+		case r.seesKeyword("last"):
+			r.skipWord()
 			part.Last = true
-		case r.accept("->") || outputs > 0:
+		case r.sees("->") || outputs > 0:
+			r.skip("->")
 			outputs++
 			r.tileOutput()
 		default:
@@ -142,7 +148,8 @@ func (r *headerReader) tiles() {
 
 func (r *headerReader) tileOutput() {
 	at := r.here()
-	if r.keyword("acc") {
+	if r.seesKeyword("acc") {
+		r.skipWord()
 		r.accOutput(at)
 		r.part.Acc = true
 	} else {
@@ -162,14 +169,16 @@ func (r *headerReader) attributes() {
 	r.parts(func() {
 		r.part.Attributes = append(r.part.Attributes, strings.ToLower(r.peekWord()))
 		switch at := r.here(); {
-		case r.keyword("atomic", "aq", "rl", "aqrl", "far"):
-		case r.keyword("trap"):
+		case r.seesKeyword("atomic", "aq", "rl", "aqrl", "far"):
+			r.skipWord()
+		case r.seesKeyword("trap"):
 			r.failAt(at, "trap, which traps after the block commits, is not supported")
-		case !r.keyword("dr"):
+		case !r.seesKeyword("dr"):
 			r.expected("dr, atomic, aq, rl, aqrl or far")
 		case !bodyBlocks.Has(r.Kind):
 			r.failAt(at, "a %v block has no groups for dr to arrange", r.Kind)
 		default:
+			r.skipWord()
 			r.DR = true
 		}
 	})
@@ -180,11 +189,14 @@ func (r *headerReader) dependencies() {
 	part := r.part
 	part.Wait = r.dependency()
 	if !r.atEnd() {
-		r.accept(",")
-		part.Marks = r.accept("->") && r.keyword("D")
+		r.skip(",")
+		arrow := r.sees("->")
+		r.skip("->")
+		part.Marks = arrow && r.seesKeyword("D")
 		if !part.Marks {
 			r.expected("->D")
 		}
+		r.skipWord()
 	}
 	if bindingBlocks.Has(r.Kind) {
 		r.Marks = r.Marks || part.Marks

@@ -24,7 +24,7 @@ func (s *splitter) directive(p *parser, name string, at int) {
 	case slices.Contains(sectionNames, name):
 		s.chooseSection(name, position{p.line, at})
 	case name == ".section":
-		p.accept(`"`)
+		p.skip(`"`)
 		section, _ := p.expectWord("the name of a section")
 		s.chooseSection(section, position{p.line, at})
 	case s.data != nil && isDataDirective(name):
@@ -45,7 +45,8 @@ func (s *splitter) otherDirective(p *parser, name string, at int) {
 		p.defineConstant()
 	case name == ".at":
 		s.place(p.address())
-		if p.accept(",") {
+		if p.sees(",") {
+			p.skip(",")
 			s.next.size, s.next.sized, s.next.wholeHeader = p.address()-s.next.addr, true, true
 		}
 	case name == "...":

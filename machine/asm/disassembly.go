@@ -118,14 +118,17 @@ func (words repeatedWords) remember(a *assembler, st *statement, in *isa.Instruc
 	}
 }
 
-// fillIn makes a statement's instruction a copy of an earlier one, if any has its text.
-func (words repeatedWords) fillIn(a *assembler, st *statement) bool {
-	earlier := words[a.wordText(st)]
-	if earlier == nil || st.body == nil || st.mnemonic == unknownWord {
-		return false
+// find returns an earlier instruction that has a statement's text, or nil.
+func (words repeatedWords) find(a *assembler, st *statement) *isa.Instruction {
+	if st.body == nil || st.mnemonic == unknownWord {
+		return nil
 	}
+	return words[a.wordText(st)]
+}
+
+// repeat makes the statement's instruction a copy of an earlier one.
+func (st *statement) repeat(earlier *isa.Instruction) {
 	in := &st.body.Instructions[st.index]
 	*in = *earlier
 	in.Addr, in.Line = st.addr, st.line
-	return true
 }

@@ -134,7 +134,8 @@ func (r *headerReader) bodyLabel() {
 func (r *headerReader) bindings() {
 	var arguments, outputs, hasArgs, hasResults bool
 	r.parts(func() {
-		outputs = r.accept("->") || outputs
+		outputs = outputs || r.sees("->")
+		r.skip("->")
 		r.refuseBranchType()
 		switch at := r.here(); {
 		case r.sees("<"):
@@ -151,13 +152,16 @@ func (r *headerReader) bindings() {
 			}
 		case strings.HasPrefix(strings.ToUpper(r.peekWord()), "D#"):
 			r.Waits = append(r.Waits, r.dependency())
-		case outputs && r.keyword("D"):
+		case outputs && r.seesKeyword("D"):
+			r.skipWord()
 			r.Marks = true
-		case outputs && r.keyword("ACC"):
+		case outputs && r.seesKeyword("ACC"):
+			r.skipWord()
 			r.accOutput(at)
 		case outputs:
 			r.Outputs = append(r.Outputs, r.tileOut())
-		case r.Kind.Reaches(isa.ReadsACC) && r.keyword("ACC"):
+		case r.Kind.Reaches(isa.ReadsACC) && r.seesKeyword("ACC"):
+			r.skipWord()
 		default:
 			r.Inputs = append(r.Inputs, r.tileRef())
 		}
@@ -181,9 +185,18 @@ func (r *headerReader) once(seen *bool, at int, what string) {
 	*seen = true
 }
 
-// seesArguments tells a header's <LB0:...> from a listing's <name>.
+// seesArguments tells a header's <LB0:...> from a listing's <name>. It reads
+// ahead in a copy of the scanner.
 func (s scanner) seesArguments() bool {
-	return s.accept("<") && (s.keyword("lb0", "lb1", "lb2") && s.sees(":") || s.keyword("dr", "vs8", "vs16"))
+	if !s.sees("<") {
+		return false
+	}
+	s.skip("<")
+	if !s.seesKeyword("lb0", "lb1", "lb2") {
+		return s.seesKeyword("dr", "vs8", "vs16")
+	}
+	s.skipWord()
+	return s.sees(":")
 }
 
 // arguments reads the list in angle brackets.
@@ -202,9 +215,11 @@ func (r *headerReader) arguments() {
 		switch {
 		case !r.Kind.HasBody():
 			r.dataArgument(&seen)
-		case r.keyword("DR"):
+		case r.seesKeyword("DR"):
+			r.skipWord()
 			r.DR = true
-		case r.registerSet():
+		case r.seesRegisterSet():
+			r.registerSet()
 			r.once(&sized, at, "VS8 or VS16")
 		default:
 			r.refuseBranchType()
@@ -213,17 +228,17 @@ func (r *headerReader) arguments() {
 	})
 }
 
-// registerSet reads VS8 or VS16, if one comes next.
-func (r *headerReader) registerSet() bool {
-	word, at := r.peekWord(), r.here()
-	if r.keyword("VS32", "VS64") {
+func (s *scanner) seesRegisterSet() bool { return s.seesKeyword("VS8", "VS16", "VS32", "VS64") }
+
+// registerSet reads the word that seesRegisterSet found.
+func (r *headerReader) registerSet() {
+	word, at := r.word()
+	switch strings.ToUpper(word) {
+	case "VS8":
+		r.VS8 = true
+	case "VS32", "VS64":
 		r.failAt(at, "%s is reserved: a block has VS8 or VS16", word)
 	}
-	if r.keyword("VS8") {
-		r.VS8 = true
-		return true
-	}
-	return r.keyword("VS16")
 }
 
 // finishHeader checks what only the whole header shows.

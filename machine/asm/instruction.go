@@ -15,7 +15,8 @@ func (a *assembler) readInstructions() {
 		if st.role != instruction || a.stopped {
 			continue
 		}
-		if repeats.fillIn(a, st) {
+		if earlier := repeats.find(a, st); earlier != nil {
+			st.repeat(earlier)
 			continue
 		}
 		r := instructionReader{parser: a.parser(st), body: st.body, inScalarBlock: st.draft != nil, listed: st.listed}
@@ -74,13 +75,16 @@ func (r *instructionReader) read(mnemonic string, at int) {
 		if arg.Optional && r.operandsEnd() {
 			break
 		}
-		if i > 0 && !r.accept(",") {
-			r.expected(`"," and another operand`)
+		if i > 0 {
+			if !r.sees(",") {
+				r.expected(`"," and another operand`)
+			}
+			r.skip(",")
 		}
 		r.argument(arg)
 	}
 	if op.Dest != isa.NoDest {
-		r.accept(",")
+		r.skip(",")
 		r.dest()
 		r.options()
 	}
@@ -127,7 +131,7 @@ func immediateTwin(op *isa.Op) *isa.Op {
 // operandsEnd reports whether no more sources or numbers follow.
 func (r *instructionReader) operandsEnd() bool {
 	ahead := r.scanner
-	ahead.accept(",")
+	ahead.skip(",")
 	return r.atEnd() || ahead.sees("->")
 }
 
@@ -191,7 +195,8 @@ func (r *instructionReader) long() bool { return r.in.Op.Form.Bytes() == 8 }
 func (r *instructionReader) source(arg isa.Arg) isa.Operand {
 	op, at := r.in.Op, r.here()
 	untyped := r.defaultType(arg)
-	if (op.Class == isa.Branch || op.Class == isa.Compare || op.Class == isa.SetCondition) && r.keyword("0") {
+	if (op.Class == isa.Branch || op.Class == isa.Compare || op.Class == isa.SetCondition) && r.seesKeyword("0") {
+		r.skipWord()
 		return isa.Operand{Reg: isa.Reg{File: isa.Zero}, Type: untyped}
 	}
 	if !r.long() && !r.inScalarBlock {
@@ -229,7 +234,8 @@ func (r *instructionReader) defaultType(arg isa.Arg) isa.Type {
 // number reads an immediate. A few instructions take a label in its place.
 func (r *instructionReader) number(arg isa.Arg) int64 {
 	in, at := r.in, r.here()
-	if in.Op.Operation == "addtpc" && r.wholeAddress() {
+	if in.Op.Operation == "addtpc" && r.seesWholeAddress() {
+		r.wholeAddress()
 		return 0
 	}
 	if in.Op.Class == isa.JumpRegister {
@@ -249,21 +255,27 @@ func (r *instructionReader) number(arg isa.Arg) int64 {
 	return r.immediate(arg, in.Op.Name)
 }
 
-// wholeAddress reads the operand of addtpc if it is a label or %tpcrel_hi(label).
-func (r *instructionReader) wholeAddress() bool {
-	ahead := r.scanner
-	switch {
-	case r.findLabel(r.peekWord(), r.here()) != nil:
-		r.in.Label, r.in.LabelAddr = r.place()
-	case ahead.accept("%") && ahead.keyword("tpcrel_hi"):
-		r.scanner = ahead
-		r.expect("(")
-		r.in.Label, r.in.LabelAddr = r.place()
-		r.expect(")")
-	default:
-		return false
+// seesWholeAddress reports whether the operand of addtpc is a label or %tpcrel_hi(label).
+func (r *instructionReader) seesWholeAddress() bool {
+	if !r.sees("%") {
+		return r.findLabel(r.peekWord(), r.here()) != nil
 	}
-	return true
+	ahead := r.scanner
+	ahead.skip("%")
+	return ahead.seesKeyword("tpcrel_hi")
+}
+
+// wholeAddress reads the operand that seesWholeAddress found.
+func (r *instructionReader) wholeAddress() {
+	if !r.sees("%") {
+		r.in.Label, r.in.LabelAddr = r.place()
+		return
+	}
+	r.skip("%")
+	r.skipWord()
+	r.expect("(")
+	r.in.Label, r.in.LabelAddr = r.place()
+	r.expect(")")
 }
 
 // returnAddress reads the operand of setret. A number is an address in a
@@ -335,14 +347,17 @@ func (r *instructionReader) memoryAddress() {
 	at := r.here()
 	in.Base = r.addressSource(op.Base())
 	in.Local = in.Local || in.Base.File.Tile()
-	more := r.accept(",")
+	more := r.sees(",")
+	r.skip(",")
 	switch {
 	case op.Class == isa.Atomic && in.Local:
 		r.failAt(at, "%v is a tile, and atomics reach only global memory", in.Base.Reg)
 	case op.Addressing == isa.BaseOnly && more:
 		r.failAt(r.here(), "the address of an atomic is one register, with no offset and no lc0 term")
-	case more && r.long() && r.laneTerm():
-		in.Contiguous, more = true, r.accept(",")
+	case more && r.long() && r.seesKeyword("lc0"):
+		r.laneTerm()
+		in.Contiguous, more = true, r.sees(",")
+		r.skip(",")
 	}
 	if more && op.Addressing == isa.RegisterOffset {
 		in.Offset = r.addressSource(op.Offset)
@@ -352,20 +367,17 @@ func (r *instructionReader) memoryAddress() {
 	r.expect("]")
 }
 
-// laneTerm reads a bare lc0 term, if one comes next.
-func (r *instructionReader) laneTerm() bool {
-	at := r.here()
-	if !r.keyword("lc0") {
-		return false
-	}
+// laneTerm reads a bare lc0 term.
+func (r *instructionReader) laneTerm() {
+	_, at := r.word()
 	var shift int64
-	if r.accept("<<") {
+	if r.sees("<<") {
+		r.skip("<<")
 		shift = r.expression()
 	}
 	if op := r.in.Op; shift != int64(bits.TrailingZeros(uint(op.Size))) {
 		r.failAt(at, "the bare lc0 term of %s is %s, one element for each lane; for another stride give lc0 a type, as in lc0.uh<<%d", op.Name, op.LaneTerm(), shift)
 	}
-	return true
 }
 
 func (r *instructionReader) dest() {
@@ -397,7 +409,8 @@ func (r *instructionReader) dest() {
 // options reads the rounding mode and sat that may follow the destination.
 func (r *instructionReader) options() {
 	in, op := r.in, r.in.Op
-	for first, ended := true, false; r.accept(","); first = false {
+	for first, ended := true, false; r.sees(","); first = false {
+		r.skip(",")
 		word, at := r.expectWord("a rounding mode or sat")
 		name := strings.ToLower(word)
 		mode, isMode := isa.ParseRounding(name)

@@ -23,10 +23,11 @@ func (s *splitter) listingLine(p *parser) bool {
 		p.expectEnd()
 		return true
 	}
-	if !isAddress || !p.accept(":") {
+	if !isAddress || !p.sees(":") {
 		p.scanner = start
 		return false
 	}
+	p.skip(":")
 	// An address whose encoding has been blanked is told from a label such as
 	// "1:" or "face:" by its length and its first digit, or by its column.
 	size := p.encoding()

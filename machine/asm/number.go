@@ -94,15 +94,19 @@ func (p *parser) sum(addresses bool) integer {
 // term reads one value with its sign.
 func (p *parser) term(addresses bool) (value integer) {
 	at := p.here()
-	p.accept("+")
-	negative := !p.sees("->") && p.accept("-")
+	p.skip("+")
+	negative := p.sees("-") && !p.sees("->")
+	if negative {
+		p.skip("-")
+	}
 	switch n, err := parseNumber(p.peekWord()); {
 	case err == errTooLarge:
 		p.failAt(at, "%s does not fit in 64 bits", clip(p.peekWord()))
 	case err == nil:
 		p.word()
 		value.low = n
-	case !addresses && p.accept("%"):
+	case !addresses && p.sees("%"):
+		p.skip("%")
 		value = signed(p.operator(at))
 	default:
 		value = p.symbol(addresses)
@@ -181,7 +185,8 @@ func (p *parser) place() (name string, addr uint64) {
 func (p *parser) immediate(arg isa.Arg, what string) int64 {
 	at := p.here()
 	n := p.expression()
-	if arg.Shiftable && p.accept("<<") {
+	if arg.Shiftable && p.sees("<<") {
+		p.skip("<<")
 		p.checkRange(n, arg, what, at)
 		return n << p.shiftCount(0, maxImmediateShift, what)
 	}

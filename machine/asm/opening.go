@@ -63,7 +63,8 @@ func (r *headerReader) opening(mnemonic string) {
 		r.split = true
 		r.splitOpening(isa.FormOf(mnemonic), suffix, dotted)
 	case mnemonic == "b.hint":
-		r.Kind, r.TraceEnd = isa.HINT, !r.keyword("TRACE.begin") && r.keyword("TRACE.end")
+		r.Kind, r.TraceEnd = isa.HINT, r.seesKeyword("TRACE.end")
+		r.skipKeyword("TRACE.begin", "TRACE.end")
 	case wholeIsKind:
 		r.Kind = whole
 		r.oneLine()
@@ -113,11 +114,14 @@ func (r *headerReader) frame() {
 	r.expect("~")
 	r.Frame.Last = saved()
 	r.expect("]")
-	r.accept(",")
-	if !r.keyword("sp", "r1") || !r.accept("!") {
+	r.skip(",")
+	namesSP := r.seesKeyword("sp", "r1")
+	r.skipKeyword("sp", "r1")
+	if !namesSP || !r.sees("!") {
 		r.expected(`"sp!"`)
 	}
-	r.accept(",")
+	r.skip("!")
+	r.skip(",")
 	r.Frame.Size = r.immediate(isa.Arg{Max: isa.MaxFrameSize, Step: 8}, r.mnemonic)
 	if r.Kind == isa.FRETRA || r.Kind == isa.FRETSTK {
 		r.Flow = isa.Ret
@@ -147,7 +151,7 @@ func (r *headerReader) splitOpening(form isa.Form, suffix string, dotted bool) {
 		r.failAt(r.mnemonicAt, "%s does not exist: only a scalar block opens with HL.BSTART or L.BSTART", r.mnemonic)
 	case suffix == "tma" || suffix == "tepl" || suffix == "cube":
 		r.unitOperation(strings.ToUpper(suffix))
-		r.accept(",")
+		r.skip(",")
 		r.openingType()
 	case suffix == "par" || named && kind.HasBody():
 		r.Kind = kind
@@ -191,19 +195,25 @@ func (r *headerReader) vectorMode(form isa.Form) {
 	at := r.here()
 	operands := strings.TrimRight(r.rest(), " ")
 	switch {
-	case r.Kind == isa.VPAR && r.keyword(conversionCode):
+	case r.Kind == isa.VPAR && r.seesKeyword(conversionCode):
+		r.skipWord()
 		r.Kind, r.typesSwapped = isa.TCVT, true
-		r.accept(",")
+		r.skip(",")
 		r.openingType()
-	case r.atEnd() || r.registerSet() || r.keyword("FALL", "VCALL", "0") && r.atEnd():
+	case r.seesRegisterSet():
+		r.registerSet()
 		if form == isa.Compressed && r.VS8 {
 			r.failAt(at, "%s is always VS16: VS8 needs BSTART.%v", r.mnemonic, r.Kind)
 		}
-		r.accept(",")
+		r.skip(",")
 		r.refuseBranchType()
+	case r.atEnd():
+	case r.seesKeyword("FALL", "VCALL", "0") && r.peekWord() == operands:
+		r.skipWord()
 	case strings.Contains(operands, ","):
 		r.failAt(at, "%s %s is a built-in tile operation, which is out of scope", r.mnemonic, clip(operands))
 	default:
+		r.skipKeyword("FALL", "VCALL", "0")
 		r.expected("VS8, VS16 or VCALL")
 	}
 }
@@ -240,7 +250,7 @@ func (r *headerReader) flowTarget() {
 	if !r.Flow.HasTarget() {
 		return
 	}
-	r.accept(",")
+	r.skip(",")
 	r.targetAt = r.position()
 	// A listing may be cut out of a larger one, so it may lack a target. That
 	// is no fault until the branch is taken.

@@ -68,7 +68,8 @@ func (p *parser) operand(arg isa.Arg, untyped isa.Type) (o isa.Operand, typed bo
 	if suffixes != "" && !p.failed() {
 		p.badSuffix(arg, suffixes)
 	}
-	if p.accept("<<") {
+	if p.sees("<<") {
+		p.skip("<<")
 		o.Shift = p.shiftCount(arg.MinShift, arg.MaxShift, "this operand")
 	}
 	return o, typed
@@ -111,9 +112,10 @@ func widthOf(suffix string) int {
 
 // destination reads ->name[.width]. A width that is left out is 0.
 func (p *parser) destination() (d isa.Dest, at int) {
-	if !p.accept("->") {
+	if !p.sees("->") {
 		p.expected(`a destination, such as "->t"`)
 	}
+	p.skip("->")
 	reg, suffix, at := p.register("a destination register")
 	switch f := reg.File; {
 	case f.Queue() && reg.Index > 0:

@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/lxsh/machine/fault"
@@ -8,6 +9,8 @@ import (
 
 // scanner reads one line. Its first failure sticks and moves it to the end of
 // the line, where nothing more matches, so a caller may read on and check once.
+// The methods that start with "sees" or "peek" read nothing but blanks, and only
+// they belong in a condition.
 type scanner struct {
 	text string // the code, up to the end of the line
 	pos  int
@@ -75,19 +78,18 @@ func (s *scanner) skipRest()          { s.pos = len(s.text) }
 // sees reports whether some punctuation comes next.
 func (s *scanner) sees(mark string) bool { return strings.HasPrefix(s.rest(), mark) }
 
-// accept reads some punctuation if it comes next.
-func (s *scanner) accept(mark string) bool {
-	if !s.sees(mark) {
-		return false
+// skip reads some punctuation if it comes next.
+func (s *scanner) skip(mark string) {
+	if s.sees(mark) {
+		s.pos += len(mark)
 	}
-	s.pos += len(mark)
-	return true
 }
 
 func (s *scanner) expect(mark string) {
-	if !s.accept(mark) {
+	if !s.sees(mark) {
 		s.expected(`"` + mark + `"`)
 	}
+	s.skip(mark)
 }
 
 func (s *scanner) expectEnd() {
@@ -123,42 +125,49 @@ func (s *scanner) word() (word string, at int) {
 
 // expectWord is word where one must come.
 func (s *scanner) expectWord(what string) (word string, at int) {
-	if word, at = s.word(); word == "" {
+	word, at = s.word()
+	if word == "" {
 		s.expected(what)
 	}
 	return word, at
 }
 
-// keyword reads the next word if it is one of these, in any case.
-func (s *scanner) keyword(choices ...string) bool {
+// seesKeyword reports whether the next word is one of these, in any case.
+func (s *scanner) seesKeyword(choices ...string) bool {
 	word := s.peekWord()
-	for _, c := range choices {
-		if strings.EqualFold(word, c) {
-			s.pos += len(word)
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(choices, func(c string) bool { return strings.EqualFold(word, c) })
 }
+
+// skipKeyword reads the next word if it is one of these, in any case.
+func (s *scanner) skipKeyword(choices ...string) {
+	if s.seesKeyword(choices...) {
+		s.skipWord()
+	}
+}
+
+func (s *scanner) skipWord() { s.word() }
 
 // list reads items up to and including a closer. The commas between them are optional.
 func (s *scanner) list(closer string, item func()) {
-	if s.accept(closer) {
+	if s.sees(closer) {
+		s.skip(closer)
 		return
 	}
 	item()
-	for s.accept(",") || s.peekWord() != "" {
+	for s.sees(",") || s.peekWord() != "" {
+		s.skip(",")
 		item()
 	}
-	if !s.accept(closer) {
+	if !s.sees(closer) {
 		s.expected(`"," or "` + closer + `"`)
 	}
+	s.skip(closer)
 }
 
 // parts reads items to the end of the line. The commas between them are optional.
 func (s *scanner) parts(item func()) {
 	for !s.atEnd() {
-		s.accept(",")
+		s.skip(",")
 		item()
 	}
 }

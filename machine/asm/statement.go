@@ -111,15 +111,21 @@ func (a *assembler) split() {
 }
 
 func (s *splitter) readLine(p *parser) {
-	if p.atEnd() || s.listingLine(p) {
+	if p.atEnd() {
+		return
+	}
+	wasWholeLine := s.listingLine(p)
+	if wasWholeLine {
 		return
 	}
 	word, at := p.word()
-	for word != "" && p.accept(":") {
+	for word != "" && p.sees(":") {
+		p.skip(":")
 		s.addLabel(p, word, word, at)
 		word, at = p.word()
 	}
-	if word == "" && p.accept(unknownWord) {
+	if word == "" && p.sees(unknownWord) {
+		p.skip(unknownWord)
 		word = unknownWord
 	}
 	name := strings.ToLower(word)

@@ -72,8 +72,8 @@ func isName(word string) bool {
 	return word != "" && err == errNotNumber && !isNumericReference(word) && !strings.ContainsFunc(word, foreign)
 }
 
-// claim checks that a name is fit for a label or a constant, and still free.
-func (p *parser) claim(name string, at int) bool {
+// claim fails unless a name is fit for a label or a constant, and still free.
+func (p *parser) claim(name string, at int) {
 	if !isName(name) {
 		p.failAt(at, "%s cannot be a name: names are letters, digits, _, . and $, and must not read as a number", clip(name))
 	} else if line := p.lineOf(name); line > 0 {
@@ -81,7 +81,6 @@ func (p *parser) claim(name string, at int) bool {
 	} else if len(p.defined) < maxSuggestions {
 		p.defined = append(p.defined, name)
 	}
-	return !p.failed()
 }
 
 // lineOf returns the line that defines a name, or 0.
@@ -95,7 +94,10 @@ func (s *symbols) lineOf(name string) int {
 func (p *parser) defineLabel(l *label) {
 	if allDigits(l.name) {
 		put(&p.numeric, l.name, append(p.numeric[l.name], l))
-	} else if p.claim(l.name, l.offset) {
+		return
+	}
+	p.claim(l.name, l.offset)
+	if !p.failed() {
 		put(&p.labels, l.name, l)
 	}
 }
@@ -105,7 +107,11 @@ func (p *parser) defineConstant() {
 	if _, ok := isa.ParseGGPR(name); ok {
 		p.failAt(at, "%s is a register, and cannot name a constant", name)
 	}
-	if !p.failed() && p.claim(name, at) {
+	if p.failed() {
+		return
+	}
+	p.claim(name, at)
+	if !p.failed() {
 		p.expect(",")
 		put(&p.constants, name, constant{p.sum(false), p.line})
 	}

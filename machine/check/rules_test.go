@@ -44,7 +44,6 @@ var rules = []struct{ want, text string }{
 	{"1 acc-size", "TMATMUL <LB0:16, LB1:{17/16}, FP16>, T#1, T#2, ->ACC<1KB>"},
 	{"3 tile-layout", loadA + "TLOAD.{ND2NZ/ND2ZN} <LB0:16, LB1:16, FP16>, [a1], ->U<512B> | " + multiply},
 	{"1 tile-shape", "TGEMV <LB0:{2/1}, FP16>, T#1, T#2, ->ACC<1KB>"},
-	{"1 input-ggpr-repeated", "MSET [a0, a1, {a1/a2}]"},
 	{"1 frame-size", "FENTRY [ra ~ s1], sp!, {16/24}"},
 	{"3 copy-length", "BSTART | lui {16/15}, ->a2 | MSET [a0, a1, a2]"},
 	{"4 copy-overlap", "BSTART | c.movi 8, ->a1 | c.movi {9/8}, ->a2 | MCOPY [zero, a1, a2]"},

@@ -40,7 +40,8 @@ func (f *Format) pick(e *Env, a, b uint64, want Order) uint64 {
 	var first bool
 	switch order := f.Compare(e, a, b, false); order {
 	case Unordered:
-		if first = !f.IsNaN(a); !first && f.IsNaN(b) {
+		first = !f.IsNaN(a)
+		if !first && f.IsNaN(b) {
 			return f.nan
 		}
 	case Equal:

@@ -23,7 +23,8 @@ func extreme(t Type, low bool) uint64 {
 // inSegment returns the size of lane's segment, its position there, and the
 // offset reduced to that size. Both operands count as unsigned.
 func inSegment(e *Env, lane, s, k uint64) (size, position, offset uint64) {
-	if size = Truncate(s, e.In.Src[1].Type.Size()); size == 0 {
+	size = Truncate(s, e.In.Src[1].Type.Size())
+	if size == 0 {
 		size = Lanes
 	}
 	if len(e.In.Src) > 2 {

@@ -13,11 +13,11 @@ HEADER_ORDER = """
     input-ggpr-repeated output-ggpr-repeated loop-bound-range tile-size tile-list-last
     reduce-output-is-input stack-position tile-empty tile-released group-limit block-limit
     matrix-type acc-empty acc-mismatch acc-size tile-layout tile-shape frame-size copy-length copy-overlap
-    branch-target unmapped-load unmapped-store readonly-store uninitialized-read
+    branch-target bad-encoding unmapped-load unmapped-store readonly-store uninitialized-read
 """.split()
 
 INSTRUCTION_ORDER = """
-    global-access-in-vector-block not-allowed-in-block ggpr-write-not-reduce reduce-output-is-input
+    bad-encoding global-access-in-vector-block not-allowed-in-block ggpr-write-not-reduce reduce-output-is-input
     ggpr-not-bound queue-not-available contiguous-needs-scalar
     bridge-illegal-read bridge-width-mismatch bridge-multiple-stores bridge-store-without-load bridge-unpaired-load
     register-empty register-released register-width-mismatch bad-operand ssr-unknown ssr-read-only branch-out-of-body
@@ -210,6 +210,8 @@ HEADERS = {
         flaw("unmapped-store", a0 = DATA - 1),
         flaw("readonly-store", a0 = ROM),
     ], source = "a1"),
+    # A word that decodes to nothing has no operands, so only a limit can meet its rule.
+    "unknown word": header("{word}", [flaw("bad-encoding", word = "<unknown>")], word = "BSTART", before = "MSET [a0, a1, a2]"),
     "FENTRY": header("FENTRY [ra ~ s0], sp!, {size}", [
         flaw("frame-size", size = 8),
         flaw("unmapped-store", sp = NOWHERE),
@@ -359,6 +361,7 @@ INSTRUCTIONS = {
         base = f32.bits(1.0) << 32 | f32.bits(1.0), stride = 0, trap = ["invalid", "divide_by_zero", "overflow", "underflow", "inexact"],
         complete = "v.srli vu#1.reuse.ud, 32, ->vt.w", change = "v.addi vu#1.ud, 0, ->vt.w",
     ),
+    "unknown word": instruction("{word}", [flaw("bad-encoding", word = "<unknown>")], word = NOTHING),
     "short form": instruction(
         "{op} {a}, 0, ->{d}",
         scalar_source("a") + SCALAR_DEST + [flaw("not-allowed-in-block", op = "hl.addi")],

@@ -110,7 +110,8 @@ func fromRows(ctx context.Context, t dtype.Type, rows starlark.Indexable, dimsLe
 			return nil, fmt.Errorf("row %d: %w", i, err)
 		}
 		if i == 0 {
-			if a, err = shaped(append(shapeArg{rows.Len()}, row.Shape()...), func(n int) (*Array, error) { return Zeros(t, n) }); err != nil {
+			a, err = shaped(append(shapeArg{rows.Len()}, row.Shape()...), func(n int) (*Array, error) { return Zeros(t, n) })
+			if err != nil {
 				return nil, err
 			}
 		}
