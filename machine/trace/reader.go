@@ -100,7 +100,8 @@ func (r *reader) failure() error {
 }
 
 func (r *reader) readVersion() error {
-	if !r.lines.next() {
+	found := r.lines.next()
+	if !found {
 		if err := r.failure(); err != nil {
 			return err
 		}
@@ -148,7 +149,8 @@ func (r *reader) findBacks(ctx context.Context) error {
 // next returns the next entry that stands. At the end it returns nil and sets stopped.
 func (r *reader) next() (*entry, error) {
 	for r.stopped == nil {
-		if !r.lines.next() {
+		found := r.lines.next()
+		if !found {
 			r.stopped = r.errorf(`%w: it has no "eof" line`, ErrTruncated)
 			return nil, r.failure()
 		}
@@ -167,7 +169,11 @@ func (r *reader) next() (*entry, error) {
 func (r *reader) badLine(err error) error {
 	cut := r.errorf("%w in the middle of this line", ErrTruncated)
 	err = r.errorf("%w", err)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); !ok || syntax.Offset < int64(len(r.lines.Bytes())) || r.lines.next() {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); !ok || syntax.Offset < int64(len(r.lines.Bytes())) {
+		return err
+	}
+	linesFollow := r.lines.next()
+	if linesFollow {
 		return err
 	}
 	r.stopped = cut
@@ -214,7 +220,9 @@ func (r *reader) finish(eof *entry) error {
 		return r.errorf(`block %d has no "end" line`, r.ended())
 	case blocks != r.blocks:
 		return r.errorf("the last line counts %d blocks, and the trace has %d", blocks, r.blocks)
-	case r.lines.next():
+	}
+	linesFollow := r.lines.next()
+	if linesFollow {
 		return r.errorf(`a line follows the "eof" line`)
 	}
 	r.stopped = io.EOF

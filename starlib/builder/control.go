@@ -86,7 +86,8 @@ func (k *Kernel) Loop(count Value, init []Value, body LoopBody) ([]Value, error)
 // may differ by lane. A lane whose step is 0 faults.
 func (k *Kernel) LoopRange(start, stop, step Value, init []Value, body LoopBody) ([]Value, error) {
 	r, err := k.newRange(start, stop, step)
-	if err = cmp.Or(err, k.usable(init...)); err != nil {
+	err = cmp.Or(err, k.usable(init...))
+	if err != nil {
 		return nil, err
 	}
 	l, number := r.loop()
@@ -131,7 +132,8 @@ const zeroStep = "a loop's step is 0"
 
 func (k *Kernel) newRange(start, stop, step Value) (r loopRange, err error) {
 	r.stop, err = k.single(stop)
-	if err = cmp.Or(err, k.usable(start, step)); err != nil {
+	err = cmp.Or(err, k.usable(start, step))
+	if err != nil {
 		return r, err
 	}
 	if r.stop.typ.IsFloat() {

@@ -67,7 +67,8 @@ func (k *Kernel) convertEach(x Value, t dtype.Type, round isa.Rounding, saturate
 // result is packed.
 func (k *Kernel) View(x Value, t dtype.Type) Value {
 	n, own, err := k.unifyPacked(x)
-	if err = cmp.Or(err, checkType(t)); err != nil {
+	err = cmp.Or(err, checkType(t))
+	if err != nil {
 		return failed(err)
 	}
 	want, err := packedType(t, own.size()/t.Size())

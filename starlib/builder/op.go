@@ -44,7 +44,8 @@ func (k *Kernel) Op(in Instruction, operands ...Value) Value {
 func (k *Kernel) op(in Instruction, operands []Value) (Value, error) {
 	stem := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(in.Mnemonic), "v."), "l.")
 	op, err := findOp(stem)
-	if err = cmp.Or(err, k.usable(operands...), checkType(cmp.Or(in.Type, dtype.U8)), checkRounding(in.Round)); err != nil {
+	err = cmp.Or(err, k.usable(operands...), checkType(cmp.Or(in.Type, dtype.U8)), checkRounding(in.Round))
+	if err != nil {
 		return Value{}, err
 	}
 	build := in.computation

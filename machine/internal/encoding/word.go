@@ -130,11 +130,11 @@ func Decode(w Word, namer Namer) (string, *wordtable.Encoding) {
 		if w.Bits&p.mask != p.Fixed {
 			continue
 		}
-		spell := headerLineText
+		textOf := headerLineText
 		if p.Op != nil {
-			spell = instructionText
+			textOf = instructionText
 		}
-		if text, ok := spell(w, p.Encoding, namer); ok {
+		if text, ok := textOf(w, p.Encoding, namer); ok {
 			return text, p.Encoding
 		}
 	}

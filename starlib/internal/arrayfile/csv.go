@@ -158,10 +158,11 @@ func readCSV(ctx context.Context, src source) (*arrays.Array, error) {
 		if err := cmp.Or(err, arrays.Interrupted(ctx, count)); err != nil {
 			return nil, err
 		}
-		if t.firstLine == 0 && t.above.take(r) {
-			continue
-		}
 		if t.firstLine == 0 {
+			isPreamble := t.above.take(r)
+			if isPreamble {
+				continue
+			}
 			r.blanksBefore = 0
 			if err := t.begin(r, rows.rest(), text.linesWithDigits); err != nil {
 				return nil, err

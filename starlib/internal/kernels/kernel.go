@@ -68,7 +68,8 @@ func (*kernel) AttrNames() []string                        { return kernelClass.
 // String returns the assembly or, in a form that does not assemble, why there is none.
 func (k *kernel) String() string {
 	p, err := k.Compile(defaultTarget)
-	if err = cmp.Or(k.running.Mistake, err); err != nil {
+	err = cmp.Or(k.running.Mistake, err)
+	if err != nil {
 		return fmt.Sprintf("<kernel that cannot run: %v>", err)
 	}
 	return strings.TrimSuffix(p.Source, "\n")

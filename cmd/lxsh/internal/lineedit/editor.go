@@ -65,7 +65,8 @@ func (e *Editor) ReadLine(prompt string, complete Completer) (string, error) {
 	e.prompt, e.line, e.cursor = prompt, nil, 0
 	e.recalled, e.drafts = len(e.history), map[int]string{}
 	for {
-		if e.keyboard.idle() { // Drawing after each key would make a long paste slow.
+		idle := e.keyboard.idle()
+		if idle { // Drawing after each key would make a long paste slow.
 			e.screen.draw(prompt+string(e.line[:e.cursor]), string(e.line[e.cursor:]))
 		}
 		k, err := e.keyboard.next()
