@@ -15,6 +15,7 @@ type vectorExecutor struct {
 	vector.Engine
 	block *exec.Block
 	codes map[codeKey]*vector.Code
+	held  exec.HeldPrograms
 	// order is that of parallel blocks.
 	order vector.Order
 	// print is the method printLine, kept so that no block allocates it.
@@ -45,9 +46,10 @@ func (e *vectorExecutor) decode(b *exec.Block) *vector.Code {
 	if code := e.codes[key]; code != nil {
 		return code
 	}
-	if e.codes == nil || len(e.codes) == maxCodes {
-		e.codes = map[codeKey]*vector.Code{}
+	if e.codes == nil || len(e.codes) == maxCodes || !e.held.Fits(key.body) {
+		e.codes, e.held = map[codeKey]*vector.Code{}, exec.HeldPrograms{}
 	}
+	e.held.Add(key.body)
 	code := vector.Decode(key.body, key.signature)
 	e.codes[key] = code
 	return code

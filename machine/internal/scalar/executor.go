@@ -34,6 +34,7 @@ type Executor struct {
 
 	block   *exec.Block
 	decoded map[*isa.Body]decodedBody
+	held    exec.HeldPrograms
 	env     isa.Env
 	// event is the one being filled, or nil.
 	event *event.Event
@@ -101,9 +102,10 @@ func (e *Executor) codeOf(body *isa.Body, kind isa.BlockKind) []step {
 	if ok && d.kind == kind {
 		return d.steps
 	}
-	if e.decoded == nil || len(e.decoded) == maxDecoded {
-		e.decoded = map[*isa.Body]decodedBody{}
+	if e.decoded == nil || len(e.decoded) == maxDecoded || !e.held.Fits(body) {
+		e.decoded, e.held = map[*isa.Body]decodedBody{}, exec.HeldPrograms{}
 	}
+	e.held.Add(body)
 	d = decodedBody{kind, decode(body, kind)}
 	e.decoded[body] = d
 	return d.steps
