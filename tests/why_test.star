@@ -104,4 +104,4 @@ def test_what_cannot_be_asked():
     assert.fails(lambda: column_sums(arange(6400, f32)).why(r.out, 0), "ask the run that made this one")
     m.reg.a0 = m.mem.alloc(f32[4])
     move = m.run("TLOAD <LB0:4, FP32>, [a0], ->T<256B>")[0]
-    assert.fails(lambda: move.why(move.out, 0), "this is a TLOAD block")
+    assert.fails(lambda: move.why(move.out, 0), "this one is TLOAD")

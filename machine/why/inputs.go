@@ -188,7 +188,12 @@ func (l *line) copies() bool {
 		return true
 	case isa.Compute:
 		addsZero := in.Op.Operation == "add" && len(in.Src) == 1 && in.Imm[0] == 0
-		return addsZero && in.Src[0].Type.Size() == in.Dest.Size
+		if !addsZero {
+			return false
+		}
+		// Zeros above a value leave its bits alone. That is how a float moves to a scalar register.
+		from := in.Src[0].Type
+		return from.Size() == in.Dest.Size || from.Size() < in.Dest.Size && !from.Signed()
 	}
 	return false
 }

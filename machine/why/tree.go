@@ -188,16 +188,33 @@ func (b *branch) lineIn(t *tree) *line {
 
 // grow adds the inputs of a branch and of all under it. It goes level by level,
 // so that a line which several steps read stands as near the top as it can.
+//
+// A compiler unrolls a maximum into hundreds of lines, and the tree has no room
+// for all. So the operands that lost wait until the winner has been followed.
 func (t *tree) grow(from *branch) {
+	t.growLevels(from, true)
+	t.growLevels(from, false)
+}
+
+func (t *tree) growLevels(from *branch, winnersOnly bool) {
 	for level := []*branch{from}; len(level) > 0; level = level[1:] {
 		b := level[0]
 		if b.node != noNode {
 			for _, in := range t.inputsToShow(b.node) {
-				t.add(b, in, false)
+				if !winnersOnly || !t.lost(in.node, b.node) {
+					t.add(b, in, false)
+				}
 			}
 		}
 		level = append(level, b.children...)
 	}
+}
+
+// lost reports whether a step is an operand that a maximum or a minimum passed over.
+func (t *tree) lost(operand, reader node) bool {
+	op := t.records[reader.record].in.Op
+	picksOne := op.Class == isa.Compute && slices.Contains([]string{"max", "min", "fmax", "fmin"}, op.Operation)
+	return picksOne && t.step(operand).Value != t.step(reader).Value
 }
 
 // inputsToShow returns a step's inputs. Of a reduction's lanes, one that has

@@ -151,7 +151,7 @@ func checkKind(r *machine.Run) error {
 		return errors.New("the run is nil")
 	}
 	if kind := r.Block().Kind; kind.Family() != isa.VectorFamily {
-		return fmt.Errorf("only vector and memory blocks can be followed, and this is a %s block", kind)
+		return fmt.Errorf("only vector and memory blocks can be followed, and this one is %s: in a program, stop at the block that computes the value, and ask that", kind)
 	}
 	return nil
 }
