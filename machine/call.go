@@ -55,6 +55,8 @@ type call struct {
 	stack *memory.Region
 	// ownsStack says that the call mapped the stack, and has yet to free it.
 	ownsStack bool
+	// sp is the stack pointer that the function was given.
+	sp uint64
 }
 
 // Call runs a function of a program by the calling convention, until it
@@ -111,6 +113,7 @@ func (m *Machine) startCall(p *isa.Program, options CallOptions, pausable bool) 
 		pr.freeStack()
 		return nil, err
 	}
+	pr.call.sp = sp
 	ggprs := &m.state.GGPRs
 	copy(ggprs[isa.A0:isa.A0+registerArgs], options.Args)
 	ggprs[isa.SP], ggprs[isa.RA] = sp, exec.ReturnAddress
@@ -129,14 +132,10 @@ func findEntry(p *isa.Program, name string) (index int, isProcess bool, err erro
 	addr := p.Headers[0].Addr
 	switch {
 	case name != "":
-		addresses, err := findSymbol(p, name)
+		addr, err = findFunction(p, name)
 		if err != nil {
 			return 0, false, err
 		}
-		if len(addresses) > 1 {
-			return 0, false, fmt.Errorf("%d functions are called %s: choose one by its mangled symbol", len(addresses), name)
-		}
-		addr = addresses[0]
 	case hasStart:
 		addr = start
 	case hasMain:
@@ -144,6 +143,9 @@ func findEntry(p *isa.Program, name string) (index int, isProcess bool, err erro
 	}
 
 	index = p.HeaderAt(addr)
+	if _, isBody := bodyAt(p, addr); isBody && index == isa.NoHeader && name != "" {
+		return 0, false, fmt.Errorf("%s is a body, where no header starts, so it cannot be called: run it as a block, as in m.vpar(p.body(%[1]q), ...)", name)
+	}
 	if index == isa.NoHeader || index == len(p.Headers) {
 		return 0, false, fmt.Errorf("%s is at %#x, where no header starts, so it cannot be called", cmp.Or(name, "the program's entry"), addr)
 	}
@@ -199,6 +201,24 @@ func (p *ProgramRun) blameStack(x *fault.Exception) {
 	if x.Address < stack.Addr() && x.Address+reach >= sp {
 		x.WithHint("the stack of %s has overflowed: give the call a larger one, or look for recursion that does not end", sizeText(stack.Size()))
 	}
+}
+
+// checkWhole returns an error if a compiled function, whose last block has
+// committed, ran off the end of the text with a frame or a call still open. No
+// compiler writes that, so part of the listing is missing, and the results would
+// be those of half a function.
+func (p *ProgramRun) checkWhole() error {
+	last := p.current.header.Source
+	if p.call == nil || !p.program.Compiled || p.control.Exited || !p.atEnd(&p.control) {
+		return nil
+	}
+	fellThrough := last == p.program.Headers[len(p.program.Headers)-1] && (last.Flow == isa.Fall || last.Flow == isa.Cond)
+	stillOpen := len(p.calls) > 0 || p.m.state.GGPRs[isa.SP] < p.call.sp
+	if !fellThrough || !stillOpen {
+		return nil
+	}
+	place := withFunction(p.program, fault.Place{Line: last.Line, PC: last.Addr})
+	return fmt.Errorf("the code ends after the block on %s, and that function has not returned: the listing may be cut short", place.Name())
 }
 
 func sizeText(bytes int) string {

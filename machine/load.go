@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -93,6 +94,18 @@ func (m *Machine) makeRoom(key segmentKey, segment isa.Segment) error {
 		delete(loaded.mapped, other)
 	}
 	return nil
+}
+
+// blameMissingData adds a hint to a fault that may come of a listing's having no
+// data. A linker puts that beside the code, and a null pointer lies lower.
+func (p *ProgramRun) blameMissingData(x *fault.Exception) {
+	if !p.program.Compiled || len(p.program.Segments) > 0 || x.Rule != fault.UnmappedLoad && x.Rule != fault.UnmappedStore {
+		return
+	}
+	const firstPage, dataReach = 4096, 256 << 20
+	if x.Address >= firstPage && x.Address < p.program.End+dataReach && !p.m.state.Global.IsNearRegion(x.Address) {
+		x.WithHint("a listing holds no data: if a constant or a variable of the program lies at %#x, run its ELF file, or map the bytes there with m.mem.alloc(data, addr=...)", x.Address)
+	}
 }
 
 // copyInto returns the same knowledge about a copy of the machine's memory.

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,6 +62,10 @@ func findSymbol(p *isa.Program, name string) ([]uint64, error) {
 	var addresses []uint64
 	var known []string
 	for _, symbol := range p.Symbols {
+		// The compiler names data after functions, and such a name demangles to the function's.
+		if !inText(p, symbol.Addr) {
+			continue
+		}
 		full := demangled(symbol.Name)
 		if full == name || strings.HasSuffix(full, "::"+name) {
 			addresses = append(addresses, symbol.Addr)
@@ -68,10 +73,92 @@ func findSymbol(p *isa.Program, name string) ([]uint64, error) {
 		known = append(known, FunctionName(symbol.Name))
 	}
 	if addresses == nil {
-		return nil, fmt.Errorf("the program has no symbol %s%s", name, suggest.Hint(name, known))
+		return nil, fmt.Errorf("the program has no symbol %s%s", name, cmp.Or(suggest.Hint(name, known), listFunctions(known, name)))
 	}
 	slices.Sort(addresses)
 	return slices.Compact(addresses), nil
+}
+
+// inText reports whether an address lies between a program's first instruction
+// or header and the end of its text.
+func inText(p *isa.Program, addr uint64) bool {
+	start := p.End
+	if len(p.Headers) > 0 {
+		start = p.Headers[0].Addr
+	}
+	if len(p.Bodies) > 0 {
+		start = min(start, p.Bodies[0].Instructions[0].Addr)
+	}
+	return start <= addr && addr <= p.End
+}
+
+// listFunctions words a hint for a name that is like no symbol. It lists the
+// functions that have it in their names or, if there are none, the first few.
+func listFunctions(symbols []string, name string) string {
+	const mostListed = 8
+	var all, containing []string
+	seen := map[string]bool{}
+	for _, symbol := range symbols {
+		if seen[symbol] || (isa.Symbol{Name: symbol}).Local() {
+			continue
+		}
+		seen[symbol] = true
+		all = append(all, symbol)
+		if strings.Contains(symbol, name) {
+			containing = append(containing, symbol)
+		}
+	}
+	listed := containing
+	if listed == nil {
+		listed = all
+	}
+	if len(listed) > mostListed {
+		listed = append(listed[:mostListed], "...")
+	}
+	if listed == nil {
+		return ""
+	}
+	return "; it has " + strings.Join(listed, ", ")
+}
+
+// FindBody returns the place where a block enters a program at a label. A
+// compiler makes a C++ function of each body, whose name will do too. The label
+// may be "" if the program has one body.
+func FindBody(p *isa.Program, label string) (isa.Entry, error) {
+	entry, err := p.Entry(label)
+	if err == nil || label == "" || !p.Compiled {
+		return entry, err
+	}
+	addr, symbolErr := findFunction(p, label)
+	if symbolErr != nil {
+		return isa.Entry{}, symbolErr
+	}
+	if entry, ok := bodyAt(p, addr); ok {
+		return entry, nil
+	}
+	return isa.Entry{}, fmt.Errorf("%s is not the body of a vector or memory block: m.call runs other functions", label)
+}
+
+// findFunction is findSymbol for a name that must have one address.
+func findFunction(p *isa.Program, name string) (uint64, error) {
+	addresses, err := findSymbol(p, name)
+	if err != nil {
+		return 0, err
+	}
+	if len(addresses) > 1 {
+		return 0, fmt.Errorf("%d functions are called %s: choose one by its mangled symbol", len(addresses), name)
+	}
+	return addresses[0], nil
+}
+
+// bodyAt returns the instruction of a vector or memory block's body at an address.
+func bodyAt(p *isa.Program, addr uint64) (isa.Entry, bool) {
+	for _, body := range p.Bodies {
+		if i := body.At(addr); i != isa.OutOfBody {
+			return isa.Entry{Body: body, Start: i}, true
+		}
+	}
+	return isa.Entry{}, false
 }
 
 // text returns the program that the block or its body comes from, or nil.
@@ -108,6 +195,7 @@ func (r *Run) locate(x *fault.Exception) *fault.Exception {
 	}, name)
 	if r.program != nil {
 		x.Calls = r.program.Calls()
+		r.program.blameMissingData(x)
 		r.program.blameStack(x)
 	}
 	return x

@@ -142,7 +142,7 @@ func (p *ProgramRun) launch() error {
 		}
 		p.leaveBlock(r)
 	}
-	return p.finish(nil)
+	return p.finish(p.checkWhole())
 }
 
 // nextRun returns an empty run for the next block. In a call whose runs
@@ -250,6 +250,9 @@ func (p *ProgramRun) runScalarBlocks(ctx context.Context, e *scalarExecutor) err
 
 // Program returns the program that is run.
 func (p *ProgramRun) Program() *isa.Program { return p.program }
+
+// IsCall reports whether the run is that of [Machine.Call] or [Machine.StartCall].
+func (p *ProgramRun) IsCall() bool { return p.call != nil }
 
 // Runs returns a run for each block that has started. A call keeps none.
 func (p *ProgramRun) Runs() []*Run { return slices.Clip(p.runs) }

@@ -238,6 +238,13 @@ func (g *Global) Copy(host Host) (*Global, error) {
 	return c, nil
 }
 
+// IsNearRegion reports whether an address is so near a region that it was likely
+// meant to lie in it.
+func (g *Global) IsNearRegion(addr uint64) bool {
+	next, previous := g.endingAfter(addr), g.endingBefore(addr)
+	return next != nil && next.addr-min(addr, next.addr) <= minGap/2 || previous != nil && addr-previous.End() <= minGap/2
+}
+
 // Describe names an address by the nearest region, for a message.
 func (g *Global) Describe(addr uint64) string {
 	next, previous := g.endingAfter(addr), g.endingBefore(addr)
@@ -252,7 +259,7 @@ func (g *Global) Describe(addr uint64) string {
 		before = next.addr - addr
 	}
 	switch {
-	case min(before, after) > minGap/2:
+	case !g.IsNearRegion(addr):
 		return fmt.Sprintf("no region is near %#x", addr)
 	case after == 0:
 		return fmt.Sprintf("%#x is the first byte past %s", addr, previous)

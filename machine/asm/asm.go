@@ -18,6 +18,7 @@ package asm
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"example.com/lxsh/machine/isa"
 )
@@ -46,6 +47,11 @@ func (a *assembler) assemble(name, text string) (*isa.Program, error) {
 		if !a.stopped {
 			pass()
 		}
+	}
+	if nul := strings.IndexByte(a.code, 0); nul >= 0 && len(a.errors) > 0 {
+		// Every line of a binary file is at fault, and its bytes would garble a terminal.
+		line := strings.Count(a.code[:nul], "\n") + 1
+		return nil, ErrorList{{Name: name, Line: line, Column: 1, Message: describeCharacter(0)}}
 	}
 	if len(a.errors) > 0 {
 		return nil, a.sortedErrors()

@@ -96,7 +96,7 @@ var faults = map[string]string{
 	"/* 注 */ addi t#1‸，1, ->t":         `full-width "，" (U+FF0C)`,
 	".k‸： bstop":                       `write ":"`,
 	"addi t#1, 1, ‸→t":                 `write "->"`,
-	"b‸\x00s\x00":                      "UTF-16",
+	"‸b\x00s\x00":                      "UTF-16",
 	"j ‸0x40 <gone>":                   "neither the address 0x40 nor the symbol gone",
 	"bstop\n‸...":                      "lines that were left out",
 	"VPAR k, T#1\n‸->T<1KB>\nk: bstop": "stands on one line",

@@ -28,6 +28,14 @@ const (
 // Is reports whether data starts as an ELF file does, for whatever machine.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
 
+// IsListing reports whether data starts as a disassembler's listing does.
+func IsListing(data []byte) bool {
+	const headBytes = 2048
+	// UTF-16, which PowerShell writes, has a zero beside each of these letters.
+	head := bytes.ReplaceAll(data[:min(len(data), headBytes)], []byte{0}, nil)
+	return bytes.Contains(head, []byte("file format elf64")) || bytes.Contains(head, []byte("Disassembly of section "))
+}
+
 // ReadBytes returns the contents of a file for [Read] or [Disassemble]. It
 // refuses at once what is too large, or is no regular file.
 func ReadBytes(path string) ([]byte, error) {

@@ -73,9 +73,22 @@ func within(data []byte, what string, offset, size uint64) ([]byte, error) {
 
 // checkHeader says what is wrong with a file before debug/elf does, whose
 // messages do not tell a foreign file from a damaged one.
+// notELF says what a file is instead, where that is easy to see.
+func notELF(data []byte) error {
+	switch {
+	case len(data) == 0:
+		return errors.New("this is not an ELF file: it is empty")
+	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
+		return errors.New("this is not an ELF file, but Git LFS's pointer to one: git lfs pull fetches it")
+	case IsListing(data):
+		return errors.New("this is not an ELF file, but the listing of one, which is read as assembly")
+	}
+	return errors.New("this is not an ELF file")
+}
+
 func checkHeader(data []byte) error {
 	if !Is(data) {
-		return errors.New("this is not an ELF file")
+		return notELF(data)
 	}
 	if len(data) > MaxSize {
 		return errTooLarge

@@ -49,11 +49,12 @@ type Recorder struct {
 	buffer []byte
 }
 
-// Of returns the record of a run, or nil if the recorder has not seen it.
+// Of returns the record of a run, or nil if the recorder has not seen it. Of a
+// call with a list of Groups, it keeps only the blocks that have events, and the last.
 func (c *Recorder) Of(r *machine.Run) *Record { return c.records[r] }
 
 // Records returns the record of each block, in the order in which they started.
-func (c *Recorder) Records() []*Record { return slices.Clip(c.ordered) }
+func (c *Recorder) Records() []*Record { return slices.Clone(c.ordered) }
 
 func (c *Recorder) counts() bool { return c.Groups == nil || c.Count }
 
@@ -75,19 +76,42 @@ func (c *Recorder) Begin(r *machine.Run) error {
 	if c.records == nil {
 		c.records = map[*machine.Run]*Record{}
 	}
+	c.dropUntraced()
 	c.records[r] = &Record{run: r}
 	c.ordered = append(c.ordered, c.records[r])
 	c.records[r].tally.begin(r)
 
-	// A call would let go of the run and its tiles, so they count as the trace's.
-	if p := r.Program(); p == nil || len(p.Runs()) > 0 {
+	if !inCall(r) {
 		return nil
 	}
+	return c.charge(heldBytes(r), c.records[r])
+}
+
+func inCall(r *machine.Run) bool { return r.Program() != nil && r.Program().IsCall() }
+
+// heldBytes returns the size of a run and its tiles. A call would let go of them,
+// so there they count as the trace's.
+func heldBytes(r *machine.Run) int {
 	size := runBytes
 	for _, t := range r.Outputs() {
 		size += t.Size()
 	}
-	return c.charge(size, c.records[r])
+	return size
+}
+
+// dropUntraced forgets the last block if it was one of a call and had none of the
+// chosen groups, so that tracing a few groups costs no memory for the other blocks.
+func (c *Recorder) dropUntraced() {
+	if c.Groups == nil || len(c.ordered) == 0 {
+		return
+	}
+	last := c.ordered[len(c.ordered)-1]
+	if !inCall(last.run) || !last.run.Done() || last.Len() > 0 || last.whole != nil {
+		return
+	}
+	c.eventBytes -= heldBytes(last.run)
+	delete(c.records, last.run)
+	c.ordered = c.ordered[:len(c.ordered)-1]
 }
 
 func (c *Recorder) limit() int { return cmp.Or(c.Limit, DefaultLimit) }

@@ -132,6 +132,9 @@ func (h *Header) checkAcc(p *Multiply, acc *AccState) *fault.Exception {
 }
 
 func (h *Header) emptyAcc(acc *AccState) *fault.Exception {
+	if acc.Used && acc.Origin == (fault.Place{}) {
+		return fault.New(fault.AccEmpty, "%s reads ACC, which was emptied by an earlier ACCCVT", h.Kind)
+	}
 	if acc.Used {
 		return fault.New(fault.AccEmpty, "%s reads ACC, which was emptied by the ACCCVT on %v", h.Kind, acc.Origin)
 	}

@@ -105,7 +105,7 @@ var callClass = bind.Class[functionCall]{
 	Doc: bind.Doc{
 		Name: "call",
 		Text: "One call of a function: live while it is paused, and its outcome afterwards. " +
-			"It steps and stops as a run does, and `group`, `groups`, `header`, `out` and `outputs` are those of the block that it has come to.",
+			"It steps and stops as a run does, and `group`, `groups`, `header`, `out`, `outputs` and `why` are those of the block that it has come to.",
 	},
 	Members: slices.Concat([]bind.Member[functionCall]{
 		field("results", "`a0` and `a1`, unsigned, where a function leaves its results.", func(f functionCall) starlark.Value {
@@ -126,7 +126,7 @@ var callClass = bind.Class[functionCall]{
 			Text: "Returns the site that last wrote any byte of an element of a region, in whichever block, or None. It needs `trace=True`.",
 		}},
 	}, membersOfRun("source", "group", "groups", "header", "out", "outputs", "done", "state", "exception",
-		"step", "cont", "back", "abort", "break_at", "watch", "breakpoints", "watches", "clear", "stop", "report")),
+		"step", "cont", "back", "abort", "break_at", "watch", "breakpoints", "watches", "clear", "stop", "why", "report")),
 }
 
 const callsText = "The call stack: the `source` of each call that has not returned, the innermost first."

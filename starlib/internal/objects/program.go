@@ -12,7 +12,9 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
+	"example.com/lxsh/machine/elffile"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
@@ -43,7 +45,7 @@ var programClass = bind.Class[program]{
 	Members: []bind.Member[program]{
 		{Call: program.body, Doc: bind.Doc{
 			Name: "body", Params: "(label=None)",
-			Text:    "Returns a body to run as a block, entered at a label. A program with one body needs no label.",
+			Text:    "Returns a body to run as a block, entered at a label, or in a compiled program at a C++ function. A program with one body needs no label.",
 			Example: "p = asm(\".first: v.rdadd lc0.uh, ->ro0.d\\n.second: bstop\")\nassert.eq(m.vpar(p.body(\".second\"), lb=9, results=[\"a0\"]).results, [0])",
 		}},
 		field("labels", "The labels in its bodies, sorted.", program.labels),
@@ -87,6 +89,9 @@ func assembleFile(c *bind.Call, host *bind.Host, file starlark.Value) (starlark.
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}
+	if elffile.Is([]byte(text)) {
+		return nil, c.Errorf("%s is an ELF file, not assembly: write read_elf(%s)", name, given)
+	}
 	source := positions.OfFile(name)
 	source.Program, err = asm.Assemble(name, text)
 	return program{Source: source}, source.Explain(err)
@@ -119,8 +124,8 @@ func toSource(c *bind.Call, v starlark.Value, cache *programCache) (*positions.S
 	case program:
 		return v.Source, nil
 	case starlark.String:
-		if name := string(v); filepath.Ext(name) == ".s" && !strings.ContainsAny(name, " \t\n") {
-			return nil, c.Errorf("%s looks like the name of a file, not like assembly: write asm(file=%[1]s)", v)
+		if call := callThatReads(string(v)); call != "" {
+			return nil, c.Errorf("%s looks like the name of a file, not like assembly: write %s", v, call)
 		}
 		source := positions.OfText(c.Thread, string(v))
 		var err error
@@ -128,6 +133,21 @@ func toSource(c *bind.Call, v starlark.Value, cache *programCache) (*positions.S
 		return source, source.Explain(err)
 	}
 	return nil, c.Errorf("got %s, want assembly text or a program", v.Type())
+}
+
+// callThatReads returns the call that reads a program from a file, if a text
+// looks like the name of one, and otherwise "".
+func callThatReads(text string) string {
+	if strings.ContainsAny(text, " \t\n") {
+		return ""
+	}
+	switch strings.ToLower(filepath.Ext(text)) {
+	case ".elf":
+		return fmt.Sprintf("read_elf(%q)", text)
+	case ".s", ".asm", ".diss", ".dis", ".lst":
+		return fmt.Sprintf("asm(file=%q)", text)
+	}
+	return ""
 }
 
 // programCache saves assembling a text again each time it is run, and lets the
@@ -185,7 +205,7 @@ func (p program) body(c *bind.Call) (starlark.Value, error) {
 	if err := c.Unpack("label??", &label); err != nil {
 		return nil, err
 	}
-	entry, err := p.Program.Entry(label)
+	entry, err := machine.FindBody(p.Program, label)
 	if err != nil {
 		return nil, c.Errorf("%w", err)
 	}

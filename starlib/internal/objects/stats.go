@@ -26,7 +26,7 @@ func (r Run) stats() (starlark.Value, error) {
 	switch {
 	case !r.counted:
 		return nil, errNotCounted
-	case r.recorder == nil:
+	case r.recorder == nil || r.recorder.Of(r.core()) == nil:
 		return nil, errors.New("a call keeps only the total of its blocks: ask the call itself, which after a fault is e.call")
 	}
 	return stats{Stats: new(r.recorder.Of(r.core()).Stats(r.source.Row))}, nil

@@ -39,6 +39,9 @@ func (r Run) events() (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	if record == nil { // A call keeps no record of a block without events.
+		return r.eventsOf(), nil
+	}
 	return r.eventsOf(record), nil
 }
 

@@ -160,7 +160,8 @@ func (s *Source) Lines(label string) ([]int, error) {
 		if st.follows || own == "" {
 			continue
 		}
-		if own == label || strings.HasSuffix(filepath.ToSlash(own), "/"+filepath.ToSlash(label)) {
+		// A message about a compiled program gives both a function and a line of its file.
+		if endsInLabel(own, label) || s.Program.Compiled && endsInLabel(s.WrittenAt(st.Line), label) {
 			lines = append(lines, st.Line)
 		}
 		known = append(known, own)
@@ -169,6 +170,11 @@ func (s *Source) Lines(label string) ([]int, error) {
 		return nil, fmt.Errorf("no instruction of this run comes from %s%s", label, nearestLabels(label, known))
 	}
 	return lines, nil
+}
+
+// endsInLabel reports whether a label is another, perhaps without some of its folders.
+func endsInLabel(full, label string) bool {
+	return full == label || strings.HasSuffix(filepath.ToSlash(full), "/"+filepath.ToSlash(label))
 }
 
 // nearestLabels words a hint for a label that has no instruction. The builder

@@ -69,7 +69,9 @@ func assembleFile(c *console.Console, name string) (*isa.Program, error) {
 	if name == "-" {
 		name = "<stdin>"
 	}
-	if elffile.Is(text) {
+	// A file that only has the name of an ELF file is a failed build or download.
+	// Read as assembly, an empty one would pass every check.
+	if elffile.Is(text) || hasExtension(name, ".elf") && !elffile.IsListing(text) {
 		return elffile.Read(name, text)
 	}
 	return asm.Assemble(name, string(text))

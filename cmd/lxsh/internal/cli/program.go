@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -39,8 +38,8 @@ func isProgram(path string) bool {
 		return false
 	}
 	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, 1024)) // Running it as a script reports any error.
-	return elffile.Is(head) || bytes.Contains(head, []byte("file format elf64"))
+	head, _ := io.ReadAll(io.LimitReader(f, 2048)) // Running it as a script reports any error.
+	return elffile.Is(head) || elffile.IsListing(head)
 }
 
 // loadProgram reads a program. It reports a failure itself, since the
@@ -57,6 +56,9 @@ func loadProgram(c *console.Console, name string) (*isa.Program, error) {
 // callProgram runs a program from its entry as m.call does, and leaves it in the
 // variable p and its call in c. Its error is an [exitStatus] if that is not 0.
 func callProgram(ctx context.Context, in *starlib.Interpreter, p *isa.Program) error {
+	if len(p.Headers) == 0 {
+		return fmt.Errorf("%s has no header, so there is no block to run: add one, or run it from a script, as in m.vpar(asm(file=%[1]q), lb=64)", p.Name)
+	}
 	in.SetGlobal("p", in.NewProgram(p))
 	method, err := in.Global("m").(starlark.HasAttrs).Attr("call")
 	if err != nil {
