@@ -16,6 +16,8 @@ type Code struct {
 	sig   legal.Signature
 	body  *isa.Body
 	steps []step
+	// batch is nil unless the body can run in batches.
+	batch []batchStep
 
 	// parallel says that the groups may run in any order.
 	parallel bool
@@ -110,6 +112,7 @@ func Decode(body *isa.Body, sig legal.Signature) *Code {
 		}
 		c.decodeProbes(s)
 	}
+	c.batch = c.planBatches()
 	return c
 }
 

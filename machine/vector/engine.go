@@ -66,6 +66,7 @@ type Engine struct {
 	printedThrough uint64
 	observation
 	checkpoints
+	batching
 	scratchSpace
 }
 
@@ -121,6 +122,7 @@ func (e *Engine) Start(b *Block) {
 		Pausable:       b.Pausable,
 	})
 	e.shuffles = append(e.shuffles[:0], make([]permutation, code.shuffles)...)
+	e.prepareBatches()
 	e.begin()
 }
 
@@ -209,9 +211,12 @@ func (e *Engine) AdvanceUntil(n uint64, position int, marks []bool) *fault.Excep
 	for !e.done && e.steps < end && e.position != position {
 		e.stopStep = min(end, e.nextCheckpoint)
 		var x *fault.Exception
-		if observed {
+		switch {
+		case observed:
 			x = e.runObserved(marks)
-		} else {
+		case e.batches:
+			x = e.runBatched()
+		default:
 			x = e.runUnobserved()
 		}
 		if x != nil {

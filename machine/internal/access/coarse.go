@@ -1,5 +1,7 @@
 package access
 
+import "example.com/lxsh/machine/memory"
+
 // Most blocks write each byte of an output once and never read it. While that
 // holds, the tile's own bitmap of written bytes proves that nothing races, and
 // the area is coarse. The invariant of a coarse area is:
@@ -51,6 +53,29 @@ func (a *area) claimLines(c clock, off, n int) bool {
 	}
 	a.stored.addStripe(c, off, n, 0, 1)
 	return true
+}
+
+// ClaimAhead claims n bytes at a local address for groups that will have ended
+// before the next access. It returns them for the caller to fill, or nil unless
+// they are unwritten bytes of a coarse area.
+func (v *View) ClaimAhead(addr uint64, n int) []byte {
+	a, off := v.find(memory.TileSpace, addr)
+	if a == nil || !a.coarse || n > a.writable-off {
+		return nil
+	}
+	claimed := a.claimRange(v.clock, off, n)
+	if !claimed {
+		return nil
+	}
+	return a.data[off : off+n]
+}
+
+// Unclaim takes back a ClaimAhead whose bytes were not filled. The running
+// group must have made no other store.
+func (v *View) Unclaim(addr uint64, n int) {
+	a, off := v.find(memory.TileSpace, addr)
+	a.written.Clear(off, n)
+	a.stored.stripes = a.stored.stripes[:0]
 }
 
 // claimLanes is claimRange for aligned lanes, which lie in one line each. It

@@ -231,9 +231,14 @@ func TestEngineAndModelAgree(t *testing.T) {
 	if c.programs < 3*roundsInSeed*defaultSeeds {
 		return // too few to have tried everything
 	}
+	// Any change to the generator changes every program, and a rare rule may then need more seeds.
+	neverRaised := func(rule fault.Rule) bool { return c.ended[rule] == 0 }
+	for seed := *firstSeed + count; seed < *firstSeed+4*count && slices.ContainsFunc(fault.Rules(), neverRaised); seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { trySeed(t, seed, c) })
+	}
 	c.expectEverythingRan(t, func(*isa.Op) bool { return true })
 	for _, rule := range fault.Rules() {
-		if c.ended[rule] == 0 {
+		if neverRaised(rule) {
 			t.Errorf("%v was never raised", rule)
 		}
 	}
