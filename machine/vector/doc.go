@@ -19,7 +19,8 @@
 // and an instruction that raises has no effect. The fast*.go files hold every
 // special case. A fast path either does exactly what the executor would, or
 // declines having changed nothing, so the engine gives the same results
-// without them. Package fastpath lets tests show that.
+// without them. Package fastpath lets tests show that. A body without branches
+// may also run for many groups at once, under the same rule (batch.go).
 //
 // # Looking and going back
 //
