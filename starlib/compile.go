@@ -19,7 +19,8 @@ func FileOptions() *syntax.FileOptions { return bind.FileOptions() }
 // Cache holds compiled files, and never their values. Interpreters that run at
 // the same time may share one. The zero value is ready to use.
 type Cache struct {
-	files sync.Map // from a name to the *compiled of its latest text
+	files      sync.Map // from a name to the *compiled of its latest text
+	splitFiles sync.Map // from a test file's name to a function that returns its *splitFile
 }
 
 // compiled is a file that is ready to run in a namespace.

@@ -65,6 +65,10 @@ func (l *loader) run(thread *starlark.Thread, name, text string, globals *namesp
 	if err != nil {
 		return err
 	}
+	return l.runCompiled(thread, name, code, globals)
+}
+
+func (l *loader) runCompiled(thread *starlark.Thread, name string, code *compiled, globals *namespace) error {
 	l.running = append(l.running, name)
 	defer func() { l.running = l.running[:len(l.running)-1] }()
 	return globals.run(thread, code)

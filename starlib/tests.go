@@ -41,6 +41,11 @@ func (in *Interpreter) loadSuite(ctx context.Context, file string) (*suite, erro
 	if err := in.RunFile(ctx, file); err != nil {
 		return nil, err
 	}
+	return in.gatherSuite(file)
+}
+
+// gatherSuite returns the tests of a file that has just run.
+func (in *Interpreter) gatherSuite(file string) (*suite, error) {
 	s := &suite{in: in, file: file, index: map[string]int{}}
 	for _, b := range in.globals.tests {
 		i, again := s.index[b.name]

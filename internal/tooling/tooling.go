@@ -50,6 +50,10 @@ type Session interface {
 	// since they would never run.
 	LoadTests(ctx context.Context, file string) (Suite, error)
 
+	// LoadForTest is LoadTests for a suite that need only hold one test, which an
+	// earlier load has listed. Its time does not grow with the other test_* functions.
+	LoadForTest(ctx context.Context, file string, test Test) (Suite, error)
+
 	// LoadSharedTests is LoadTests for a suite that can run any number of its
 	// tests, one after another, and none can see a trace of an earlier one. It
 	// returns nil if the file does not load or holds state that cannot be frozen.

@@ -151,13 +151,22 @@ func (r *Runner) withFairMemory(ctx context.Context, work func() Result) Result 
 func (r *Runner) runFresh(ctx context.Context, test Test, body func(context.Context, tooling.Suite) error) Result {
 	start, output := time.Now(), &capture{}
 	err := r.inTime(ctx, func(ctx context.Context) error {
-		suite, err := r.newSession(output).LoadTests(ctx, test.File)
+		suite, err := load(ctx, r.newSession(output), test)
 		if err != nil {
 			return err
 		}
 		return body(ctx, suite)
 	})
 	return newResult(test, err, time.Since(start), output.String())
+}
+
+// load leaves the other tests out only where there are many, since that means
+// compiling the file once more.
+func load(ctx context.Context, session tooling.Session, test Test) (tooling.Suite, error) {
+	if test.inFile >= shareFrom {
+		return session.LoadForTest(ctx, test.File, test.Test)
+	}
+	return session.LoadTests(ctx, test.File)
 }
 
 func (r *Runner) newSession(output *capture) tooling.Session {
