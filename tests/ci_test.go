@@ -51,6 +51,10 @@ func TestNoEarlierReportOutlivesARun(t *testing.T) {
 	s.lxsh("test", "-junit", "out.xml", "good", "-run", "typo").want(1, "", "no tests found")
 	s.wantJUnit("out.xml", "1 0\nlxsh (the whole run) [{no tests found: none of the 1 matches typo; -list shows their names}] []")
 
+	s.lxsh("test", "-shard", "0/2", "-junit", "out.xml", "good").want(2, "", "-shard")
+	s.wantJUnit("out.xml", `1 0
+lxsh (the whole run) [{invalid value "0/2" for flag -shard: want I/N with I from 1 to N, such as 1/4}] []`)
+
 	s.terminal(binary, "test", "-junit", "out.xml", "endless", "-run", "fails|too", "-parallel", "1").see("fail: early").signal(syscall.SIGKILL).exits(-1)
 	s.wantJUnit("out.xml", "1 0\nlxsh (the whole run) [{lxsh test was killed before it finished}] []")
 }
@@ -116,6 +120,29 @@ test_fits = cases(holds, n = range(8))
 def test_does_not_fit(): zeros(70 << 20, u8)`})
 	s.env = append(s.env, "GOMEMLIMIT=64MiB")
 	s.lxsh("test", "-parallel", "8").want(1, "FAIL a_test.star test_does_not_fit\n...\n8 passed, 1 failed", "")
+}
+
+// A load for one of this many functions leaves the others out, which none may notice.
+func TestManyFunctionsOnAMachineThatTheFileUses(t *testing.T) {
+	suite := `m.reg.a0 = 5
+log = []
+def test_called(): log.append("called")
+def test_with_default(unused = log.append("default")): pass
+def test_calls():
+    test_called()
+    assert.eq((log, later), (["default", "called"], 7))
+def test_fails():
+    assert.eq(m.reg.a0, 6)
+test_cases = cases(lambda n: n == 1, n = [1])
+`
+	for i := range 200 {
+		suite += fmt.Sprintf("def test_%d():\n    assert.true(m.reg.a0 == 5)\n    m.reg.a0 = 9\n", i)
+	}
+	newShell(t, map[string]string{"a_test.star": suite + "later = 7"}).lxsh("test").want(1, `FAIL a_test.star test_fails
+a_test.star:9: assert.eq: got 5, want 6
+      assert.eq(m.reg.a0, 6)
+...
+204 passed, 1 failed`, "")
 }
 
 // A file of this many tests is loaded once for all of them, which none may notice.

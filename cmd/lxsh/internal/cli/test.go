@@ -27,10 +27,7 @@ func testCommand() command {
 			"A PATH is a file, or a folder to search; the default is the current one.",
 		setup: func(flags *flag.FlagSet) action {
 			t := &testFlags{}
-			flags.Func("run", "run only the tests whose name matches `REGEX`", func(s string) error {
-				t.config.Match = nil
-				return t.addPattern(s)
-			})
+			flags.StringVar(&t.pattern, "run", "", "run only the tests whose name matches `REGEX`")
 			flags.BoolVar(&t.verbose, "v", false, "show every test, and what it printed")
 			flags.BoolVar(&t.list, "list", false, "list the tests and run none")
 			flags.BoolVar(&t.config.FailFast, "failfast", false, "stop at the first failure")
@@ -39,7 +36,10 @@ func testCommand() command {
 			flags.BoolVar(&t.json, "json", false, "print JSON Lines in place of text")
 			flags.StringVar(&t.junit, "junit", os.Getenv("XML_OUTPUT_FILE"), "also write JUnit XML to `FILE`; - is standard output")
 			flags.BoolVar(&t.cover, "cover", false, "say which mnemonics, types, rules and lines were reached")
-			flags.Func("shard", "run part `I/N` of the tests, counting from 1", t.setShard)
+			flags.Func("shard", "run part `I/N` of the tests, counting from 1", func(s string) error {
+				t.shard = &s
+				return nil
+			})
 			return t.run
 		},
 	}
@@ -49,6 +49,25 @@ type testFlags struct {
 	config                     testrun.Config
 	verbose, list, json, cover bool
 	junit                      string
+	// These two are read only once the run has begun, because a CI job computes
+	// them, and a wrong one must not leave an earlier run's report in place.
+	pattern string
+	shard   *string // It is nil if the flag was not given.
+}
+
+// chooseTests obeys -run and -shard, and then Bazel.
+func (t *testFlags) chooseTests() error {
+	if t.pattern != "" {
+		if err := t.addPattern(t.pattern); err != nil {
+			return usagef("invalid value %q for flag -run: %w", t.pattern, err)
+		}
+	}
+	if t.shard != nil {
+		if err := t.setShard(*t.shard); err != nil {
+			return usagef("invalid value %q for flag -shard: %w", *t.shard, err)
+		}
+	}
+	return t.followBazel()
 }
 
 func (t *testFlags) addPattern(s string) error {
@@ -122,7 +141,7 @@ func (t *testFlags) findAndRun(c *console.Console, paths []string) (results []te
 	if t.config.Timeout < 0 {
 		return nil, usagef("-timeout cannot be negative")
 	}
-	if err := t.followBazel(); err != nil {
+	if err := t.chooseTests(); err != nil {
 		return nil, err
 	}
 	out := c.Out
