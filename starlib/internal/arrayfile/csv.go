@@ -163,7 +163,9 @@ func readCSV(ctx context.Context, src source) (*arrays.Array, error) {
 			if isPreamble {
 				continue
 			}
-			r.blanksBefore = 0
+			if !t.startsWithEmptyCells(r) {
+				r.blanksBefore = 0
+			}
 			if err := t.begin(r, rows.rest(), text.linesWithDigits); err != nil {
 				return nil, err
 			}
@@ -172,6 +174,17 @@ func readCSV(ctx context.Context, src source) (*arrays.Array, error) {
 			return nil, err
 		}
 	}
+}
+
+// startsWithEmptyCells reports whether the blank lines before the first row of
+// numbers count as those after it do, which in one column is as empty cells. They
+// may be only the space below a title, unless the caller has said that the text
+// is a header or that the file has missing values.
+func (t *table) startsWithEmptyCells(first row) bool {
+	if t.above.header.line == 0 {
+		return t.empty.fill != nil && first.blanksBefore == first.line-1
+	}
+	return t.empty.fill != nil || t.above.stated == starlark.True
 }
 
 // begin settles the number of columns from the first row of numbers, and makes

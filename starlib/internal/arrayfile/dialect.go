@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -139,11 +138,17 @@ func uncommented(line []byte) []byte {
 // first row of numbers, where both can stand.
 func mayBeSheetError(cell string) bool {
 	name, marked := strings.CutPrefix(cell, "#")
-	return marked && name != "" && !isDigit(rune(name[0])) &&
-		!strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLower(r) || unicode.IsSpace(r) })
+	if !marked || name == "" || isDigit(rune(name[0])) || strings.ContainsFunc(name, unicode.IsSpace) {
+		return false
+	}
+	return !strings.ContainsFunc(name, unicode.IsLower) || strings.HasSuffix(name, "!") || strings.HasSuffix(name, "?")
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+// missingValue matches what programs write in place of a number, other than a
+// spreadsheet's "#" errors. Err:502 is LibreOffice's, and <NA> that of pandas.
+var missingValue = regexp.MustCompile(`(?i)^(na|n/a|<na>|null|none|true|false|err:\d+|[-–—?.]|[-+]?∞)$`)
 
 // isValue reports whether a cell is meant as a value, even a faulty one such as
 // "$5", "1 kg" or "NA". A row that has one is never skipped as a header.
@@ -151,7 +156,7 @@ func isValue(cell string) bool {
 	if _, err := dtype.F64.Parse(cell); err == nil || mayBeSheetError(cell) {
 		return true
 	}
-	if slices.Contains([]string{"na", "n/a", "null", "none", "true", "false", "-", "?"}, strings.ToLower(cell)) {
+	if missingValue.MatchString(cell) {
 		return true
 	}
 	for _, r := range cell {
