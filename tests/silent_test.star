@@ -55,3 +55,8 @@ def test_guarded_division_stays_small():
 
 def test_state_as_json():
     assert.eq(json.decode(json.encode(m.vpar("bstop", lb = 2).group))["id"], 0)
+
+def test_a_second_instruction_is_not_hidden_by_a_label_or_a_typo():
+    for text in ["bstop; .again: bstop", "bstop; v.mov vt#1, ->nowhere; bstop"]:
+        assert.fails(lambda: asm(text), "this comment is an instruction")
+    assert.eq(str(asm("bstop ; was: bstop; and still is")), str(asm("bstop")))

@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"regexp"
 	"strings"
 
 	"example.com/lxsh/machine/isa"
@@ -19,19 +20,33 @@ func (a *assembler) checkSemicolons() {
 		// The comment starts where the code ends, as it has been blanked there.
 		end := len(strings.TrimRight(a.code[:st.end], " "))
 		comment, found := strings.CutPrefix(strings.TrimSpace(source[end:st.end]), ";")
-		if found && a.isStatement(comment, st) {
+		if found && a.holdsStatement(comment, st) {
 			at := position{st.line, end + strings.IndexByte(source[end:st.end], ';')}
 			a.errorAt(at, "a semicolon starts a comment, and this comment is an instruction: put it on a line of its own, or start the comment with #")
 		}
 	}
 }
 
+// localLabel matches a label that cannot be the start of a remark, as "was:" can.
+var localLabel = regexp.MustCompile(`^\s*(\.[\w.$]+|\d+):`)
+
+// holdsStatement looks at all that lies between the semicolons of a comment, so
+// that neither a label nor one mistyped instruction hides the rest.
+func (a *assembler) holdsStatement(comment string, before *statement) bool {
+	for _, opener := range []string{"//", "/*", " #", "\t#"} {
+		comment, _, _ = strings.Cut(comment, opener)
+	}
+	for part := range strings.SplitSeq(comment, ";") {
+		if a.isStatement(localLabel.ReplaceAllString(part, ""), before) {
+			return true
+		}
+	}
+	return false
+}
+
 // isStatement reports whether a comment would assemble if it stood after a
 // statement, on a line of its own.
 func (a *assembler) isStatement(comment string, before *statement) bool {
-	for _, opener := range []string{";", "//", "/*", " #", "\t#"} {
-		comment, _, _ = strings.Cut(comment, opener)
-	}
 	p := &parser{scanner{text: strings.Join(strings.Fields(comment), " "), line: before.line, base: before.end}, &a.symbols}
 	word, at := p.word()
 	mnemonic := strings.ToLower(word)
