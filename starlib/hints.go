@@ -53,7 +53,9 @@ var messageHabits = sync.OnceValue(func() []habit {
 		{regexp.MustCompile(`^undefined: __name__\b`), "there is no __name__: call main() at the top level"},
 		{regexp.MustCompile(`^unknown conversion %[-.\d#]|format spec features not supported`), "formats take no width or precision: use hex(x, digits), round(x, digits) or %x"},
 		{regexp.MustCompile(`^can't assign to sliceexpr`), "a slice cannot be assigned: for an array, write a[2:6].set(values)"},
-		{regexp.MustCompile(`^got kernel_value, want int`), "a plain number cannot be shifted by a kernel's value: write k.const(1, i32) << v"},
+		{regexp.MustCompile(`^got kernel_value, want int$`), "a plain number cannot be shifted by a kernel's value: write k.const(1, i32) << v"},
+		{regexp.MustCompile(`^(min|max): .*kernel_value|got kernel_value, want (int or float|float or int)`), "that function takes plain numbers: a kernel has its own, such as k.min, k.max, k.abs, k.sqrt and k.exp"},
+		{regexp.MustCompile(`^(int|float)\b.*kernel_value`), "convert a kernel's value with .to(i32) or .to(f32)"},
 		{regexp.MustCompile(`^string value is not iterable`), "write s.elems() to loop over a string"},
 	}
 })

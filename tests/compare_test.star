@@ -107,6 +107,20 @@ def test_a_float_is_not_compared_with_itself():
     assert.fails(lambda: x != x, "math.isnan")
     assert.fails(lambda: [i for i in range(2) if xs[i] == xs[i]], "math.isnan")
     assert.eq((xs[0] != xs[0], xs[0] != xs[1]), (False, True))
+    row, a, clean = 0, array(xs, f16), arange(2, f16)
+    assert.fails(lambda: xs[row * 2 + 1] != xs[row * 2 + 1], "math.isnan")
+    assert.fails(lambda: (x - 1) != (x - 1), "math.isnan")
+    assert.fails(lambda: a[-1] != a[-1], "math.isnan")
+    assert.fails(lambda: a != a, "a.isnan()")
+    assert.eq((clean != clean, a == a.copy(), (x - 1) == (x + 1)), (False, True, True))
+
+def test_an_assertion_cannot_judge_a_kernels_value():
+    v = kernel().lc0
+    assert.ne(v, None)
+    for check in [assert.eq, assert.ne]:
+        for got, want in [(v, 0), (0, v), (v + 1, v), ([v], [0]), (zeros(1, i32), [v])]:
+            assert.fails(lambda: check(got, want), "k.require")
+    assert.fails(lambda: zeros(1, i32).equals([v]), "k.require")
 
 def test_special_floats():
     values = [1, 1 << 500, 0.5, math.nan, math.inf, -math.inf]

@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/starlib/dtype"
+	"example.com/lxsh/starlib/internal/bind"
 )
 
 // Mismatches calls yield with each index at which two sequences differ, as far
@@ -60,6 +61,9 @@ func sameBytes(a, b *Array) bool {
 }
 
 func (a *Array) matchesValue(i int, v starlark.Value) (bool, error) {
+	if _, symbolic := v.(bind.Symbolic); symbolic {
+		return false, bind.ErrSymbolicAsserted
+	}
 	want, ok, err := expectation(a.dtype, v)
 	bits, written := a.Bits(i)
 	if !written {

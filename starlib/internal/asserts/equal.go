@@ -132,12 +132,24 @@ func (e *equality) structs(at *path, got, want starlark.HasAttrs) error {
 
 // equalScalars is Starlark's ==, except that it tells 0.0 from -0.0.
 func equalScalars(got, want starlark.Value) (bool, error) {
+	if dependsOnLanes(got, want) || dependsOnLanes(want, got) {
+		return false, bind.ErrSymbolicAsserted
+	}
 	g, gotFloat := got.(starlark.Float)
 	w, wantFloat := want.(starlark.Float)
 	if gotFloat && wantFloat && g == 0 && w == 0 {
 		return math.Signbit(float64(g)) == math.Signbit(float64(w)), nil
 	}
 	return starlark.Equal(got, want)
+}
+
+// dependsOnLanes reports whether x is a kernel's value that may turn out to equal y.
+func dependsOnLanes(x, y starlark.Value) bool {
+	if _, symbolic := x.(bind.Symbolic); !symbolic {
+		return false
+	}
+	_, bothSymbolic := y.(bind.Symbolic)
+	return bothSymbolic || isNumber(y)
 }
 
 func describeScalars(got, want starlark.Value) string {

@@ -19,6 +19,10 @@ type Symbolic interface {
 	Condition(op syntax.Token, other starlark.Value) (starlark.Value, error)
 }
 
+// ErrSymbolicAsserted refuses an assertion about a [Symbolic] value, which
+// assert.ne would pass whatever the lanes come to hold.
+var ErrSymbolicAsserted = errors.New("a kernel's value is not known until the block runs: k.require(condition, message) checks it then")
+
 // ErrSymbolicInside refuses a comparison of containers whose answer depends on
 // a [Symbolic] value in one of them.
 var ErrSymbolicInside = errors.New("a list, tuple, dict or struct that holds a kernel's value cannot be compared as a whole: " +

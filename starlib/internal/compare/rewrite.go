@@ -23,6 +23,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
 )
 
@@ -126,9 +127,19 @@ func isStringOrNone(e syntax.Expr) bool {
 	return false
 }
 
-// sameText reports whether two expressions spell one variable, field or element.
+// sameText reports whether two expressions spell the same value. Two calls do
+// not count, since each may return another.
 func sameText(x, y syntax.Expr) bool {
 	switch x := x.(type) {
+	case *syntax.ParenExpr:
+		y, ok := y.(*syntax.ParenExpr)
+		return ok && sameText(x.X, y.X)
+	case *syntax.UnaryExpr:
+		y, ok := y.(*syntax.UnaryExpr)
+		return ok && x.Op == y.Op && sameText(x.X, y.X)
+	case *syntax.BinaryExpr:
+		y, ok := y.(*syntax.BinaryExpr)
+		return ok && x.Op == y.Op && sameText(x.Y, y.Y) && sameText(x.X, y.X)
 	case *syntax.Ident:
 		y, ok := y.(*syntax.Ident)
 		return ok && x.Name == y.Name
@@ -184,7 +195,17 @@ type pending struct {
 // for each comparison would double the time of a tight loop.
 var spare = sync.Pool{New: func() any { return new(pending) }}
 
-var errNaNTest = errors.New("in Starlark a NaN equals itself, so comparing a float with itself never finds one: write math.isnan(x)")
+var errNaNTest = errors.New("in Starlark a NaN equals itself, so comparing a float with itself never finds one: write math.isnan(x), or a.isnan() for an array")
+
+// holdsNaN reports whether v is a NaN, or an array that has one.
+func holdsNaN(v starlark.Value) bool {
+	if a, ok := arrays.From(v); ok {
+		found, _ := a.Has(starlark.Float(math.NaN())) // An array that cannot be read has none to miss.
+		return found
+	}
+	x, ok := v.(starlark.Float)
+	return ok && math.IsNaN(float64(x))
+}
 
 // Binary takes the right operand, and returns the answer.
 func (p *pending) Binary(_ syntax.Token, right starlark.Value, _ starlark.Side) (starlark.Value, error) {
@@ -192,10 +213,8 @@ func (p *pending) Binary(_ syntax.Token, right starlark.Value, _ starlark.Side) 
 	p.left = nil
 	spare.Put(p)
 
-	if op.withItself {
-		if x, ok := left.(starlark.Float); ok && math.IsNaN(float64(x)) {
-			return nil, errNaNTest
-		}
+	if op.withItself && holdsNaN(left) {
+		return nil, errNaNTest
 	}
 	switch op.token {
 	case syntax.IN:
