@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/isa"
@@ -111,7 +113,7 @@ func (r *Run) newReplica(watch storeWatcher) (*replica, error) {
 
 	block := r.m.executorOf(isa.VectorFamily).(*vectorExecutor).engineBlock(&r.header)
 	block.SSRs, block.Global = r.startSSRs, p.global
-	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
+	for slot := tilespace.FirstOutput; slot < tilespace.Slots; slot++ {
 		if t := block.Tiles[slot]; t != nil {
 			block.Tiles[slot] = (*memory.Tile)(storage.NewTile(t.Size(), t.Length()))
 		}
@@ -253,7 +255,7 @@ func (r *Run) searchWriter(ctx context.Context, space memory.Space, addr uint64,
 		return 0, false, nil
 	}
 	p, err := r.newReplica(func(position int, a *memory.Access) {
-		for lane := range memory.Lanes(a.Mask) {
+		for lane := range lanemask.Lanes(a.Mask) {
 			if at := a.Address(lane); a.Space == space && (at-addr < uint64(size) || addr-at < uint64(a.Size)) {
 				group, found = r.order.Group(position, r.Groups()), true
 			}

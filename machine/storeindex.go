@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -73,7 +74,7 @@ func (x *storeIndex) add(position int, a *memory.Access) {
 		x.addRange(position, a.Space, a.Address(0), a.Size*isa.Lanes)
 		return
 	}
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		x.addRange(position, a.Space, a.Address(lane), a.Size)
 	}
 }

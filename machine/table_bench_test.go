@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
@@ -53,7 +54,7 @@ func (c tableCase) prepare() func() time.Duration {
 			if c.data.Format != nil {
 				value = c.data.Format.FromFloat64(new(floats.Env), 0.25+4*rng.Float64())
 			}
-			memory.Put(data[at:], step, value)
+			storage.Put(data[at:], step, value)
 		}
 		return machine.Input{Tile: must(m.PushTile(isa.QueueU, must(memory.TileOf(data, nil))))}
 	}

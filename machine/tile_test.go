@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/fault"
@@ -18,9 +19,9 @@ func TestTileBlocksTellWhatTheyTouch(t *testing.T) {
 		return machine.Touch{Lane: fault.None, Space: memory.GlobalSpace, Address: base + uint64(off), Size: size}
 	}
 	tile := func(slot, off, size int) machine.Touch {
-		return machine.Touch{Lane: fault.None, Space: memory.TileSpace, Address: memory.SlotBase(slot) + uint64(off), Size: size}
+		return machine.Touch{Lane: fault.None, Space: memory.TileSpace, Address: tilespace.SlotBase(slot) + uint64(off), Size: size}
 	}
-	const to = memory.FirstOutput
+	const to = tilespace.FirstOutput
 	type touches = []machine.Touch
 
 	m := machine.New(machine.Config{})

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/memory"
 )
 
@@ -169,7 +170,7 @@ func (r *Run) Locate(s Span) (space memory.Space, addr uint64, ok bool) {
 	if i := slices.Index(h.OutputTiles, tile); i >= 0 {
 		slot = h.OutputSlot(i)
 	}
-	return memory.TileSpace, memory.SlotBase(slot) + uint64(s.Offset), slot >= 0
+	return memory.TileSpace, tilespace.SlotBase(slot) + uint64(s.Offset), slot >= 0
 }
 
 // atWatch returns the stop for the first store of an event to a watched byte, or nil.
@@ -199,7 +200,7 @@ func (r *Run) atWatch(ev *Event) *Stop {
 func (r *Run) storedIn(store Touch) (*memory.Tile, uint64) {
 	if store.Space == memory.TileSpace {
 		for i, tile := range r.header.OutputTiles {
-			if off := store.Address - memory.SlotBase(r.header.OutputSlot(i)); off < uint64(tile.Size()) {
+			if off := store.Address - tilespace.SlotBase(r.header.OutputSlot(i)); off < uint64(tile.Size()) {
 				return (*memory.Tile)(tile), off
 			}
 		}

@@ -17,7 +17,7 @@ import (
 // promised lists the packages that hosts may rely on.
 var promised = []string{
 	"machine", "machine/asm", "machine/check", "machine/cover", "machine/elffile", "machine/event", "machine/fault",
-	"machine/floats", "machine/isa", "machine/memory", "machine/tilelayout", "machine/trace", "machine/why",
+	"machine/floats", "machine/isa", "machine/memory", "machine/trace", "machine/why",
 	"starlib", "starlib/builder", "starlib/dtype", "starlib/report",
 }
 

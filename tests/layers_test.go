@@ -14,7 +14,7 @@ var layers = []string{
 	"machine/why", "machine/check", "machine/cover", "machine/trace", "machine",
 	"machine/internal/scalar", "machine/internal/frame", "machine/internal/matrix", "machine/internal/tilemove", "machine/internal/elements",
 	"machine/vector", "machine/internal/exec", "machine/event", "machine/elffile", "machine/asm", "machine/internal/encoding", "machine/internal/legal",
-	"machine/bridge", "machine/internal/access", "machine/memory", "internal/storage", "internal/wordtable", "machine/tilelayout", "machine/isa", "machine/fault", "machine/internal/", "machine/floats", "internal/",
+	"machine/bridge", "machine/internal/access", "machine/memory", "internal/storage", "internal/wordtable", "internal/tilelayout", "internal/tilespace", "machine/isa", "machine/fault", "machine/internal/", "machine/floats", "internal/",
 }
 
 // confined says which packages alone may import a library.

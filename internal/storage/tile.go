@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // Tile is a tile register. Only the block that creates it may write it, and it

@@ -9,6 +9,7 @@ package bridge
 import (
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/memory"
 )
@@ -136,12 +137,12 @@ func (e *Entry) Intact(mask uint64) bool { return mask&(e.changedLanes|^e.Src.Ma
 // its lanes' sources, or nil.
 func (e *Entry) CheckLanes(mask uint64, ignore fault.Set) *fault.Exception {
 	if !ignore.Has(fault.BridgeSourceChanged) {
-		for lane := range memory.Lanes(mask & e.changedLanes) {
+		for lane := range lanemask.Lanes(mask & e.changedLanes) {
 			return fault.New(fault.BridgeSourceChanged, "a store changed this lane's source after the load bridge on %v", fault.Place{Line: e.LoadLine}).
 				WithHint("an entry holds addresses, not data: complete the pair first, or use a plain load").InLane(lane).At(e.Src.Address(lane))
 		}
 	}
-	for lane := range memory.Lanes(mask &^ e.Src.Mask) {
+	for lane := range lanemask.Lanes(mask &^ e.Src.Mask) {
 		return fault.New(fault.BridgeInactiveSource, "this lane was off at the load bridge on %v, so it has no source", fault.Place{Line: e.LoadLine}).
 			WithHint("run both halves of a pair under the same mask").InLane(lane)
 	}

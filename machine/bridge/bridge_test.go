@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -109,12 +110,12 @@ func TestLanesAtTheStore(t *testing.T) {
 func TestExposed(t *testing.T) {
 	var table Table
 	inTile := func(slot int) *memory.Access {
-		return &memory.Access{Space: memory.TileSpace, Size: 4, Mask: 3, Base: memory.SlotBase(slot), Stride: 4}
+		return &memory.Access{Space: memory.TileSpace, Size: 4, Mask: 3, Base: tilespace.SlotBase(slot), Stride: 4}
 	}
 	if openEntry(&table, inTile(0), 1); table.Exposed(memory.TileSpace, nil) {
 		t.Error("a source in an input tile is exposed")
 	}
-	e := openEntry(&table, inTile(memory.FirstOutput), 2)
+	e := openEntry(&table, inTile(tilespace.FirstOutput), 2)
 	if !table.Exposed(memory.TileSpace, nil) || table.Exposed(memory.TileSpace, e) || table.Exposed(memory.GlobalSpace, nil) {
 		t.Error("a source in an output tile must be exposed to other stores to tiles, and only to those")
 	}

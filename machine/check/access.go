@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/isa"
@@ -20,7 +21,7 @@ type blankTiles struct {
 }
 
 type viewKey struct {
-	sizes [memory.Slots]int64
+	sizes [tilespace.Slots]int64
 	stack bool
 }
 
@@ -72,7 +73,7 @@ func (w *walker) access(s *groupState, in *isa.Instruction) (o outcome) {
 	}
 	// If the first address is wrong, so are all, provided that only the lane term
 	// differs. It leads upward, so it could mend only an address below the tile.
-	_, firstOffset, _ := memory.Locate(ends[0])
+	_, firstOffset, _ := tilespace.Locate(ends[0])
 	firstDecides := base.isConstant() && offset.isConstant() && (lane.isConstant() || firstOffset >= 0)
 	bothEndsRun := s.values[maskIndex] == w.existing
 	if once {
@@ -95,7 +96,7 @@ func (w *walker) access(s *groupState, in *isa.Instruction) (o outcome) {
 // lane's index in its group, and not the loop counter.
 func (w *walker) laneTerm(base value) value {
 	lane := w.lc[0]
-	if w.sig.Stack && int(base.pointsInto())-1 == memory.StackSlot {
+	if w.sig.Stack && int(base.pointsInto())-1 == tilespace.StackSlot {
 		lane.ends[1] = min(lane.ends[1], isa.Lanes-1)
 	}
 	return lane
@@ -105,10 +106,10 @@ func (w *walker) laneTerm(base value) value {
 // points into, if that is an input: wherever it is, it can be no store.
 func (w *walker) judgeInput(in *isa.Instruction, base value) *fault.Exception {
 	slot := int(base.pointsInto()) - 1
-	if slot < 0 || slot >= memory.FirstOutput {
+	if slot < 0 || slot >= tilespace.FirstOutput {
 		return nil
 	}
-	x := w.judge(in, memory.SlotBase(slot))
+	x := w.judge(in, tilespace.SlotBase(slot))
 	if x == nil {
 		return nil
 	}
@@ -125,7 +126,7 @@ func (w *walker) judge(in *isa.Instruction, addresses ...uint64) *fault.Exceptio
 	}
 	x := w.tiles.view(&w.setting).Check(&a, kind)
 	if x != nil && outOfRange(x.Rule) {
-		if slot, _, ok := memory.Locate(x.Address); ok && w.sizes[slot] == 0 && (w.sig.Tiles[slot] || w.sig.Headless) {
+		if slot, _, ok := tilespace.Locate(x.Address); ok && w.sizes[slot] == 0 && (w.sig.Tiles[slot] || w.sig.Headless) {
 			x.Add(", if it is as large as a tile can be")
 		}
 	}

@@ -1,10 +1,10 @@
 package check
 
 import (
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // number is a GGPR, a bound or an argument, if it is known.

@@ -1,11 +1,11 @@
 package check
 
 import (
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // run applies a block to the visit's state, and says where the program goes on.

@@ -3,11 +3,11 @@ package check
 import (
 	"slices"
 
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // This file checks tile moves and matrix blocks. Package legal plans them as

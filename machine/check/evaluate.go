@@ -3,9 +3,9 @@ package check
 import (
 	"slices"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // setting is what is known of the header that a body runs under.
@@ -13,7 +13,7 @@ type setting struct {
 	sig    legal.Signature
 	bounds [3]number
 	// sizes holds those of the tiles, by slot, with 0 where one is not known.
-	sizes [memory.Slots]int64
+	sizes [tilespace.Slots]int64
 	args  [isa.MaxInputGGPRs]number
 }
 
@@ -165,7 +165,7 @@ func (e *evaluator) register(s *groupState, r isa.Reg) value {
 		}
 		return e.ggprs[r.Index]
 	case isa.InputTile, isa.OutputTile, isa.Stack:
-		return constant(memory.SlotBase(memory.SlotOf(r)))
+		return constant(tilespace.SlotBase(tilespace.SlotOf(r)))
 	}
 	return e.unknown()
 }

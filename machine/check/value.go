@@ -1,6 +1,6 @@
 package check
 
-import "example.com/lxsh/machine/memory"
+import "example.com/lxsh/internal/tilespace"
 
 // value is what is known of a scalar. Two values that are equal in Go are
 // equal in the machine.
@@ -38,7 +38,7 @@ func (v value) isPositive() bool { return v.positive || v.isConstant() && int64(
 
 // pointsInto returns 1 + the slot of the tile that v points into, or 0.
 func (v value) pointsInto() uint8 {
-	if slot, _, ok := memory.Locate(v.ends[0]); ok && v.isConstant() {
+	if slot, _, ok := tilespace.Locate(v.ends[0]); ok && v.isConstant() {
 		return uint8(slot + 1)
 	}
 	return v.tile

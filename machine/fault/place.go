@@ -23,15 +23,19 @@ type Place struct {
 	Program any
 }
 
-// ScriptLine is the line of a script that wrote or built an instruction.
+// ScriptLine is the line of a script that wrote or built an instruction. The
+// zero ScriptLine means that there is none.
 type ScriptLine struct {
 	File string
 	Line int
 }
 
+// IsValid reports whether the line is known.
+func (s ScriptLine) IsValid() bool { return s.Line > 0 }
+
 // String returns "file:line", or "" for the zero ScriptLine.
 func (s ScriptLine) String() string {
-	if s.Line == 0 {
+	if !s.IsValid() {
 		return ""
 	}
 	return fmt.Sprintf("%s:%d", s.File, s.Line)

@@ -67,7 +67,8 @@ func (f *Format) round(e *Env, x number) uint64 {
 			code++
 		}
 	}
-	if code <<= f.pad; code > f.largest {
+	code <<= f.pad
+	if code > f.largest {
 		return f.overflow(e, x.negative)
 	}
 	return f.signed(x.negative, code)

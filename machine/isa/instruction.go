@@ -1,6 +1,10 @@
 package isa
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/lxsh/machine/fault"
+)
 
 // Operand is a source register and how it is read.
 type Operand struct {
@@ -49,7 +53,7 @@ type Instruction struct {
 	Implied bool   // the bstop that stands for running off the end
 
 	// Script is the line that built the instruction, in a built kernel.
-	Script ScriptLine
+	Script fault.ScriptLine
 	// Probes run in order each time the instruction is about to.
 	Probes []Probe
 }

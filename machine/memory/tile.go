@@ -7,7 +7,6 @@ import (
 
 	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // The sizes of tiles.
@@ -57,9 +56,6 @@ func (t *Tile) Length() int { return t.stored().Length() }
 
 // Released reports whether a block has released the tile.
 func (t *Tile) Released() bool { return t.stored().Released() }
-
-// Note returns the note of how the block that made the tile laid it out.
-func (t *Tile) Note() tilelayout.Note { return *t.stored().Note() }
 
 // Bytes returns a copy of all the tile's bytes. Those that nothing wrote
 // are 0: see [Tile.FirstUnwritten].

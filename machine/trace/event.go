@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -132,7 +133,7 @@ func packLanes(b []byte, mask uint64, list []uint64) []byte {
 	}
 	b = append(b, 0)
 	last := list[first]
-	for lane := range memory.Lanes(rest) {
+	for lane := range lanemask.Lanes(rest) {
 		b, last = binary.AppendVarint(b, int64(list[lane]-last)), list[lane]
 	}
 	return b
@@ -144,7 +145,7 @@ func strideOf(first int, rest uint64, list []uint64) (stride int64, ok bool) {
 	}
 	second := bits.TrailingZeros64(rest)
 	stride = int64(list[second]-list[first]) / int64(second-first)
-	for lane := range memory.Lanes(rest) {
+	for lane := range lanemask.Lanes(rest) {
 		if list[lane] != list[first]+uint64(stride)*uint64(lane-first) {
 			return 0, false
 		}
@@ -178,7 +179,7 @@ func (b *packed) lanes(a *memory.Access) {
 		return
 	}
 	a.List[first] = value
-	for lane := range memory.Lanes(a.Mask & (a.Mask - 1)) {
+	for lane := range lanemask.Lanes(a.Mask & (a.Mask - 1)) {
 		value += b.signed()
 		a.List[lane] = value
 	}

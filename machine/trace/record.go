@@ -5,6 +5,7 @@ import (
 	"iter"
 	"sort"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -120,7 +121,7 @@ func (r *Record) Values(i int) ([]uint64, error) {
 	var list memory.Access
 	b.lanes(&list)
 	values := make([]uint64, 0, isa.Lanes)
-	for lane := range memory.Lanes(list.Mask) {
+	for lane := range lanemask.Lanes(list.Mask) {
 		values = append(values, list.Address(lane))
 	}
 	return values, nil

@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/memory"
 )
@@ -70,7 +71,7 @@ func (r *Record) indexStores() {
 	}
 	for e := range r.from(x.events) {
 		if a := &e.Access; e.Writes {
-			for lane := range memory.Lanes(a.Mask) {
+			for lane := range lanemask.Lanes(a.Mask) {
 				eachChunk(a.Space, a.Address(lane), a.Size, func(c chunk, bytes uint64) { x.enter(x.events, c, bytes) })
 			}
 		}
@@ -95,7 +96,7 @@ func (r *Record) LastWriter(space memory.Space, addr uint64, size int) (index, l
 		return 0, fault.None, ok
 	}
 	e := r.Event(index)
-	for l := range memory.Lanes(e.Access.Mask) {
+	for l := range lanemask.Lanes(e.Access.Mask) {
 		if at := e.Access.Address(l); at-addr < uint64(size) || addr-at < uint64(e.Access.Size) {
 			lane = e.Lane(l)
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"example.com/lxsh/internal/lanemask"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/fault"
@@ -57,7 +59,7 @@ const mixed = `
 	v.swi.brg t#1.ud, [to, lc0<<2, 0]`
 
 func touches(e *trace.Event, kind bool) (list []machine.Touch) {
-	for lane := range memory.Lanes(e.Access.Mask) {
+	for lane := range lanemask.Lanes(e.Access.Mask) {
 		if kind {
 			list = append(list, machine.Touch{Lane: e.Lane(lane), Space: e.Access.Space, Address: e.Access.Address(lane), Size: e.Access.Size})
 		}
@@ -127,7 +129,7 @@ func TestLastWriter(t *testing.T) {
 	for _, c := range []struct{ offset, size, index, lane int }{
 		{4, 4, 0, 1}, {8, 4, 1, 39}, {8, 1, 0, 2}, {10, 2, 0, 2}, {12, 4, 2, fault.None}, {159, 1, 0, 39}, {160, 4, -1, 0},
 	} {
-		index, lane, ok := record.LastWriter(memory.TileSpace, memory.SlotBase(memory.FirstOutput)+uint64(c.offset), c.size)
+		index, lane, ok := record.LastWriter(memory.TileSpace, tilespace.SlotBase(tilespace.FirstOutput)+uint64(c.offset), c.size)
 		if ok != (c.index >= 0) || ok && (index != c.index || lane != c.lane) {
 			t.Errorf("%+v: got event %d, lane %d, %v", c, index, lane, ok)
 		}
@@ -143,7 +145,7 @@ func TestRecordFollowsSteppingBack(t *testing.T) {
 	}
 	before := record.Stats(nil)
 	must(r.Back(1399))
-	if _, _, ok := record.LastWriter(memory.TileSpace, memory.SlotBase(memory.FirstOutput), 4); ok || record.Len() != 1 || record.Stats(nil).Tile.Written != 0 {
+	if _, _, ok := record.LastWriter(memory.TileSpace, tilespace.SlotBase(tilespace.FirstOutput), 4); ok || record.Len() != 1 || record.Stats(nil).Tile.Written != 0 {
 		t.Errorf("after stepping back: %d events, %+v", record.Len(), record.Stats(nil))
 	}
 	for range 1399 {
@@ -162,7 +164,7 @@ func TestLimit(t *testing.T) {
 	if _, err := record.Values(147); !errors.Is(err, trace.ErrLimit) || !slices.Equal(must(record.Values(0))[:4], []uint64{0, 1, 4, 9}) {
 		t.Errorf("late values: got %v, want the limit", err)
 	}
-	if index, lane, _ := record.LastWriter(memory.TileSpace, memory.SlotBase(memory.FirstOutput)+4*3199, 4); index != 148 || lane != 63 {
+	if index, lane, _ := record.LastWriter(memory.TileSpace, tilespace.SlotBase(tilespace.FirstOutput)+4*3199, 4); index != 148 || lane != 63 {
 		t.Errorf("the last writer is event %d, lane %d", index, lane)
 	}
 	if _, err := m.Run(t.Context(), block(".a: j .a", 1)); !errors.Is(err, trace.ErrLimit) || m.Last().Status() != machine.Aborted {

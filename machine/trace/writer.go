@@ -11,6 +11,7 @@ import (
 	"weak"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -170,10 +171,10 @@ func (w *Writer) addAccess(global *memory.Global, tiles *memory.Binding) {
 		if a.Space == memory.GlobalSpace {
 			var word [8]byte
 			readGlobal(global, a.Address(lane), word[:a.Size])
-			return memory.Get(word[:], a.Size)
+			return storage.Get(word[:], a.Size)
 		}
-		slot, off, _ := memory.Locate(a.Address(lane))
-		return memory.Get((*storage.Tile)(tiles.Tiles[slot]).Data()[off:], a.Size)
+		slot, off, _ := tilespace.Locate(a.Address(lane))
+		return storage.Get((*storage.Tile)(tiles.Tiles[slot]).Data()[off:], a.Size)
 	})
 }
 

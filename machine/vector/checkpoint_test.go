@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 func checkpointEvery(t *testing.T, steps uint64) {
@@ -24,7 +24,7 @@ func visibleState(e *Engine, b *Block) []any {
 	region := b.Global.At(b.Args[0])
 	counts := e.Counts()
 	state := []any{e.Steps(), e.ID(), e.pc, e.P(), e.Results(), e.Flags(), counts.Clone(), slices.Clone(region.Data()), slices.Clone(region.Written())}
-	for _, slot := range []int{memory.FirstOutput, memory.StackSlot} {
+	for _, slot := range []int{tilespace.FirstOutput, tilespace.StackSlot} {
 		tile := (*storage.Tile)(b.Tiles[slot])
 		state = append(state, slices.Clone(tile.Data()), slices.Clone(tile.Written()))
 	}

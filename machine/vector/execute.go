@@ -3,11 +3,12 @@ package vector
 import (
 	"fmt"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // executor runs an instruction of one class that is legal and that the queues
@@ -111,7 +112,7 @@ func (e *Engine) checkUniform(s *step) (first *fault.Exception) {
 
 func checkLanesAgree(r isa.Reg, mask uint64, value func(lane int) uint64) *fault.Exception {
 	lowest := lowestLane(mask)
-	for lane := range memory.Lanes(mask) {
+	for lane := range lanemask.Lanes(mask) {
 		if want, got := value(lowest), value(lane); got != want {
 			return fault.New(fault.NonUniformScalar, "the instruction runs once, and %s is %#x in lane %d but %#x in lane %d", r, want, lowest, got, lane).
 				WithHint("write a vector queue, reduce the lanes, or narrow p to lanes that agree").InLane(lane)
@@ -128,7 +129,7 @@ func (e *Engine) writeResult(s *step, mask uint64) {
 		e.writeScalar(s, e.result[lowestLane(mask)])
 	case s.in.Dest.File == isa.P:
 		var p uint64
-		for lane := range memory.Lanes(mask) {
+		for lane := range lanemask.Lanes(mask) {
 			p |= e.result[lane] << lane
 		}
 		e.scalars[slotP] = p
@@ -136,8 +137,8 @@ func (e *Engine) writeResult(s *step, mask uint64) {
 		lanes := e.destination(s)
 		bytes := laneBytes(lanes, s.size)
 		clear(bytes)
-		for lane := range memory.Lanes(mask) {
-			memory.Put(bytes[lane*s.size:], s.size, e.result[lane])
+		for lane := range lanemask.Lanes(mask) {
+			storage.Put(bytes[lane*s.size:], s.size, e.result[lane])
 		}
 		e.pushPacked(s, lanes)
 	}

@@ -1,10 +1,10 @@
 package vector
 
 import (
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // prepareEnv makes e.env the environment in which a step's element function
@@ -47,7 +47,7 @@ func (e *Engine) element(s *step, lane int) uint64 {
 func (e *Engine) executeCompute(s *step, pending *fault.Exception) *fault.Exception {
 	mask := e.lanesOf(s)
 	e.prepareEnv(s)
-	for lane := range memory.Lanes(mask) {
+	for lane := range lanemask.Lanes(mask) {
 		a, b, c := e.operands(s, lane)
 		e.result[lane] = s.in.Op.Fn(&e.env, a, b, c)
 		pending = fault.First(pending, e.takeTrap(s, reportedLane(s, lane), a, b, c))
@@ -66,7 +66,7 @@ func (e *Engine) executeShuffle(s *step, pending *fault.Exception) *fault.Except
 	}
 	mask := e.lanesOf(s)
 	e.prepareEnv(s)
-	for lane := range memory.Lanes(mask) {
+	for lane := range lanemask.Lanes(mask) {
 		from := int(s.in.Op.Fn(&e.env, uint64(lane), e.value(&s.src[1], lane), e.value(&s.src[2], lane)))
 		e.result[lane] = 0
 		if from < e.lanes {
@@ -82,7 +82,7 @@ func (e *Engine) executeReduce(s *step, pending *fault.Exception) *fault.Excepti
 	op := s.in.Op
 	part := op.Identity(s.in.Src[0].Type)
 	e.prepareEnv(s)
-	for lane := range memory.Lanes(e.P()) {
+	for lane := range lanemask.Lanes(e.P()) {
 		sofar, v := part, e.value(&s.src[0], lane)
 		part = op.Fn(&e.env, sofar, v, 0)
 		pending = fault.First(pending, e.takeTrap(s, lane, sofar, v, 0))

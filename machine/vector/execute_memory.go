@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"example.com/lxsh/internal/lanemask"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/bridge"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -21,7 +23,7 @@ func (e *Engine) accessLanes(s *step) uint64 {
 // listAddresses makes a the access of a step in the lanes of mask, one by one.
 func (e *Engine) listAddresses(s *step, mask uint64, a *memory.Access) {
 	a.Space, a.Size, a.Mask, a.Listed = s.space, s.accessSize, mask, true
-	for lane := range memory.Lanes(mask) {
+	for lane := range lanemask.Lanes(mask) {
 		a.List[lane] = e.value(&s.base, lane) + e.value(&s.offset, lane)<<s.shift
 		if s.in.Contiguous {
 			a.List[lane] += e.laneTerm(s, lane) * s.laneStride
@@ -39,7 +41,7 @@ func (e *Engine) laneTerm(s *step, lane int) uint64 {
 
 // onStack reports whether the stack's slot is the nearest to a local address.
 func onStack(addr uint64) bool {
-	return addr-memory.SlotBase(memory.StackSlot)+memory.SlotSpacing/2 < memory.SlotSpacing
+	return addr-tilespace.SlotBase(tilespace.StackSlot)+tilespace.SlotSpacing/2 < tilespace.SlotSpacing
 }
 
 // scalarAddress returns the sum of a base and an offset that are both scalar.
@@ -77,7 +79,7 @@ func (e *Engine) executeLoad(s *step, pending *fault.Exception) *fault.Exception
 		e.openEntry(s).Src.Set(a)
 		return nil
 	}
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		e.result[lane] = extendLoaded(s.in.Op, e.mem.Load(a.Space, a.Address(lane), a.Size))
 	}
 	e.writeResult(s, a.Mask)
@@ -85,7 +87,7 @@ func (e *Engine) executeLoad(s *step, pending *fault.Exception) *fault.Exception
 }
 
 func (e *Engine) executeStore(s *step, pending *fault.Exception) *fault.Exception {
-	for lane := range memory.Lanes(e.lanesOf(s)) {
+	for lane := range lanemask.Lanes(e.lanesOf(s)) {
 		e.result[lane] = e.value(&s.src[0], lane)
 	}
 	if x := e.checkStore(s, allLanes, pending); x != nil {
@@ -100,7 +102,7 @@ func (e *Engine) executeStoreBridge(s *step, pending *fault.Exception) *fault.Ex
 	entry, mask := e.entryOf(s), e.accessLanes(s)
 	pending = fault.First(entry.CheckLanes(mask, e.block.Ignore), pending)
 	src := &entry.Src
-	for lane := range memory.Lanes(mask & src.Mask) {
+	for lane := range lanemask.Lanes(mask & src.Mask) {
 		e.result[lane] = e.mem.Load(src.Space, src.Address(lane), src.Size)
 	}
 	if x := e.checkStore(s, mask&src.Mask, pending); x != nil {
@@ -127,7 +129,7 @@ func (e *Engine) checkStore(s *step, hasData uint64, pending *fault.Exception) *
 // writeLanesToMemory stores e.result at e.access, lowest lane first.
 func (e *Engine) writeLanesToMemory(s *step) {
 	a := &e.access
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		e.mem.Store(a.Space, a.Address(lane), a.Size, e.result[lane])
 	}
 	e.noteReads(s)
@@ -140,7 +142,7 @@ func (e *Engine) executeAtomic(s *step, pending *fault.Exception) *fault.Excepti
 	}
 	a := &e.access
 	e.prepareEnv(s)
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		old := e.mem.Load(a.Space, a.Address(lane), a.Size)
 		e.mem.Store(a.Space, a.Address(lane), a.Size, s.in.Op.Fn(&e.env, old, e.value(&s.src[0], lane), 0))
 		e.result[lane] = extendLoaded(s.in.Op, old)
@@ -156,7 +158,7 @@ func (e *Engine) executeFIFO(s *step, pending *fault.Exception) *fault.Exception
 		return pending
 	}
 	mask := e.lanesOf(s)
-	for lane := range memory.Lanes(mask) {
+	for lane := range lanemask.Lanes(mask) {
 		addr, ok := e.value(&s.src[0], lane), true
 		if s.in.Op.Class == isa.QueuePush {
 			e.result[lane] = e.mem.Push(addr, e.value(&s.src[1], lane))

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // A new class must get an executor here, or be kept out of these blocks by its rows.
@@ -69,7 +69,7 @@ func TestAPrintCostsNoStepAndIsNotRepeatedByAReplay(t *testing.T) {
 
 func TestARequirementRaisesBeforeItsInstruction(t *testing.T) {
 	b := rig{text: probedText, kind: isa.VPAR, groups: 3}.block(t)
-	script := isa.ScriptLine{File: "k.star", Line: 7}
+	script := fault.ScriptLine{File: "k.star", Line: 7}
 	// Of all the iterations, only the very first has the index 0.
 	probed(b, isa.Probe{Kind: isa.RequireProbe, Script: script, Condition: operand(isa.VT, 1, isa.UW), Items: []isa.ProbeItem{
 		{Text: "bad index"}, {Value: operand(isa.VT, 1, isa.UW)},
@@ -80,7 +80,7 @@ func TestARequirementRaisesBeforeItsInstruction(t *testing.T) {
 	if x == nil || x.Rule != fault.AssertionFailed || x.Group != 0 || x.Lane != 0 || x.Message != "bad index 0" || x.Script != fault.ScriptLine(script) {
 		t.Fatalf("got %+v", x)
 	}
-	if e.Steps() != 13 || b.Tiles[memory.FirstOutput].FirstUnwritten(0, 4) != 0 {
+	if e.Steps() != 13 || b.Tiles[tilespace.FirstOutput].FirstUnwritten(0, 4) != 0 {
 		t.Errorf("after %d steps, want 13, the store of group 0 must not have run", e.Steps())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -35,7 +36,7 @@ func extentOf(a *memory.Access) (bytes, lines uint64) {
 func extentOfLanes(a *memory.Access) (bytes, lines uint64) {
 	var buffer [isa.Lanes]uint64
 	addresses := buffer[:0]
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		addresses = append(addresses, a.Address(lane))
 	}
 	slices.Sort(addresses)

@@ -4,10 +4,10 @@ import (
 	"encoding/binary"
 	"math"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 func selectReducePath(s *step) {
@@ -41,7 +41,7 @@ func selectFloatReducePath(s *step, single, double fastPath) {
 func fastFold(e *Engine, s *step) bool {
 	lanes, part := (*wideLanes)(e.packed(&s.src[0], 8, 0)), s.in.Op.Identity(s.in.Src[0].Type)
 	e.prepareEnv(s)
-	for lane := range memory.Lanes(e.P()) {
+	for lane := range lanemask.Lanes(e.P()) {
 		part = s.fn(&e.env, part, lanes[lane%isa.Lanes], 0)
 	}
 	return e.tryFloatPart(s, part, e.env.Flags)
@@ -51,7 +51,7 @@ func fastFold(e *Engine, s *step) bool {
 func fastBits(e *Engine, s *step) bool {
 	lanes := (*wideLanes)(e.packed(&s.src[0], 8, 0))
 	and, or, xor := allLanes, uint64(0), uint64(0)
-	for lane := range memory.Lanes(e.P()) {
+	for lane := range lanemask.Lanes(e.P()) {
 		v := lanes[lane%isa.Lanes]
 		and, or, xor = and&v, or|v, xor^v
 	}
@@ -82,7 +82,7 @@ func hostBits[F float32 | float64](v F, size uint8) uint64 {
 func hostSum[F float32 | float64](e *Engine, s *step) bool {
 	var sum F
 	lanes, inexact := hostLanes[F](e, &s.src[0]), e.system.known&floats.Inexact != 0
-	for lane := range memory.Lanes(e.P()) {
+	for lane := range lanemask.Lanes(e.P()) {
 		v := lanes[lane%isa.Lanes]
 		next := sum + v
 		inexact = inexact || next-sum != v || next-v != sum
@@ -99,7 +99,7 @@ func hostSum[F float32 | float64](e *Engine, s *step) bool {
 func hostExtreme[F float32 | float64](e *Engine, s *step) bool {
 	lanes, sign := hostLanes[F](e, &s.src[0]), choose[F](s.in.Op.Operation == "fmin", -1, 1)
 	best := F(math.Inf(-1))
-	for lane := range memory.Lanes(e.P()) {
+	for lane := range lanemask.Lanes(e.P()) {
 		if v := sign * lanes[lane%isa.Lanes]; !(v < best) {
 			best = max(best, v)
 		}

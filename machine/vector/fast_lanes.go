@@ -3,9 +3,9 @@ package vector
 import (
 	"math"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // The low bits of these results depend only on the low bits of the sources,
@@ -60,7 +60,7 @@ func fastElements(e *Engine, s *step) bool {
 	wide := func(k int) *[isa.Lanes]uint64 { return (*[isa.Lanes]uint64)(e.packed(&s.src[k], 8, k)) }
 	a, b, c := wide(0), wide(1), wide(2)
 	e.prepareEnv(s)
-	for lane := range memory.Lanes(e.P()) {
+	for lane := range lanemask.Lanes(e.P()) {
 		e.result[lane] = s.fn(&e.env, a[lane], b[lane], c[lane])
 	}
 	if e.traps(e.env.Flags) {

@@ -3,10 +3,10 @@ package vector
 import (
 	"unsafe"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // This file runs the arithmetic that is not common enough for a fast path of
@@ -154,7 +154,7 @@ func elementMask(p uint64, part, count int) (mask uint64) {
 		return p
 	}
 	lanesInPart := isa.Lanes / count
-	for lane := range memory.Lanes(p >> (part * lanesInPart) & LaneMask(lanesInPart)) {
+	for lane := range lanemask.Lanes(p >> (part * lanesInPart) & LaneMask(lanesInPart)) {
 		mask |= LaneMask(count) << (lane * count)
 	}
 	return mask

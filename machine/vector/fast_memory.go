@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
@@ -146,7 +147,7 @@ func (e *Engine) tryLoadValue(s *step, addr uint64) (v uint64, ok bool) {
 	if b == nil {
 		return 0, false
 	}
-	v = memory.Get(b, size)
+	v = storage.Get(b, size)
 	if s.size > size {
 		v = extendLoaded(s.in.Op, v)
 	}
@@ -211,7 +212,7 @@ func (e *Engine) tryStoreValue(space memory.Space, addr uint64, size int, v uint
 	if b == nil {
 		return false
 	}
-	memory.Put(b, size, v)
+	storage.Put(b, size, v)
 	return true
 }
 

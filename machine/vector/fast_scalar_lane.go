@@ -1,8 +1,8 @@
 package vector
 
 import (
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/internal/simd"
-	"example.com/lxsh/machine/memory"
 )
 
 // fastAgreedSources serves any instruction on the scalar lane that reads a
@@ -32,6 +32,6 @@ func (e *Engine) lanesAgree(o *source) bool {
 // commonValue returns the value of the lowest lane of mask, and whether all its
 // lanes have that. The lanes must not be those of source 1.
 func (e *Engine) commonValue(lanes simd.Ptr, size int, mask uint64) (v uint64, agree bool) {
-	v = memory.Get(laneBytes(lanes, size)[lowestLane(mask)*size:], size)
+	v = storage.Get(laneBytes(lanes, size)[lowestLane(mask)*size:], size)
 	return v, simd.Compare(simd.NotEqual, lanes, e.broadcast(v, size, 1), size)&mask == 0
 }

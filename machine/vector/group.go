@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/bridge"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // Group is the state of one group: its program counter, mask, queues and
@@ -156,7 +156,7 @@ func (e *Engine) writeLanes(o *source, mask uint64, values []uint64) {
 		if mask&e.exists>>lane&1 != 0 {
 			v = values[lane]
 		}
-		memory.Put(laneBytes(own, size)[lane*size:], size, v)
+		storage.Put(laneBytes(own, size)[lane*size:], size, v)
 	}
 	r.lanes, r.affine = own, false
 }

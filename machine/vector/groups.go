@@ -1,9 +1,9 @@
 package vector
 
 import (
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // This file takes the engine from one group to the next.
@@ -96,7 +96,7 @@ func (e *Engine) setFlatCounters(lc [3]int) {
 	}
 	for lane := range e.lanes {
 		for i := range lc {
-			memory.Put(bytes[i][8*lane:], 8, uint64(lc[i]))
+			storage.Put(bytes[i][8*lane:], 8, uint64(lc[i]))
 		}
 		lc[0]++
 		if lc[0] == bounds[0] {

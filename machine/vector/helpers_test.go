@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
@@ -44,8 +45,8 @@ func (r rig) block(t *testing.T) *Block {
 	b := &Block{Kind: r.kind, Global: global, MaxSteps: math.MaxUint64, Grid: Grid{Bounds: [3]int{isa.Lanes, r.groups, 1}, Groups: r.groups}}
 	b.Args[0] = region.Addr()
 	b.Tiles[0], _ = memory.TileOf(memory.BytesOf(words), nil)
-	b.Tiles[memory.FirstOutput] = (*memory.Tile)(storage.NewTile(rigBytes, rigBytes))
-	b.Tiles[memory.StackSlot] = (*memory.Tile)(storage.NewTile(512, 512))
+	b.Tiles[tilespace.FirstOutput] = (*memory.Tile)(storage.NewTile(rigBytes, rigBytes))
+	b.Tiles[tilespace.StackSlot] = (*memory.Tile)(storage.NewTile(512, 512))
 	for slot, tile := range b.Tiles {
 		sig.Tiles[slot] = tile != nil
 	}

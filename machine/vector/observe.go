@@ -3,6 +3,7 @@ package vector
 import (
 	"math/bits"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
@@ -97,7 +98,7 @@ func reportedLane(s *step, lane int) int {
 }
 
 func addTouches(ev *event.Event, s *step, a *memory.Access) {
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		t := event.Touch{Lane: reportedLane(s, lane), Space: a.Space, Address: a.Address(lane), Size: a.Size}
 		if s.accessKind != access.Write {
 			ev.Reads = append(ev.Reads, t)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
@@ -68,7 +69,7 @@ func TestExtentAgreesWithSetsOfBytesAndLines(t *testing.T) {
 			a.List[lane] = a.Base + random.Uint64N(500)
 		}
 		bytes, lines := map[uint64]bool{}, map[uint64]bool{}
-		for lane := range memory.Lanes(a.Mask) {
+		for lane := range lanemask.Lanes(a.Mask) {
 			for i := range uint64(a.Size) {
 				bytes[a.Address(lane)+i], lines[(a.Address(lane)+i)/64] = true, true
 			}

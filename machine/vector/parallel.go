@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
@@ -133,7 +134,7 @@ func (e *Engine) worker() *Engine {
 
 func (e *Engine) startWithOwnOutputs() {
 	b := e.block
-	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
+	for slot := tilespace.FirstOutput; slot < tilespace.Slots; slot++ {
 		if t := b.Tiles[slot]; t != nil {
 			b.Tiles[slot] = (*memory.Tile)(storage.NewTile(t.Size(), t.Length()))
 		}

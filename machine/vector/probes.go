@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // probe is a decoded [isa.Probe], which a built kernel's k.print or k.require
@@ -46,7 +46,7 @@ func (e *Engine) runProbes(s *step) *fault.Exception {
 			continue
 		}
 		if x := e.runProbe(p); x != nil {
-			x.Script = fault.ScriptLine(p.Script)
+			x.Script = p.Script
 			return x
 		}
 	}
@@ -90,7 +90,7 @@ func (e *Engine) probeText(p *probe, mask uint64) string {
 			continue
 		}
 		var texts []string
-		for lane := range memory.Lanes(mask) {
+		for lane := range lanemask.Lanes(mask) {
 			texts = append(texts, item.Value.Type.Element().Text(e.value(&p.values[i], lane)))
 		}
 		words[i] = texts[0]

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/memory"
@@ -43,7 +44,7 @@ func (f *racingAccessFinder) see(e *Engine, s *step, a *memory.Access) {
 	if e.id == f.group || a.Space != f.space || access.Race(f.kind, s.accessKind) != f.rule {
 		return
 	}
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		for i := range f.size {
 			if f.addr+uint64(i)-a.Address(lane) >= uint64(a.Size) {
 				continue

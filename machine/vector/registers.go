@@ -3,10 +3,11 @@ package vector
 import (
 	"unsafe"
 
+	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 const (
@@ -34,7 +35,7 @@ const (
 	slotLC    = slotLB + 3
 	slotRI    = slotLC + 3
 	slotTile  = slotRI + isa.MaxInputGGPRs
-	usedSlots = slotTile + memory.Slots
+	usedSlots = slotTile + tilespace.Slots
 
 	// scalarSlots is a power of two, so that an index modulo it is quick and
 	// needs no bounds check.
@@ -68,7 +69,7 @@ func (r *vectorRegister) lane(i int) uint64 {
 	if r.affine {
 		return isa.Truncate(r.base+r.stride*uint64(i), size) * (r.on >> i & 1)
 	}
-	return memory.Get(r.bytes()[i*size:], size)
+	return storage.Get(r.bytes()[i*size:], size)
 }
 
 // source is a decoded operand: a register or an immediate. The zero source
@@ -125,7 +126,7 @@ func slotOf(r isa.Reg) uint8 {
 	case isa.RI:
 		return slotRI + r.Index
 	case isa.InputTile, isa.OutputTile, isa.Stack:
-		return slotTile + uint8(memory.SlotOf(r))
+		return slotTile + uint8(tilespace.SlotOf(r))
 	}
 	return slotZero
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -224,8 +225,8 @@ func (a *Answer) oddTrail() (trail []node) {
 // element of ta with that index, if its elements are as large as these bytes.
 func (a *Answer) Name(t machine.Touch) string {
 	if t.Space == memory.TileSpace {
-		slot, off, _ := memory.Locate(t.Address)
-		return indexed(memory.SlotName(slot, a.run.Binding().Stack), uint64(off), t.Size)
+		slot, off, _ := tilespace.Locate(t.Address)
+		return indexed(tilespace.SlotName(slot, a.run.Binding().Stack), uint64(off), t.Size)
 	}
 	region := a.run.Machine().Memory().At(t.Address)
 	if region == nil {

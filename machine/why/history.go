@@ -5,6 +5,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
+	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -125,7 +128,7 @@ func packLanes(values []uint64, size int) lanes {
 	if !even {
 		l.packed = make([]byte, size*len(values))
 		for lane, v := range values {
-			memory.Put(l.packed[lane*size:], size, v)
+			storage.Put(l.packed[lane*size:], size, v)
 		}
 	}
 	return l
@@ -135,7 +138,7 @@ func (l *lanes) at(lane int) uint64 {
 	if l.packed == nil {
 		return l.first + l.stride*uint64(lane)
 	}
-	return memory.Get(l.packed[lane*int(l.size):], int(l.size))
+	return storage.Get(l.packed[lane*int(l.size):], int(l.size))
 }
 
 func newHistory(r *machine.Run, group int) *history {
@@ -230,7 +233,7 @@ func (h *history) linkMemory(index int32) {
 	if !stores && len(h.stored) == 0 {
 		return
 	}
-	for lane := range memory.Lanes(r.accessed) {
+	for lane := range lanemask.Lanes(r.accessed) {
 		at := r.location(lane)
 		if loads && !at.inInputTile() {
 			for _, store := range h.storesTo(at) {
@@ -244,7 +247,7 @@ func (h *history) linkMemory(index int32) {
 }
 
 func (at location) inInputTile() bool {
-	return at.space == memory.TileSpace && at.addr < memory.SlotBase(memory.FirstOutput)
+	return at.space == memory.TileSpace && at.addr < tilespace.SlotBase(tilespace.FirstOutput)
 }
 
 func (h *history) noteStore(at location, store node) {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 
+	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -107,12 +109,12 @@ func (h *history) bridged(n node) (bits uint64, known bool) {
 	var bytes [wordSize]byte
 	read := 0
 	if at.inInputTile() {
-		slot, off, _ := memory.Locate(at.addr)
+		slot, off, _ := tilespace.Locate(at.addr)
 		read = h.run.Inputs()[slot].Read(int(off), bytes[:at.size])
 	} else if region := h.run.Machine().Memory().At(at.addr); region != nil && at.space == memory.GlobalSpace && h.run.Replayable() == nil {
 		read = region.Read(int(at.addr-region.Addr()), bytes[:at.size])
 	}
-	return memory.Get(bytes[:], at.size), read == at.size
+	return storage.Get(bytes[:], at.size), read == at.size
 }
 
 // oddity is how far a value is from being an ordinary number.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/isa"
@@ -178,7 +179,7 @@ func (s *naiveSlicer) gather(ev *machine.Event, sources []*contents, lane int, b
 	data := len(in.Src)
 	switch {
 	case in.Op.Class == isa.Reduce:
-		for lane := range memory.Lanes(ev.P) {
+		for lane := range lanemask.Lanes(ev.P) {
 			take(sources[0], lane)
 		}
 	case in.Op.Class == isa.Shuffle:

@@ -1,7 +1,7 @@
 package builder
 
 import (
-	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/starlib/builder/internal/backend"
 	"example.com/lxsh/starlib/dtype"
 )
@@ -213,7 +213,7 @@ func (l *lowering) trap(flag *node, cause Origin) {
 	store.Trap = cause.Trap
 	restore, _ := l.saveMask()
 	for _, in := range []*inst{narrow, store, restore} {
-		in.Effect, in.Script = true, isa.ScriptLine(cause.Position)
+		in.Effect, in.Script = true, fault.ScriptLine(cause.Position)
 		l.add(in)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/starlib/builder/internal/backend"
 )
@@ -93,7 +94,7 @@ func (l *lowering) statements(s *scope) {
 	l.pos = outer
 }
 
-func (l *lowering) origin() backend.Origin { return backend.Origin{Script: isa.ScriptLine(l.pos)} }
+func (l *lowering) origin() backend.Origin { return backend.Origin{Script: fault.ScriptLine(l.pos)} }
 
 func (l *lowering) add(in *inst) *inst { return l.addTo(l.frame, in) }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -85,7 +86,7 @@ func firstLine(b *machine.Block) int {
 
 func outputSlot(r *machine.Run, t *memory.Tile) int {
 	_, base, _ := r.Locate(machine.Span{Tile: t})
-	slot, _, _ := memory.Locate(base)
+	slot, _, _ := tilespace.Locate(base)
 	return slot
 }
 
@@ -94,11 +95,11 @@ func outputSlot(r *machine.Run, t *memory.Tile) int {
 func tileName(r *machine.Run, slot int) string {
 	switch {
 	case r.Block().Kind.HasBody():
-		return memory.SlotName(slot, r.Binding().Stack)
-	case slot < memory.FirstOutput:
+		return tilespace.SlotName(slot, r.Binding().Stack)
+	case slot < tilespace.FirstOutput:
 		return fmt.Sprintf("input %d", slot+1)
 	}
-	return fmt.Sprintf("output %d", slot-memory.FirstOutput+1)
+	return fmt.Sprintf("output %d", slot-tilespace.FirstOutput+1)
 }
 
 func headerFacts(r *machine.Run) (facts []string) {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/machine/trace"
 )
 
@@ -205,7 +205,7 @@ func (c *capture) add(s step) {
 	c.logs.add(s)
 
 	a := &s.Access
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		who := accessor{group: int32(s.Group) + 1, step: uint32(s.number), site: siteOf(s.index, s.Lane(lane))}
 		c.spaces.touch(a.Space, a.Address(lane), a.Size, who, s.Reads, s.Writes)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -109,7 +110,7 @@ func (d *draftMap) interest() int {
 	switch {
 	case d.Fault >= 0:
 		return 2
-	case d.space.writers != nil || d.Name == accName || d.Local && d.space.base >= memory.SlotBase(memory.FirstOutput):
+	case d.space.writers != nil || d.Name == accName || d.Local && d.space.base >= tilespace.SlotBase(tilespace.FirstOutput):
 		return 1
 	}
 	return 0
@@ -212,7 +213,7 @@ func accSpaces(r *machine.Run) []*space {
 	}
 	data, _ := binary.Append(nil, binary.LittleEndian, acc.Values) // It takes any slice of numbers.
 	return []*space{{
-		storage: plainBytes(data), name: accName, role: "the accumulator", size: len(data),
+		backing: plainBytes(data), name: accName, role: "the accumulator", size: len(data),
 		shape: shape{unit: acc.Type.Size(), elem: acc.Type, columns: acc.Cols},
 	}}
 }

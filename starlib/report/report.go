@@ -18,7 +18,6 @@ import (
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
-	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/dtype"
 )
@@ -43,7 +42,7 @@ type Hints struct {
 	// Name words the places that an exception's message mentions.
 	Name fault.Namer
 	// ScriptText returns the line of a script that built some instructions.
-	ScriptText func(isa.ScriptLine) string
+	ScriptText func(fault.ScriptLine) string
 	// ArrayOf says how to read a tile or a region, by its tag.
 	ArrayOf func(tag any) Array
 	// Inputs says how to read those input tiles of which ArrayOf knows nothing.

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -43,7 +44,7 @@ func arrayShape(a Array, smallestAccess int) shape {
 
 // tileShape numbers a tile's elements as a script does.
 func tileShape(t *memory.Tile, a Array, smallestAccess int) shape {
-	note := t.Note()
+	note := (*storage.Tile)(t).Note()
 	if !note.Known() || note.Order == isa.ND && len(a.Shape) > 1 {
 		return arrayShape(a, smallestAccess)
 	}
@@ -119,7 +120,7 @@ func floatOrUnsigned(float *isa.ElementType, data []byte) *isa.ElementType {
 	const tiny = 1e-30
 	size, votes := float.Size(), 0
 	for ; len(data) >= size; data = data[size:] {
-		x := math.Abs(float.Format.Float64(memory.Get(data, size)))
+		x := math.Abs(float.Format.Float64(storage.Get(data, size)))
 		if x >= tiny {
 			votes++
 		} else if x > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -52,15 +53,15 @@ func (p plane) at(i int) accessor {
 	return accessor{}
 }
 
-// storage is the bytes of a tile or a region.
-type storage interface {
+// backing is the bytes of a tile or a region.
+type backing interface {
 	Read(off int, dst []byte) int
 	FirstUnwritten(off, n int) int
 }
 
 // space is a tile or a region, and the last accesses to each of its elements.
 type space struct {
-	storage
+	backing
 	name, role string
 	kind       memory.Space
 	base       uint64
@@ -168,8 +169,8 @@ func (all *spaces) findFault() {
 func (all *spaces) addTile(t *memory.Tile, slot int, role string, array Array) {
 	r := all.subject.Run
 	s := &space{
-		storage: t, name: tileName(r, slot), role: role + " tile", kind: memory.TileSpace,
-		base: memory.SlotBase(slot), size: t.Length(),
+		backing: t, name: tileName(r, slot), role: role + " tile", kind: memory.TileSpace,
+		base: tilespace.SlotBase(slot), size: t.Length(),
 	}
 	s.shape = tileShape(t, array, smallestAccess(r.Block(), s))
 	if s.layout != nil {
@@ -221,7 +222,7 @@ func (all *spaces) find(kind memory.Space, addr uint64) *space {
 
 func (all *spaces) addRegion(region *memory.Region, addr uint64) *space {
 	s := &space{
-		storage: region, name: region.Name(), role: fmt.Sprintf("memory at %#x", region.Addr()), kind: memory.GlobalSpace,
+		backing: region, name: region.Name(), role: fmt.Sprintf("memory at %#x", region.Addr()), kind: memory.GlobalSpace,
 		base: region.Addr(), size: region.Size(),
 	}
 	if s.name == "" {
@@ -271,7 +272,7 @@ func smallestAccess(b *machine.Block, s *space) int {
 		in := &b.Entry.Body.Instructions[i]
 		reaches := in.Op.Addressing != isa.NoAddress && in.Local == (s.kind == memory.TileSpace)
 		if in.Base.File.Tile() {
-			reaches = reaches && memory.SlotBase(memory.SlotOf(in.Base.Reg)) == s.base
+			reaches = reaches && tilespace.SlotBase(tilespace.SlotOf(in.Base.Reg)) == s.base
 		}
 		if reaches && (smallest == 0 || in.Op.Size < smallest) {
 			smallest = in.Op.Size

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -149,7 +150,7 @@ func appendStep(b []byte, s step, withMask bool) []byte {
 
 // addressesOf appends the address of each lane that takes part in an access.
 func addressesOf(a *memory.Access, list []uint64) []uint64 {
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		list = append(list, a.Address(lane))
 	}
 	return list

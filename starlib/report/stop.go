@@ -1,9 +1,9 @@
 package report
 
 import (
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // stopView is a group as it stands before the instruction at which its block
@@ -115,7 +115,7 @@ func viewConstants(c *capture) map[string]word {
 
 // slotNames returns the names of the slots in tile space, by their numbers.
 func slotNames(r *machine.Run) []string {
-	names := make([]string, memory.Slots)
+	names := make([]string, tilespace.Slots)
 	for slot := range names {
 		names[slot] = tileName(r, slot)
 	}

@@ -22,6 +22,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
 	"example.com/lxsh/machine/elffile"
@@ -53,7 +54,7 @@ func (s *setup) filledStack() []byte {
 	size := elem.Size()
 	filled := min(period*size, len(stack))
 	for off := 0; off < filled; off += size {
-		memory.Put(stack[off:], size, elem.Convert(&floats.Env{}, fp64, math.Float64bits(s.value(random))))
+		storage.Put(stack[off:], size, elem.Convert(&floats.Env{}, fp64, math.Float64bits(s.value(random))))
 	}
 	for off := filled; off < len(stack); off += filled {
 		copy(stack[off:], stack[:filled])
@@ -206,7 +207,7 @@ func (o *outcome) array(t *testing.T, stack []byte, move, elemName string, n int
 	}
 	data, values := stack[at.start-o.stackAddr:], make([]float64, n)
 	for i := range values {
-		values[i] = math.Float64frombits(fp64.Convert(&floats.Env{}, elem, memory.Get(data[i*size:], size)))
+		values[i] = math.Float64frombits(fp64.Convert(&floats.Env{}, elem, storage.Get(data[i*size:], size)))
 	}
 	return values
 }

@@ -1,7 +1,9 @@
 package access
 
 import (
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/memory"
 )
@@ -11,7 +13,7 @@ import (
 func (v *View) Check(a *memory.Access, kind Kind) *fault.Exception {
 	var first fault.Rule
 	var firstLane int
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		rule := v.judge(a.Space, a.Address(lane), a.Size, kind)
 		if rule != 0 && (first == 0 || rule < first) {
 			first, firstLane = rule, lane
@@ -79,7 +81,7 @@ func (v *View) judgeLocal(addr uint64, size int, kind Kind) fault.Rule {
 		return fault.LocalLoadOutOfRange
 	case outside:
 		return fault.LocalStoreOutOfRange
-	case kind != Read && a.base < memory.SlotBase(memory.FirstOutput):
+	case kind != Read && a.base < tilespace.SlotBase(tilespace.FirstOutput):
 		return fault.StoreToInputTile
 	}
 	broken := v.judgeBytes(a, off, size, kind)

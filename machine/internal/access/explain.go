@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -16,15 +17,15 @@ const useAtomics = "use an atomic on global memory, such as v.sw.add, or k.atomi
 // explain puts into words why an access breaks a rule.
 func (v *View) explain(rule fault.Rule, space memory.Space, addr uint64, size int, kind Kind) *fault.Exception {
 	x := fault.New(rule, "%s of %s at %s, ", kind, plural.Count(size, "byte"), v.Name(space, addr)).At(addr)
-	slot, _, _ := memory.Locate(addr)
+	slot, _, _ := tilespace.Locate(addr)
 	switch rule {
 	case fault.StoreToInputTile:
 		return x.Add("and %s is an input", v.slotName(slot)).
-			WithHint("a block may store only to its outputs: %s", v.listTiles(memory.FirstOutput))
+			WithHint("a block may store only to its outputs: %s", v.listTiles(tilespace.FirstOutput))
 	case fault.LocalLoadOutOfRange:
 		return x.Add("%s", v.describeOutside(addr)).WithHint("a block may load only from its tiles: %s", v.listTiles(0))
 	case fault.LocalStoreOutOfRange:
-		return x.Add("%s", v.describeOutside(addr)).WithHint("a block may store only to its outputs: %s", v.listTiles(memory.FirstOutput))
+		return x.Add("%s", v.describeOutside(addr)).WithHint("a block may store only to its outputs: %s", v.listTiles(tilespace.FirstOutput))
 	case fault.UnmappedLoad, fault.UnmappedStore:
 		return x.Add("which is not all mapped").WithHint("%s", v.describeUnmapped(addr))
 	case fault.ReadonlyStore:
@@ -70,23 +71,23 @@ func (v *View) explainUnwritten(x *fault.Exception, space memory.Space, addr uin
 	case a.region != nil:
 		x.WithHint("%s, which started unwritten", v.global.Describe(addr))
 	case gap >= a.tile.Length():
-		slot, _, _ := memory.Locate(addr)
+		slot, _, _ := tilespace.Locate(addr)
 		x.WithHint("%s holds only %s; mask the lanes past them, or lower the bound", v.slotName(slot), plural.Count(a.tile.Length(), "byte"))
 	}
 	return x
 }
 
-func (v *View) slotName(slot int) string { return memory.SlotName(slot, v.Stack) }
+func (v *View) slotName(slot int) string { return tilespace.SlotName(slot, v.Stack) }
 
 func (v *View) describeOutside(addr uint64) string {
-	if slot, _, ok := memory.Locate(addr); ok && v.Tiles[slot] != nil {
+	if slot, _, ok := tilespace.Locate(addr); ok && v.Tiles[slot] != nil {
 		return fmt.Sprintf("outside the %s of %s", plural.Count(v.Tiles[slot].Size(), "byte"), v.slotName(slot))
 	}
 	return "which is in none of the block's tiles"
 }
 
 func (v *View) describeUnmapped(addr uint64) string {
-	if slot, _, ok := memory.Locate(addr); ok && v.Tiles[slot] != nil {
+	if slot, _, ok := tilespace.Locate(addr); ok && v.Tiles[slot] != nil {
 		return fmt.Sprintf("that is the local address %s: add .local to the mnemonic", v.Name(memory.TileSpace, addr))
 	}
 	for r := v.global.At(addr); r != nil; r = v.global.At(addr) {
@@ -98,7 +99,7 @@ func (v *View) describeUnmapped(addr uint64) string {
 // listTiles names the tiles from a slot upward, with their sizes.
 func (v *View) listTiles(from int) string {
 	var names []string
-	for slot := from; slot < memory.Slots; slot++ {
+	for slot := from; slot < tilespace.Slots; slot++ {
 		if t := v.Tiles[slot]; t != nil {
 			names = append(names, fmt.Sprintf("%s (%s)", v.slotName(slot), isa.SizeText(int64(t.Size()))))
 		}

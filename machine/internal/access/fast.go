@@ -3,6 +3,7 @@ package access
 import (
 	"unsafe"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
 )
@@ -14,8 +15,8 @@ import (
 // part of an input tile, or else nil. Such bytes never change, so a register
 // may go on pointing at them.
 func (v *View) Constant(addr uint64, n int) []byte {
-	slot, off := addr/memory.SlotSpacing-1, addr%memory.SlotSpacing
-	if slot >= memory.FirstOutput || off+uint64(n) > uint64(v.slots[slot].unchecked) {
+	slot, off := addr/tilespace.SlotSpacing-1, addr%tilespace.SlotSpacing
+	if slot >= tilespace.FirstOutput || off+uint64(n) > uint64(v.slots[slot].unchecked) {
 		return nil
 	}
 	return unsafe.Slice((*byte)(unsafe.Add(start(v.slots[slot].data), off)), n)

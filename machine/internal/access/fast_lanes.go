@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -193,14 +195,14 @@ func (v *View) overlapsAreHarmless(in *located, src []byte, size int, addressing
 		return true
 	}
 	offsets := in.offsets[:in.count]
-	for i := range memory.Lanes(v.laneTable.displaced(offsets)) {
+	for i := range lanemask.Lanes(v.laneTable.displaced(offsets)) {
 		// Each of a set of twins but the last is displaced, and is held against the next.
 		distance := slices.Index(offsets[i+1:], offsets[i])
 		if distance < 0 {
 			continue
 		}
 		lane, twin := int(in.lanes[i]), int(in.lanes[i+1+distance])
-		if memory.Get(src[lane*size:], size) != memory.Get(src[twin*size:], size) {
+		if storage.Get(src[lane*size:], size) != storage.Get(src[twin*size:], size) {
 			return false
 		}
 		if addressing == PerLane && in.area.loaded.hasAny(v.clock, int(offsets[i]), size) {

@@ -3,14 +3,14 @@ package access
 import (
 	"math/bits"
 
-	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/internal/tilespace"
 )
 
 // Merge replaces the outputs of v by what the workers wrote to their private
 // copies of them. It changes nothing and reports false if two workers race.
 func (v *View) Merge(workers []*View) bool {
 	var slots []int
-	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
+	for slot := tilespace.FirstOutput; slot < tilespace.Slots; slot++ {
 		if v.Tiles[slot] == nil || v.isStack(slot) {
 			continue
 		}

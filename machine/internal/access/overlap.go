@@ -1,6 +1,7 @@
 package access
 
 import (
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/internal/plural"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -36,8 +37,8 @@ func (v *View) CheckOverlap(a *memory.Access, values *[isa.Lanes]uint64, address
 		return nil
 	}
 	size := uint64(a.Size)
-	for lane := range memory.Lanes(a.Mask) {
-		for other := range memory.Lanes(a.Mask & (1<<lane - 1)) {
+	for lane := range lanemask.Lanes(a.Mask) {
+		for other := range lanemask.Lanes(a.Mask & (1<<lane - 1)) {
 			low, high := lane, other
 			if a.Address(high) < a.Address(low) {
 				low, high = high, low

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"example.com/lxsh/internal/storage"
-	"example.com/lxsh/machine/memory"
+	"example.com/lxsh/internal/tilespace"
 )
 
 // A block is taken back by running it again, from its start or from a
@@ -103,7 +103,7 @@ func (v *View) Rewind() {
 			a.region.RestoreVersion(a.startVersion) // Every changed page was saved.
 		}
 	}
-	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
+	for slot := tilespace.FirstOutput; slot < tilespace.Slots; slot++ {
 		if t := v.slots[slot].tile; t != nil {
 			t.Reset()
 		}
@@ -117,7 +117,7 @@ type checkpoint struct {
 	clock      clock
 	stackInUse bool
 	records    map[*area]records
-	outputs    [memory.Slots]*storage.Tile
+	outputs    [tilespace.Slots]*storage.Tile
 }
 
 // Checkpoint notes the present state of a Pausable block, for [View.Restore].
@@ -140,7 +140,7 @@ func (v *View) Checkpoint() (count, size int) {
 	for _, a := range v.regions {
 		keep(a)
 	}
-	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
+	for slot := tilespace.FirstOutput; slot < tilespace.Slots; slot++ {
 		if a := &v.slots[slot]; a.tile != nil {
 			keep(a)
 			c.outputs[slot] = a.tile.Clone()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/memory"
 )
@@ -70,7 +71,7 @@ type View struct {
 	Block
 	global  *storage.Global
 	clock   clock
-	slots   [memory.Slots]area
+	slots   [tilespace.Slots]area
 	regions map[*storage.Region]*area
 	// recent holds the areas of the regions that were last looked up, which
 	// spares most accesses the map.
@@ -102,8 +103,8 @@ func (v *View) Open(g *storage.Global, b *Block) {
 
 func (v *View) bindTile(slot int, t *storage.Tile) {
 	a := &v.slots[slot]
-	a.base, a.data, a.written, a.tile = memory.SlotBase(slot), t.Data(), t.Written(), t
-	if slot < memory.FirstOutput {
+	a.base, a.data, a.written, a.tile = tilespace.SlotBase(slot), t.Data(), t.Written(), t
+	if slot < tilespace.FirstOutput {
 		a.unchecked = t.Solid()
 		return
 	}
@@ -116,7 +117,7 @@ func (v *View) bindTile(slot int, t *storage.Tile) {
 	a.logsLoads = v.LocalScatters && !v.Ignore.Has(fault.LaneOverlap)
 }
 
-func (v *View) isStack(slot int) bool { return v.Stack && slot == memory.StackSlot }
+func (v *View) isStack(slot int) bool { return v.Stack && slot == tilespace.StackSlot }
 
 // Close lets go of the block's tiles and of all that was saved.
 func (v *View) Close() {
@@ -128,7 +129,7 @@ func (v *View) Close() {
 	}
 	clear(v.regions)
 	clear(v.recent[:])
-	v.Tiles, v.checkpoints, v.located.area = [memory.Slots]*memory.Tile{}, nil, nil
+	v.Tiles, v.checkpoints, v.located.area = [tilespace.Slots]*memory.Tile{}, nil, nil
 }
 
 // forgetAccesses makes it as if no group had touched an output.
@@ -136,7 +137,7 @@ func (v *View) forgetAccesses() {
 	v.clock.group++
 	v.clock.block = v.clock.group
 	v.stackInUse = false
-	for slot := memory.FirstOutput; slot < memory.Slots; slot++ {
+	for slot := tilespace.FirstOutput; slot < tilespace.Slots; slot++ {
 		a := &v.slots[slot]
 		a.coarse = a.tracked[Write]
 		for kind := range kindCount {
@@ -155,7 +156,7 @@ func (v *View) NextGroup() {
 
 func (v *View) emptyStack() {
 	if v.stackInUse {
-		v.slots[memory.StackSlot].tile.Reset()
+		v.slots[tilespace.StackSlot].tile.Reset()
 	}
 	v.stackInUse = true
 }
@@ -185,7 +186,7 @@ func (v *View) areaOf(r *storage.Region) *area {
 func (v *View) find(space memory.Space, addr uint64) (*area, int) {
 	if space == memory.TileSpace {
 		// An address below the first slot wraps round, and so fails the test too.
-		a := &v.slots[min(addr/memory.SlotSpacing-1, memory.Slots-1)]
+		a := &v.slots[min(addr/tilespace.SlotSpacing-1, tilespace.Slots-1)]
 		if !a.holds(addr) {
 			return nil, 0
 		}
@@ -225,7 +226,7 @@ func (a *area) firstUnwritten(off, n int) int {
 func (v *View) Load(space memory.Space, addr uint64, size int) uint64 {
 	a, off := v.find(space, addr)
 	if off+size <= len(a.data) {
-		return memory.Get(a.data[off:], size)
+		return storage.Get(a.data[off:], size)
 	}
 	half := size / 2 // The bytes lie in regions that touch.
 	return v.Load(space, addr, half) | v.Load(space, addr+uint64(half), half)<<(8*half)
@@ -235,7 +236,7 @@ func (v *View) Load(space memory.Space, addr uint64, size int) uint64 {
 func (v *View) Store(space memory.Space, addr uint64, size int, value uint64) {
 	a, off := v.find(space, addr)
 	if off+size <= len(a.data) {
-		memory.Put(v.changeRange(a, off, size), size, value)
+		storage.Put(v.changeRange(a, off, size), size, value)
 		return
 	}
 	half := size / 2 // The bytes lie in regions that touch.

@@ -1,10 +1,10 @@
 package elements
 
 import (
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/internal/simd"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // Conversion says how values change their type. It raises no flag. Of a packed
@@ -83,7 +83,7 @@ func plainLoop(how Conversion) registerLoop {
 	env := floats.Env{Mode: how.Mode, Sat: how.Sat}
 	return func(dst, src []byte) {
 		for i := range isa.Lanes {
-			memory.Put(dst[i*out:], out, how.To.Convert(&env, how.From, memory.Get(src[i*in:], in)))
+			storage.Put(dst[i*out:], out, how.To.Convert(&env, how.From, storage.Get(src[i*in:], in)))
 		}
 	}
 }
@@ -98,7 +98,7 @@ func tableLoop(how Conversion) registerLoop {
 	out := how.To.Size()
 	return func(dst, src []byte) {
 		for i, code := range src {
-			memory.Put(dst[i*out:], out, table[code])
+			storage.Put(dst[i*out:], out, table[code])
 		}
 	}
 }

@@ -5,10 +5,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 var orders = []isa.Order{isa.ND, isa.DN, isa.NZ, isa.ZN, isa.ZZ, isa.NN}
@@ -95,9 +95,9 @@ func TestConversionsMatchOneElementAtATime(t *testing.T) {
 			source, got := randomBytes(r, count*from.Size()), make([]byte, count*to.Size())
 			c.Convert(got, source, how)
 			for i := range count {
-				v := memory.Get(source[i*from.Size():], from.Size())
+				v := storage.Get(source[i*from.Size():], from.Size())
 				want := isa.Truncate(to.Convert(&floats.Env{Mode: how.Mode, Sat: how.Sat}, from, v), to.Size())
-				if have := memory.Get(got[i*to.Size():], to.Size()); have != want {
+				if have := storage.Get(got[i*to.Size():], to.Size()); have != want {
 					t.Fatalf("%+v of %#x gives %#x, want %#x", how, v, have, want)
 				}
 			}

@@ -9,8 +9,8 @@ package elements
 import (
 	"iter"
 
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/internal/simd"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // Matrix is Rows by Cols elements of Size bytes in Data. Element (i, j) starts

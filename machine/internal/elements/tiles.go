@@ -4,11 +4,10 @@ import (
 	"slices"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // Inputs appends to list what the rules need to know of a block's input tiles.
@@ -49,7 +48,7 @@ func Write(b *exec.Block, k int, l tilelayout.Layout, rows, cols int, pad isa.Pa
 }
 
 func fill(data []byte, size int, bits uint64) {
-	memory.Put(data, size, bits)
+	storage.Put(data, size, bits)
 	for done := size; done < len(data); done *= 2 {
 		copy(data[done:], data[:done])
 	}

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/legal"
@@ -67,14 +68,14 @@ func (b *Block) NoteStore(addr uint64, n int) {
 // NoteInput reports that the block read n bytes from off of InputTiles[tile].
 func (b *Block) NoteInput(tile, off, n int) {
 	if b.Observed() {
-		b.event.Reads = appendRange(b.event.Reads, memory.TileSpace, memory.SlotBase(tile)+uint64(off), n)
+		b.event.Reads = appendRange(b.event.Reads, memory.TileSpace, tilespace.SlotBase(tile)+uint64(off), n)
 	}
 }
 
 // NoteOutput reports that the block wrote n bytes from off of OutputTiles[tile].
 func (b *Block) NoteOutput(tile, off, n int) {
 	if b.Observed() {
-		b.event.Writes = appendRange(b.event.Writes, memory.TileSpace, memory.SlotBase(memory.FirstOutput+tile)+uint64(off), n)
+		b.event.Writes = appendRange(b.event.Writes, memory.TileSpace, tilespace.SlotBase(tilespace.FirstOutput+tile)+uint64(off), n)
 	}
 }
 

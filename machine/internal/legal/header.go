@@ -3,6 +3,7 @@ package legal
 import (
 	"slices"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
@@ -208,13 +209,13 @@ func CheckCopy(kind isa.BlockKind, to, from, count uint64, ignore fault.Set) *fa
 func (h *Header) OutputSlot(i int) int {
 	stack := slices.IndexFunc(h.Outputs, isStack)
 	if i == stack {
-		return memory.StackSlot
+		return tilespace.StackSlot
 	}
-	slot := memory.FirstOutput + i
+	slot := tilespace.FirstOutput + i
 	if stack >= 0 && stack < i {
 		slot--
 	}
-	if stack >= 0 && slot >= memory.StackSlot {
+	if stack >= 0 && slot >= tilespace.StackSlot {
 		slot++
 	}
 	return slot

@@ -3,9 +3,9 @@ package legal
 import (
 	"strings"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // Instruction returns the first exception that an instruction raises under a
@@ -112,7 +112,7 @@ func (s *Signature) boundNames(of func(isa.File) bool) string {
 			name += " (" + s.Args[r.Index].String() + ")"
 		case r.File == isa.RO:
 			name += " (" + s.Results[r.Index].String() + ")"
-		case r.File.Tile() && s.Stack && memory.SlotOf(r) == memory.StackSlot:
+		case r.File.Tile() && s.Stack && tilespace.SlotOf(r) == tilespace.StackSlot:
 			name = "ts (" + name + ")"
 		}
 		names = append(names, name)

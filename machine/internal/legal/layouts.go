@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // InputTile is what the rules of tile moves and matrix blocks need to know of

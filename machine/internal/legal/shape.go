@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // Tiling is how one side of a tile move lies in its tiles. They share the

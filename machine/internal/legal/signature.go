@@ -7,8 +7,8 @@ package legal
 import (
 	"slices"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // Signature is all that a body's legality depends on in its header. It can be
@@ -17,7 +17,7 @@ type Signature struct {
 	Kind    isa.BlockKind
 	DR, VS8 bool
 	Stack   bool
-	Tiles   [memory.Slots]bool
+	Tiles   [tilespace.Slots]bool
 
 	// An argument that is a plain value has the GGPR zero.
 	Args                  [isa.MaxInputGGPRs]isa.GGPR
@@ -62,7 +62,7 @@ func (s *Signature) Bound(r isa.Reg) bool {
 	case r.File == isa.Stack:
 		return s.Stack
 	case r.File.Tile():
-		return s.Tiles[memory.SlotOf(r)]
+		return s.Tiles[tilespace.SlotOf(r)]
 	}
 	return true
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -99,7 +100,7 @@ func tileDiffers(got *memory.Tile, want *tile) error {
 	case got.Size() != len(want.bytes) || got.Released() != want.released:
 		return fmt.Errorf("%d bytes, released: %t; want %d, %t", got.Size(), got.Released(), len(want.bytes), want.released)
 	}
-	note := got.Note()
+	note := (*storage.Tile)(got).Note()
 	if note.Known() != (want.note != nil) || note.Known() && note.Order != want.note.order {
 		return fmt.Errorf("its note is %+v, want %+v", note, want.note)
 	}

@@ -3,6 +3,7 @@ package scalar
 import (
 	"fmt"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
@@ -143,14 +144,14 @@ func (e *Executor) load(s *step) *fault.Exception {
 	global, addr, size := e.block.State.Global, e.address(s), s.in.Op.Size
 	var result uint64
 	if bytes := global.Readable(addr, size); bytes != nil {
-		result = memory.Get(bytes, size)
+		result = storage.Get(bytes, size)
 	} else {
 		if x := e.checkAccess(addr, size, access.Read); x != nil {
 			return e.at(s, x)
 		}
 		var word [8]byte
 		global.Load(addr, word[:size])
-		result = memory.Get(word[:], size)
+		result = storage.Get(word[:], size)
 	}
 	if s.in.Op.Signed {
 		result = isa.SignExtend(result, 8*size)
@@ -168,13 +169,13 @@ func (e *Executor) store(s *step) *fault.Exception {
 		e.saveBytes(addr, size)
 	}
 	if bytes := global.Writable(addr, size); bytes != nil {
-		memory.Put(bytes, size, e.value(&s.src[0]))
+		storage.Put(bytes, size, e.value(&s.src[0]))
 	} else {
 		if x := e.checkAccess(addr, size, access.Write); x != nil {
 			return e.at(s, x)
 		}
 		var word [8]byte
-		memory.Put(word[:], size, e.value(&s.src[0]))
+		storage.Put(word[:], size, e.value(&s.src[0]))
 		global.Store(addr, word[:size])
 	}
 	if e.event != nil {

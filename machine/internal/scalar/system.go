@@ -1,11 +1,11 @@
 package scalar
 
 import (
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/internal/legal"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // A failed call returns one of Linux's error numbers, negated.
@@ -71,7 +71,7 @@ func (e *Executor) writeVector(descriptor, list, count uint64) (int64, *fault.Ex
 	pieces := make([]piece, count)
 	for i := range pieces {
 		entry := entries[i*entrySize:]
-		pieces[i] = piece{memory.Get(entry, 8), memory.Get(entry[8:], 8)}
+		pieces[i] = piece{storage.Get(entry, 8), storage.Get(entry[8:], 8)}
 	}
 	return e.writePieces(descriptor, pieces)
 }

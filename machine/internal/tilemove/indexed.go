@@ -8,7 +8,6 @@ import (
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/internal/elements"
 	"example.com/lxsh/machine/internal/exec"
-	"example.com/lxsh/machine/memory"
 )
 
 // addresses is where the elements of an MGATHER or MSCATTER lie in global memory.
@@ -23,7 +22,7 @@ func (op *Operation) addresses(b *exec.Block) addresses {
 	data, size := b.InputTiles[len(b.InputTiles)-1].Data(), op.plan.OffsetSize
 	op.offsets = elements.Resized(op.offsets, op.plan.Rows*op.plan.Cols)
 	for n := range op.offsets {
-		op.offsets[n] = memory.Get(data[n*size:], size)
+		op.offsets[n] = storage.Get(data[n*size:], size)
 	}
 	return addresses{b.ArgValues[0], op.offsets, op.plan.Cols}
 }
@@ -84,7 +83,7 @@ func (op *Operation) gather(b *exec.Block) *fault.Exception {
 	if region != nil {
 		table := region.Data()[from.base-region.Addr():]
 		for n, offset := range from.offsets {
-			memory.Put(data[n*size:], size, memory.Get(table[offset:], size))
+			storage.Put(data[n*size:], size, storage.Get(table[offset:], size))
 		}
 	} else {
 		for n, offset := range from.offsets {
@@ -112,7 +111,7 @@ func (op *Operation) scatter(b *exec.Block) *fault.Exception {
 	if region != nil {
 		table := region.Change(int(to.base-region.Addr()), int(region.End()-to.base))
 		for n, offset := range to.offsets {
-			memory.Put(table[offset:], size, memory.Get(data[n*size:], size))
+			storage.Put(table[offset:], size, storage.Get(data[n*size:], size))
 		}
 	} else {
 		for n, offset := range to.offsets {

@@ -2,12 +2,12 @@ package tilemove
 
 import (
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/access"
 	"example.com/lxsh/machine/internal/elements"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // rectangle is the valid region of a TLOAD or TSTORE in global memory. It is

@@ -187,9 +187,12 @@ func (a *Array) To(ctx context.Context, t dtype.Type) (*Array, error) {
 	var b *Array
 	if from := a.dtype; from == t {
 		b = FromBytes(t, bytes.Clone(data))
-	} else if b, err = generate(ctx, t, a.length, func(i int) (uint64, error) {
-		return convert(t, from, from.Load(data[i*from.Size():]))
-	}); err != nil {
+	} else {
+		b, err = generate(ctx, t, a.length, func(i int) (uint64, error) {
+			return convert(t, from, from.Load(data[i*from.Size():]))
+		})
+	}
+	if err != nil {
 		return nil, err
 	}
 	b.shape = a.shape

@@ -60,7 +60,7 @@ func annotate(lines []string, from int, b *isa.Body) {
 	for _, line := range lines {
 		width = max(width, len(line))
 	}
-	var shown isa.ScriptLine
+	var shown fault.ScriptLine
 	for i := range b.Instructions {
 		in := &b.Instructions[i]
 		switch row := in.Line - from; {

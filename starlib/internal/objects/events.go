@@ -8,11 +8,11 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/machine/trace"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
@@ -162,7 +162,7 @@ func (e event) touches() *machine.Event {
 	}
 	core, unpacked := e.core(), new(machine.Event)
 	a := &core.Access
-	for lane := range memory.Lanes(a.Mask) {
+	for lane := range lanemask.Lanes(a.Mask) {
 		t := machine.Touch{Lane: core.Lane(lane), Space: a.Space, Address: a.Address(lane), Size: a.Size}
 		if core.Reads {
 			unpacked.Reads = append(unpacked.Reads, t)

@@ -6,10 +6,10 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/internal/wrap"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/display"
 )
@@ -91,7 +91,7 @@ func (h header) inputs() (bound []boundTile) {
 		if core.Tag == nil && i < len(h.launch.inputTypes) {
 			t.Array = layout{elem: h.launch.inputTypes[i]}.over(tileStorage{core}, core.Length())
 		}
-		bound = append(bound, boundTile{t, memory.SlotName(i, false)})
+		bound = append(bound, boundTile{t, tilespace.SlotName(i, false)})
 	}
 	return bound
 }
@@ -101,7 +101,7 @@ func (h header) outputs() (bound []boundTile) {
 	for _, core := range h.block.Outputs() {
 		name := "out" // a tile move has no body to name it
 		if slot := slices.Index(binding.Tiles[:], core); slot >= 0 {
-			name = memory.SlotName(slot, binding.Stack)
+			name = tilespace.SlotName(slot, binding.Stack)
 		}
 		bound = append(bound, boundTile{h.launch.m.tile(core), name})
 	}

@@ -9,7 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"example.com/lxsh/machine/asm"
-	"example.com/lxsh/machine/isa"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/starlib"
 	"example.com/lxsh/starlib/internal/bind"
 	"example.com/lxsh/starlib/internal/objects"
@@ -38,7 +38,7 @@ func (k *spiller) Prepare(call *objects.KernelCall) (code objects.KernelCode, er
 	code.Stack = 4096
 	code.Program, err = asm.Assemble("", "l.swi ri0.sw, [ts, 0]\nl.lwi [ts, 0], ->t.w\nl.swi t#1.sw, [to, 0]")
 	for i := range code.Program.Bodies[0].Instructions {
-		code.Program.Bodies[0].Instructions[i].Script = isa.ScriptLine{File: "built.star", Line: 101 + i}
+		code.Program.Bodies[0].Instructions[i].Script = fault.ScriptLine{File: "built.star", Line: 101 + i}
 	}
 	return code, err
 }

@@ -68,7 +68,7 @@ type factor struct {
 // if that is the wrong one. It lays out any other matrix in the given order.
 func toFactor(v starlark.Value, order isa.Order) (factor, error) {
 	if t, ok := v.(tile); ok {
-		if note := t.core.Note(); note.Known() {
+		if note := noteOf(t.core); note.Known() {
 			return factor{machine.Input{Tile: t.core}, note.Type, note.ValidRows, note.ValidCols}, nil
 		}
 	}

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
 	"example.com/lxsh/machine/memory"
-	"example.com/lxsh/machine/tilelayout"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 )
@@ -55,7 +56,7 @@ func matrixOutput(order isa.Order, elem dtype.Type, rows, cols, pitch int) machi
 
 // matrixOf returns the valid part of a tile that has a layout note, row by row.
 func matrixOf(t *memory.Tile, elem dtype.Type) *arrays.Array {
-	s := &matrixStorage{tileStorage: tileStorage{t}, note: t.Note()}
+	s := &matrixStorage{tileStorage: tileStorage{t}, note: noteOf(t)}
 	rows, cols := s.note.ValidRows, s.note.ValidCols
 	return layout{elem, []int{rows, cols}}.over(s, rows*cols*elem.Size())
 }
@@ -139,3 +140,6 @@ func matrixText(a *arrays.Array) string {
 	}
 	return b.String()
 }
+
+// noteOf returns the note of how the block that made a tile laid it out.
+func noteOf(t *memory.Tile) tilelayout.Note { return *(*storage.Tile)(t).Note() }

@@ -8,9 +8,9 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/tilelayout"
 	"example.com/lxsh/starlib/dtype"
 	"example.com/lxsh/starlib/internal/arrays"
 	"example.com/lxsh/starlib/internal/bind"
@@ -110,7 +110,7 @@ func (m *Machine) storeBlock(r *rectangle, orders string, from starlark.Value) (
 	}
 	var note tilelayout.Note
 	if t := cmp.Or(input.Tile, m.core.Tile(input.Ref)); t != nil {
-		note = t.Note()
+		note = noteOf(t)
 	}
 	r.inTile = note.Order
 	if err := r.setOrders(isa.TSTORE, orders); err != nil {

@@ -153,7 +153,7 @@ type tile struct {
 
 func (m *Machine) tile(t *memory.Tile) tile {
 	tag, _ := t.Tag.(layout)
-	note := t.Note()
+	note := noteOf(t)
 	switch {
 	case note.Known() && note.Order != isa.ND:
 		return tile{matrixOf(t, elementsOf(t)), m, t}
@@ -169,7 +169,7 @@ func elementsOf(t *memory.Tile) dtype.Type {
 	if tag, ok := t.Tag.(layout); ok {
 		return tag.elem
 	}
-	if note := t.Note(); note.Known() {
+	if note := noteOf(t); note.Known() {
 		return scriptType(note.Type)
 	}
 	return 0
@@ -190,7 +190,7 @@ func (t tile) AttrNames() []string { return arrayAttrNames(&tileClass, t) }
 
 func (t tile) Attr(name string) (starlark.Value, error) {
 	// These two are about bytes, so they take them as they lie, whatever the layout.
-	if note := t.core.Note(); note.Known() && (name == "view" || name == "hexdump") {
+	if note := noteOf(t.core); note.Known() && (name == "view" || name == "hexdump") {
 		return t.stored().Attr(name)
 	}
 	return arrayAttr(&tileClass, t, name)
@@ -221,7 +221,7 @@ func (t tile) name() string {
 }
 
 func (t tile) order() starlark.Value {
-	if note := t.core.Note(); note.Known() {
+	if note := noteOf(t.core); note.Known() {
 		return str(note.Order.String())
 	}
 	return starlark.None
@@ -243,7 +243,7 @@ func (t tile) String() string {
 	if t.core.Released() {
 		text += " (released)"
 	}
-	if note, shape := t.core.Note(), t.Shape(); note.Known() && len(shape) == 2 {
+	if note, shape := noteOf(t.core), t.Shape(); note.Known() && len(shape) == 2 {
 		return fmt.Sprintf("%s, %s, %d x %d %s:%s>", text, note.Order, shape[0], shape[1], t.DType(), matrixText(t.Array))
 	}
 	return fmt.Sprintf("%s, %s: %s>", text, t.Spec(), t.Elements())

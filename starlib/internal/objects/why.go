@@ -177,7 +177,7 @@ func (s whyStep) inputs(c *bind.Call) (starlark.Value, error) {
 
 func (s whyStep) String() string {
 	step := s.core()
-	text := fmt.Sprintf("<%s: %s", s.label(fault.Place{Line: step.Instruction.Line, Script: fault.ScriptLine(step.Instruction.Script)}), s.answer.Equation(s.number))
+	text := fmt.Sprintf("<%s: %s", s.label(fault.Place{Line: step.Instruction.Line, Script: step.Instruction.Script}), s.answer.Equation(s.number))
 	if step.Lane != fault.None {
 		text += fmt.Sprintf(", lane %d", step.Lane)
 	}

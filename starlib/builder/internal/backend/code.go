@@ -3,6 +3,7 @@ package backend
 import (
 	"slices"
 
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
 )
 
@@ -31,7 +32,7 @@ const (
 
 // Origin says where an instruction comes from.
 type Origin struct {
-	Script isa.ScriptLine
+	Script fault.ScriptLine
 	// Trap, if set, is the reason why the instruction faults in any lane that runs it.
 	Trap string
 }

@@ -1,24 +1,6 @@
 package isa
 
-import "fmt"
-
-// ScriptLine is the line of a script that built an instruction. The zero value
-// means that there is none, as for assembly that someone wrote.
-type ScriptLine struct {
-	File string
-	Line int // Line counts from 1.
-}
-
-// IsValid reports whether the line is known.
-func (s ScriptLine) IsValid() bool { return s.Line > 0 }
-
-// String returns the line as "flash.star:24", or "" if it is not known.
-func (s ScriptLine) String() string {
-	if !s.IsValid() {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d", s.File, s.Line)
-}
+import "example.com/lxsh/machine/fault"
 
 // ProbeKind says what a [Probe] does.
 type ProbeKind uint8
@@ -37,7 +19,7 @@ const (
 // makes probes, and their operands are always there to be read.
 type Probe struct {
 	Kind   ProbeKind
-	Script ScriptLine
+	Script fault.ScriptLine
 
 	// Condition is an integer in each lane. A print applies to the active lanes
 	// where it is not 0, or to all active lanes if its File is NoFile.

@@ -1,8 +1,7 @@
-package memory
+// Package tilespace says where a block's tiles lie in its local address space.
+package tilespace
 
 import (
-	"fmt"
-
 	"example.com/lxsh/machine/isa"
 )
 
@@ -47,19 +46,4 @@ func SlotName(slot int, stack bool) string {
 		return isa.Reg{File: isa.Stack}.String()
 	}
 	return isa.Reg{File: isa.OutputTile, Index: uint8(slot - FirstOutput)}.String()
-}
-
-// Binding is a block's tiles, by their slots.
-type Binding struct {
-	Tiles [Slots]*Tile
-	// Stack says that the tile in StackSlot is a stack, private to each group.
-	Stack bool
-}
-
-// Name spells an address as a user thinks of it: ta+0x100, 0x200010.
-func (b *Binding) Name(space Space, addr uint64) string {
-	if slot, off, ok := Locate(addr); ok && space == TileSpace {
-		return fmt.Sprintf("%s%+#x", SlotName(slot, b.Stack), off)
-	}
-	return fmt.Sprintf("%#x", addr)
 }
