@@ -96,39 +96,3 @@ func (a *assembler) newBadBlock(st *statement) *draft {
 	d.Kind, d.Line, d.Text, d.at = isa.BadBlock, st.line, a.unknownText(st), st.position
 	return d
 }
-
-// repeatedWords holds the instructions of a disassembly that have been read.
-// Machine code repeats most of its words, and without labels and constants one
-// text always means the same, so each is read once.
-type repeatedWords map[wordText]*isa.Instruction
-
-type wordText struct {
-	text          string
-	inScalarBlock bool
-}
-
-func (a *assembler) wordText(st *statement) wordText {
-	return wordText{a.code[st.offset:st.end], st.draft != nil}
-}
-
-func (words repeatedWords) remember(a *assembler, st *statement, in *isa.Instruction) {
-	// A branch's target depends on its body, and an unknown word has its own size.
-	if in.Op.Class != isa.Branch && in.Op.Class != isa.Undecodable {
-		words[a.wordText(st)] = in
-	}
-}
-
-// find returns an earlier instruction that has a statement's text, or nil.
-func (words repeatedWords) find(a *assembler, st *statement) *isa.Instruction {
-	if st.body == nil || st.mnemonic == unknownWord {
-		return nil
-	}
-	return words[a.wordText(st)]
-}
-
-// repeat makes the statement's instruction a copy of an earlier one.
-func (st *statement) repeat(earlier *isa.Instruction) {
-	in := &st.body.Instructions[st.index]
-	*in = *earlier
-	in.Addr, in.Line = st.addr, st.line
-}

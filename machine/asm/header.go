@@ -35,8 +35,12 @@ func newDraft() *draft {
 func (a *assembler) readHeaders() {
 	a.labelAt = a.statementLabel
 	var open *draft
+	repeats := repeatedHeaders{byText: map[string]*draft{}}
 	for i := range a.statements {
 		st := &a.statements[i]
+		if st.draft != nil { // It is a descriptor of a header that was copied.
+			continue
+		}
 		// A trace mark that stands amid descriptors is one of them, and no block.
 		if st.mnemonic == "b.hint" && open != nil && a.statements[i+1].role == descriptor {
 			st.role = descriptor
@@ -51,10 +55,14 @@ func (a *assembler) readHeaders() {
 		case st.role == opener && st.mnemonic == unknownWord:
 			open = a.newBadBlock(st)
 		case st.role == opener:
-			open = a.openHeader(st)
-			if open.split {
-				open.Parts = slices.Grow(open.Parts, a.descriptorsAfter(i))
+			lines := a.statements[i : i+1+a.descriptorsAfter(i)]
+			text := repeats.textOf(a, lines, &a.statements[i+len(lines)])
+			if earlier := repeats.find(a, text); earlier != nil {
+				earlier.repeatAt(lines)
+				continue
 			}
+			open = a.openHeader(st, len(lines))
+			repeats.remember(text, open)
 		case st.role == descriptor:
 			a.readDescriptor(open, st)
 		}
@@ -105,8 +113,12 @@ func (a *assembler) readHeaderLine(d *draft, st *statement, kind isa.PartKind, r
 	}
 }
 
-func (a *assembler) openHeader(st *statement) *draft {
+// openHeader reads the first of a header's lines.
+func (a *assembler) openHeader(st *statement, lines int) *draft {
 	d := newDraft()
+	if lines > 1 {
+		d.Parts = make([]isa.Part, 0, lines)
+	}
 	d.Line, d.Text, d.at = st.line, a.text(st), st.position
 	a.readHeaderLine(d, st, isa.OpeningPart, func(r *headerReader) { r.opening(st.mnemonic) })
 	d.refused = d.faulty

@@ -62,7 +62,8 @@ func (a *assembler) layOut() {
 	for _, label := range a.named {
 		a.program.Symbols = append(a.program.Symbols, isa.Symbol{Name: label.symbol, Addr: label.addr})
 	}
-	headerAt := map[uint64]int{a.program.End: len(a.drafts)}
+	headerAt := make(map[uint64]int, len(a.drafts)+1)
+	headerAt[a.program.End] = len(a.drafts)
 	for i, d := range slices.Backward(a.drafts) {
 		headerAt[d.Addr] = i
 	}

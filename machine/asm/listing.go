@@ -1,9 +1,6 @@
 package asm
 
-import (
-	"strconv"
-	"strings"
-)
+import "strings"
 
 // listingLine reads what a disassembler puts at the start of a line, and
 // reports whether that was the whole line.
@@ -12,7 +9,7 @@ func (s *splitter) listingLine(p *parser) bool {
 		s.inListing = true
 		return true
 	}
-	start := p.scanner
+	start := p.pos
 	word, at := p.word()
 	addr, isAddress := hexadecimal(word)
 	if isAddress && len(word) == 16 && p.sees("<") {
@@ -24,7 +21,7 @@ func (s *splitter) listingLine(p *parser) bool {
 		return true
 	}
 	if !isAddress || !p.sees(":") {
-		p.scanner = start
+		p.pos = start
 		return false
 	}
 	p.skip(":")
@@ -34,7 +31,7 @@ func (s *splitter) listingLine(p *parser) bool {
 	column := at + len(word) - strings.LastIndexByte(p.text[:at], '\n') - 1
 	blanked := s.inListing && (len(word) >= 4 && isDigit(word[0]) || column == addressColumns)
 	if size == 0 && !blanked {
-		p.scanner = start
+		p.pos = start
 		return false
 	}
 	s.place(addr)
@@ -67,28 +64,42 @@ func isBanner(line string) bool {
 }
 
 func hexadecimal(word string) (uint64, bool) {
-	// Most words are no numbers, and ParseUint allocates an error for each.
+	// This reads three words of each line of a listing. ParseUint would take a
+	// tenth of the time to load one, and allocate for each word that is no number.
+	var n uint64
 	for _, c := range []byte(word) {
-		if !isDigit(c) && (c|0x20 < 'a' || c|0x20 > 'f') {
+		digit := hexDigits[c]
+		if digit == notADigit || n>>60 != 0 {
 			return 0, false
 		}
+		n = n<<4 | uint64(digit)
 	}
-	if word == "" {
-		return 0, false
-	}
-	n, err := strconv.ParseUint(word, 16, 64)
-	return n, err == nil
+	return n, word != ""
 }
+
+const notADigit = 0xff
+
+// hexDigits holds the value of each byte as a hexadecimal digit.
+var hexDigits = func() (values [256]byte) {
+	for c := range values {
+		values[c] = notADigit
+	}
+	for value := range byte(16) {
+		values["0123456789abcdef"[value]], values["0123456789ABCDEF"[value]] = value, value
+	}
+	return values
+}()
 
 // encoding skips groups of hex digits, and returns the bytes that they hold.
 func (s *scanner) encoding() (size uint64) {
 	for {
-		ahead := *s
-		word, _ := ahead.word()
-		if _, ok := hexadecimal(word); !ok || len(word)%2 != 0 || ahead.sees(":") {
+		before := s.pos
+		word, _ := s.word()
+		if _, ok := hexadecimal(word); !ok || len(word)%2 != 0 || s.sees(":") {
+			s.pos = before
 			return size
 		}
-		*s, size = ahead, size+uint64(len(word)/2)
+		size += uint64(len(word) / 2)
 	}
 }
 

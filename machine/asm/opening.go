@@ -271,7 +271,7 @@ func (r *headerReader) flowTarget() {
 // lacks reports whether the text has neither the address that comes next, nor
 // the symbol that may follow it.
 func (p parser) lacks(addr uint64) bool {
-	_, marked := p.marked[addr]
+	_, marked := p.marked.statementAt(addr)
 	p.word()
 	if p.sees("<") {
 		if name := labelFor(p.symbolName()); p.labels[name] != nil && !p.shared[name] {

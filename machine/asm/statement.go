@@ -1,7 +1,6 @@
 package asm
 
 import (
-	"maps"
 	"regexp"
 	"strings"
 
@@ -74,6 +73,8 @@ type splitter struct {
 	labelCount int
 	// inListing says that a line has shown the text to be a listing.
 	inListing bool
+	// mnemonics holds what is known of each mnemonic so far, by its spelling.
+	mnemonics map[string]mnemonicRole
 
 	// sectionName names the section that lines now go to. If that is one of data,
 	// data is its open piece. Any other but the text is dropped.
@@ -89,22 +90,21 @@ func (a *assembler) split() {
 	a.code = a.blankComments()
 	a.statements = make([]statement, 0, min(strings.Count(a.code, "\n"), len(a.code)/16, MaxInstructions)+2)
 	if a.fromMachineCode() {
-		a.marked = make(map[uint64]int, cap(a.statements))
+		a.marked = make(marks, 0, cap(a.statements))
 	}
-	s, at := splitter{assembler: a, sectionName: textSection}, position{}
+	s, at := splitter{assembler: a, sectionName: textSection, mnemonics: map[string]mnemonicRole{}}, position{}
+	p := &parser{symbols: &a.symbols}
 	for line := range strings.SplitSeq(a.code, "\n") {
 		at.line++
-		p := parser{scanner{text: a.code[:at.offset+len(line)], pos: at.offset, line: at.line}, &a.symbols}
-		s.readLine(&p)
-		a.report(&p)
+		p.scanner = scanner{text: a.code[:at.offset+len(line)], pos: at.offset, line: at.line}
+		s.readLine(p)
+		a.report(p)
 		if a.stopped {
 			return
 		}
 		at.offset += len(line) + 1
 	}
-	// Several .at lines may follow the last statement, to define labels. No line
-	// has their addresses, so a branch must not take them for the end of the text.
-	maps.DeleteFunc(a.marked, func(_ uint64, statement int) bool { return statement == len(a.statements) })
+	a.marked = a.marked.settled(len(a.statements))
 	s.next.role = endOfText
 	a.statements = append(a.statements, s.next)
 	a.nameNumericLabels()
@@ -128,9 +128,8 @@ func (s *splitter) readLine(p *parser) {
 		p.skip(unknownWord)
 		word = unknownWord
 	}
-	name := strings.ToLower(word)
-	if strings.HasPrefix(name, ".") {
-		s.directive(p, name, at)
+	if strings.HasPrefix(word, ".") {
+		s.directive(p, strings.ToLower(word), at)
 		return
 	}
 	p.checkCharacters()
@@ -145,7 +144,7 @@ func (s *splitter) readLine(p *parser) {
 	case len(s.statements) >= MaxInstructions:
 		s.overLimit(p, at, MaxInstructions, "instructions")
 	default:
-		s.addStatement(p, name, at)
+		s.addStatement(p, word, at)
 	}
 }
 
@@ -155,16 +154,20 @@ const unknownWord = "<unknown>"
 // linkOperand matches the "ra=" by which a call names where it returns to.
 var linkOperand = regexp.MustCompile(`(?i)[, ] *ra *=`)
 
-func (s *splitter) addStatement(p *parser, mnemonic string, at int) {
+func (s *splitter) addStatement(p *parser, written string, at int) {
 	st := s.next
 	s.next = statement{}
-	st.position, st.operands, st.end = position{p.line, at}, at+len(mnemonic), len(p.text)
-	st.mnemonic, st.role = mnemonic, roleOf(mnemonic, p.peekWord())
+	st.position, st.operands, st.end = position{p.line, at}, at+len(written), len(p.text)
+	known := s.classify(written)
+	st.mnemonic, st.role = known.mnemonic, known.role
+	if st.mnemonic == "b.hint" && isTraceMark(p.peekWord()) {
+		st.role = opener
+	}
 	if s.fromMachineCode() {
 		s.adaptToMachineCode(&st)
 	}
 	var link []int
-	if st.role == opener {
+	if st.role == opener && strings.Contains(p.text[st.operands:], "=") {
 		link = linkOperand.FindStringIndex(p.text[st.operands:])
 	}
 	if link == nil {
@@ -209,18 +212,38 @@ func (s *splitter) addLabel(p *parser, name, symbol string, at int) {
 // place gives the next statement its address.
 func (s *splitter) place(addr uint64) {
 	s.next.placement = placement{addr: addr, placed: true}
-	s.markAddress(addr, len(s.statements))
+	s.marked = append(s.marked, mark{addr, len(s.statements)})
 }
 
-func roleOf(mnemonic, firstOperand string) role {
+// mnemonicRole is a mnemonic in lower case, and the role that it gives a statement.
+type mnemonicRole struct {
+	mnemonic string
+	role     role
+}
+
+// classify works out the role of each spelling once, as a long text has few.
+func (s *splitter) classify(written string) mnemonicRole {
+	known, ok := s.mnemonics[written]
+	if !ok {
+		mnemonic := strings.ToLower(written)
+		known = mnemonicRole{mnemonic, roleOf(mnemonic)}
+		s.mnemonics[written] = known
+	}
+	return known
+}
+
+func roleOf(mnemonic string) role {
 	_, isDescriptor := descriptors[mnemonic]
 	switch {
-	case mnemonic == "b.hint" && (strings.EqualFold(firstOperand, "TRACE.begin") || strings.EqualFold(firstOperand, "TRACE.end")):
-		return opener
 	case isDescriptor:
 		return descriptor
 	case opensHeader(mnemonic):
 		return opener
 	}
 	return instruction
+}
+
+// isTraceMark reports whether the operand of a B.HINT makes it a block of its own.
+func isTraceMark(operand string) bool {
+	return strings.EqualFold(operand, "TRACE.begin") || strings.EqualFold(operand, "TRACE.end")
 }

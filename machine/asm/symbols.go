@@ -40,16 +40,13 @@ type symbols struct {
 	constants map[string]constant
 	defined   []string // the first of those names, to suggest from
 
-	marked  map[uint64]int   // the statement at each address that the text gives
+	marked  marks            // nil unless the text gives addresses
 	shared  map[string]bool  // the names that several symbols of a listing have
 	labelAt func(int) *label // finds or makes a label for a statement
 	laidOut bool             // labels have their addresses
 }
 
-const (
-	maxSuggestions = 2000
-	ambiguous      = -1 // in marked: several statements claim the address
-)
+const maxSuggestions = 2000
 
 func put[K comparable, V any](m *map[K]V, key K, value V) {
 	if *m == nil {
@@ -141,13 +138,6 @@ func (s *symbols) nameNumericLabels() {
 	}
 }
 
-func (s *symbols) markAddress(addr uint64, statement int) {
-	if other, ok := s.marked[addr]; ok && other != statement {
-		statement = ambiguous
-	}
-	put(&s.marked, addr, statement)
-}
-
 // findLabel returns the label that a word at some offset means, or nil.
 func (p *parser) findLabel(word string, at int) *label {
 	s := p.symbols
@@ -187,7 +177,7 @@ func (p *parser) listedTarget(addr uint64, at int) *label {
 	if p.sees("<") && !p.seesArguments() {
 		name = labelFor(p.symbolName())
 	}
-	i, marked := p.marked[addr]
+	i, marked := p.marked.statementAt(addr)
 	switch {
 	case marked && i != ambiguous:
 		return p.labelAt(i)

@@ -48,13 +48,13 @@ func disassemble(name string, data []byte) (*file, string, error) {
 	}
 	l := lister{labels: f.labels(), texts: map[encoding.Word]string{}}
 	// The toolchain has no name for its own file format.
-	l.text = fmt.Appendf(nil, "\n%s:\tfile format elf64-unknown\n", bannerName.Replace(name))
+	fmt.Fprintf(&l.text, "\n%s:\tfile format elf64-unknown\n", bannerName.Replace(name))
 	for _, section := range f.code {
 		if err := l.section(section); err != nil {
 			return nil, "", named(name, err)
 		}
 	}
-	return f, string(l.text), nil
+	return f, l.text.String(), nil
 }
 
 func named(name string, err error) error {
@@ -99,7 +99,7 @@ type lister struct {
 	labels []isa.Symbol
 	// texts holds the text of each word so far that reads the same at any address.
 	texts map[encoding.Word]string
-	text  []byte
+	text  strings.Builder
 }
 
 // firstAbove returns the place of the first label above an address.
@@ -121,15 +121,15 @@ func (l *lister) nameOf(addr uint64) string {
 }
 
 func (l *lister) section(s codeSection) error {
-	l.text = fmt.Appendf(l.text, "\nDisassembly of section %s:\n", s.name)
-	const textPerByte = 12 // This is usual, and saves growing the text step by step.
-	l.text = slices.Grow(l.text, min(textPerByte*len(s.bytes), asm.MaxSource))
+	fmt.Fprintf(&l.text, "\nDisassembly of section %s:\n", s.name)
+	const textPerByte = 14 // This is usual, and saves growing the text step by step.
+	l.text.Grow(min(textPerByte*len(s.bytes), asm.MaxSource))
 	labels := l.labels[l.firstAbove(s.addr)-1:]
 	for addr := s.addr; addr < s.end(); {
 		// A label that lies inside a word has no line to stand on.
 		for ; len(labels) > 0 && labels[0].Addr <= addr; labels = labels[1:] {
 			if labels[0].Addr == addr {
-				l.text = fmt.Appendf(l.text, "\n%016x <%s>:\n", addr, labels[0].Name)
+				fmt.Fprintf(&l.text, "\n%016x <%s>:\n", addr, labels[0].Name)
 			}
 		}
 		code := s.bytes[addr-s.addr:]
@@ -140,7 +140,7 @@ func (l *lister) section(s codeSection) error {
 			w = encoding.WordAt(addr, code[:labels[0].Addr-addr])
 		}
 		l.line(w, text)
-		if len(l.text) > asm.MaxSource {
+		if l.text.Len() > asm.MaxSource {
 			return fmt.Errorf("the ELF file has too much code: its listing is larger than the limit of %d MB", asm.MaxSource>>20)
 		}
 		addr += uint64(w.Size)
@@ -165,9 +165,11 @@ func (l *lister) line(w encoding.Word, text string) {
 	const blanks, addressWidth = "             ", 8
 	var scratch [20]byte
 	address := strconv.AppendUint(scratch[:0], w.Addr, 16)
-	l.text = append(l.text, blanks[:max(addressWidth-len(address), 0)]...)
-	l.text = append(append(l.text, address...), ": "...)
+	line := make([]byte, 0, 128) // Most lines fit, and then this is on the stack.
+	line = append(line, blanks[:max(addressWidth-len(address), 0)]...)
+	line = append(append(line, address...), ": "...)
 	digits := w.AppendHex(scratch[:0])
-	l.text = append(append(l.text, digits...), blanks[min(len(digits), len(blanks)-4):]...)
-	l.text = append(append(append(l.text, '\t'), text...), '\n')
+	line = append(append(line, digits...), blanks[min(len(digits), len(blanks)-4):]...)
+	line = append(append(append(line, '\t'), text...), '\n')
+	l.text.Write(line)
 }
