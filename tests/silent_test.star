@@ -60,3 +60,24 @@ def test_a_second_instruction_is_not_hidden_by_a_label_or_a_typo():
     for text in ["bstop; .again: bstop", "bstop; v.mov vt#1, ->nowhere; bstop"]:
         assert.fails(lambda: asm(text), "this comment is an instruction")
     assert.eq(str(asm("bstop ; was: bstop; and still is")), str(asm("bstop")))
+
+def test_a_masked_lane_may_divide_by_zero():
+    def run(use):
+        k = kernel()
+        x, out = k.input(i32), k.output(i32)
+        use(x, out, k.lc0, x[k.lc0])
+        return m.vpar(k, lb = 4, inputs = [array([3, 0, 1, 2], i32)], outputs = [i32[4]]).out
+
+    assert.eq(run(lambda x, out, i, d: out.set(i, 6 // d, mask = d != 0)), [2, None, 6, 3])
+    assert.eq(run(lambda x, out, i, d: out.set(3 // d - d // 2, d, mask = (d > 0) & (d < 3))), [2, None, None, 1])
+    assert.eq(run(lambda x, out, i, d: out.set(i, x.get(3 // d, mask = d != 0, other = 6 // (d - 1)))), [0, -6, 2, 0])
+    for guilty in [
+        lambda x, out, i, d: out.set(i, 6 // d),
+        lambda x, out, i, d: out.set(i, 6 // d, mask = i < 2),
+        lambda x, out, i, d: out.set(6 // d + 1, d, mask = i == 1),
+        lambda x, out, i, d: out.set(i, 6 // d, mask = 6 // d > 0),
+        lambda x, out, i, d: out.set(i, x.get(3 // d + 1, mask = i == 1)),
+        lambda x, out, i, d: out.set(i, x.get(i, mask = d != 0, other = 6 // d)),
+        lambda x, out, i, d: [(out.set(i, q, mask = d != 0), out.set(i, q + 1)) for q in [6 // d]],
+    ]:
+        assert.fails(lambda: run(guilty), "division by zero")

@@ -128,6 +128,7 @@ func (b Buffer) LoadWhere(mask, index, other Value) Value {
 	if err != nil {
 		return failed(err)
 	}
+	b.k.excuseMaskedLanes(mask, index, other)
 	return values[0]
 }
 
@@ -137,6 +138,9 @@ func (b Buffer) StoreWhere(mask, index, v Value) error {
 		return err
 	}
 	_, err := b.k.When(mask, func() ([]Value, error) { return nil, b.Store(index, v) }, nil)
+	if err == nil {
+		b.k.excuseMaskedLanes(mask, index, v)
+	}
 	return err
 }
 

@@ -7,7 +7,8 @@ import (
 )
 
 // Some operations have no answer for some operands, such as a division by zero.
-// A lane that meets one must fault, unless a Select discards the result.
+// A lane that meets one must fault, unless a Select or the mask of an access
+// discards the result.
 //
 // So each Value has a doubt, which says in which lanes it stems from such an
 // operation. At first an operation is checked where it stands. Once its result
@@ -79,6 +80,18 @@ func (k *Kernel) chooseDoubt(cond *node, x, y *doubt) *doubt {
 		return x
 	}
 	return k.newDoubt(doubt{cond: cond, first: x, second: y})
+}
+
+// excuseMaskedLanes defers the doubts about the operands of a masked access, so
+// that they are checked under its mask, where they have their effect.
+func (k *Kernel) excuseMaskedLanes(mask Value, operands ...Value) {
+	if mask.k == nil { // A plain number stands for no mask at all.
+		return
+	}
+	for _, v := range operands {
+		v.doubt.postpone()
+	}
+	k.compiled = nil
 }
 
 // postpone defers every operation in a doubt.
