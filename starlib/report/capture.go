@@ -22,6 +22,8 @@ const maxFollowedSteps = 2 << 20
 type capture struct {
 	Subject
 	body *isa.Body
+	// indices finds an instruction in the body by its address, without a search.
+	indices map[uint64]int
 	// important holds the groups to follow and to keep whatever the bounds say.
 	important map[int]bool
 
@@ -67,6 +69,10 @@ func newCapture(s Subject) *capture {
 	c := &capture{Subject: s, body: s.Run.Block().Entry.Body, important: map[int]bool{}}
 	if c.body != nil {
 		c.counters = make([]event.Counter, len(c.body.Instructions))
+		c.indices = make(map[uint64]int, len(c.body.Instructions))
+		for i := range c.body.Instructions {
+			c.indices[c.body.Instructions[i].Addr] = i
+		}
 	}
 	for _, id := range s.Hints.Groups {
 		c.important[id] = true
@@ -183,7 +189,7 @@ func (c *capture) enter(e *trace.Event) step {
 		// Any group may turn out to be the one that faults, unless that is known already.
 		c.logs.start(e.Group, c.steps, c.important[e.Group], c.live)
 	}
-	return step{Event: e, index: c.body.At(e.Instruction.Addr), number: c.groups[len(c.groups)-1].steps}
+	return step{Event: e, index: c.indices[e.Instruction.Addr], number: c.groups[len(c.groups)-1].steps}
 }
 
 // isIn reports whether a group is the one whose events came last.

@@ -29,7 +29,7 @@ const (
 // that the page has not shown yet. The block that failed and the one in focus may
 // also use the rest of a blockAllowance.
 const (
-	sharedAllowance = 2 << 20
+	sharedAllowance = 1792 << 10
 	sharedSteps     = 4 * maxFollowedSteps
 	// minAllowance is the least with which a block's detail is worth having.
 	minAllowance = 64 << 10
@@ -64,6 +64,9 @@ type Collector struct {
 	makers map[weak.Pointer[memory.Tile]]int
 	acc    accMaker
 
+	// cramped is the capture of the latest block that faulted and had little room.
+	// If that proves to be what ends the run, it is packed again with more.
+	cramped *capture
 	// ended says that the page is being written, so that no block has just ended.
 	ended bool
 
@@ -223,7 +226,7 @@ func (c *Collector) connect(e *entry) {
 		if given := e.run.Block().Inputs[i].Tile; given != nil {
 			t = given
 		}
-		if maker, known := c.makers[weak.Make(t)]; known {
+		if maker, known := c.makerOf(t); known {
 			e.view.Inputs[i].From = &maker
 		}
 	}
@@ -235,9 +238,24 @@ func (c *Collector) connect(e *entry) {
 	}
 }
 
+// makerOf returns the number of the block that made a tile, if that block is
+// listed or recent.
+func (c *Collector) makerOf(t *memory.Tile) (number int, known bool) {
+	for i := range c.recent {
+		if e := &c.recent[i]; e.run != nil && slices.Contains(e.run.Outputs(), t) {
+			return e.number, true
+		}
+	}
+	number, known = c.makers[weak.Make(t)]
+	return number, known
+}
+
+// ownAllowance is that of the block in focus, and of the one that failed.
+func (c *Collector) ownAllowance() int { return max(blockAllowance-c.spentBytes, 4*minAllowance) }
+
 // addDetail packs a block's capture. If that lacks the groups that matter most,
 // the block is run again for a better one, where it can be.
-func (c *Collector) addDetail(ctx context.Context, e *entry, ownAllowance bool) (err error) {
+func (c *Collector) addDetail(ctx context.Context, e *entry, hasOwnAllowance bool) (err error) {
 	captured := e.capture
 	e.capture = nil
 	if captured != nil {
@@ -252,8 +270,10 @@ func (c *Collector) addDetail(ctx context.Context, e *entry, ownAllowance bool) 
 	}
 	captured.justEnded = !c.ended
 	allowance, before := max(c.allowance(), minAllowance), c.page.size
-	if ownAllowance {
-		allowance = max(blockAllowance-c.spentBytes, blockAllowance-sharedAllowance)
+	if hasOwnAllowance {
+		allowance = c.ownAllowance()
+	} else if e.run.Status() == machine.Faulted && 2*allowance < c.ownAllowance() {
+		c.cramped = captured
 	}
 	e.view.Detail = c.page.addDetail(captured, allowance)
 	c.spentBytes += c.page.size - before
@@ -338,8 +358,13 @@ func (c *Collector) finish(ctx context.Context, e *entry, isFirst bool) error {
 		return nil
 	}
 	e.view.Fault = viewFault(e.subject(), exceptionOf(e.run))
-	if e.view.Detail == 0 && (isFirst || e == c.latest && e.view.Fault != nil) {
-		return c.addDetail(ctx, e, true)
+	switch {
+	case !isFirst && (e != c.latest || e.view.Fault == nil):
+		return nil
+	case c.cramped != nil && c.cramped.Run == e.run:
+		e.capture = c.cramped
+	case e.view.Detail != 0:
+		return nil
 	}
-	return nil
+	return c.addDetail(ctx, e, true)
 }

@@ -12,8 +12,9 @@ import (
 
 const (
 	// blockAllowance is the deflated bytes that the page of one block may have.
-	// Base64 adds a third, which leaves the file under 5 MB.
-	blockAllowance = 3 << 20
+	// Base64 adds a third, and a whole run adds its list of blocks, which leaves the
+	// file under 5 MB.
+	blockAllowance = 2816 << 10
 	// maxListedGroups is the most groups that a block can have and still get a
 	// bar for each, and the most whose steps are kept.
 	maxListedGroups = 1 << 14

@@ -83,7 +83,7 @@ func (o *observer) Instruction(r *machine.Run, ev *machine.Event) error {
 // ends it is run again instead.
 func (o *observer) Rewind(r *machine.Run) error {
 	if e := o.entryOf(r); e != nil {
-		e.capture, e.view = nil, nil
+		e.capture, e.view, o.cramped = nil, nil, nil
 		if slices.Contains(o.listed, e) {
 			o.open[r] = e
 		}

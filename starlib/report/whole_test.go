@@ -87,6 +87,21 @@ func TestALongProgramSaysWhatItLeavesOut(t *testing.T) {
 	b.want(".gap", "#400 to #4899 left out", "#5101 to #9900 left out")
 }
 
+func TestTheBlockThatFailsLateKeepsItsTilesAndTheirMaker(t *testing.T) {
+	b := newTab(t)
+	s, path := runWhole(t, nil, `
+for i in range(450):
+    x = random(65536 if i < 12 or i == 449 else 64, f32, seed=i)
+    tile = m.vpar("v.lw [ta, lc0<<2], ->vt.w\nv.sw vt#1.fs, [to, lc0<<2]", lb=min(len(x), 65535), inputs=[x], outputs=[f32[len(x)]]).out
+m.vpar("v.lw [ta, lc0<<2], ->vt.w\nv.lw [ta, vt#1.uw], ->vt.w", lb=64, inputs=[tile])`)
+	wantSmall(t, path)
+	b.open(path)
+	b.want("#block .title", "#450 VPAR block faulted")
+	b.want("#flow", "takes ta (256KB) from #449")
+	b.press(mapOf("ta", "canvas"), kb.End, kb.ArrowLeft)
+	b.want(mapOf("ta", ".answer"), "ta[65534] = "+s.element("tile", 65534))
+}
+
 func TestAScriptThatStepsBackOrStaysPaused(t *testing.T) {
 	b := newTab(t)
 	s, path := runWhole(t, nil, collatz+`
