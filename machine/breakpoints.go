@@ -23,7 +23,8 @@ type Breakpoint struct {
 	Symbol  string
 	Address uint64
 	Group   int // or AnyGroup
-	// When is asked last. It never holds in a block without a body.
+	// When is asked last. A block without a body has no group: there it is asked
+	// with nil if the breakpoint names that one place, and otherwise does not hold.
 	When func(*Group) (bool, error)
 }
 
@@ -215,7 +216,7 @@ func (r *Run) atBreakpoint() (*Stop, error) {
 		if b.When == nil {
 			return stop, nil
 		}
-		if r.body == nil {
+		if r.body == nil && (b.anywhere() || len(b.Lines) > 1) {
 			continue
 		}
 		holds, err := b.When(r.Current())

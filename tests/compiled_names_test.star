@@ -77,3 +77,19 @@ def test_the_tree_leaves_out_a_move_to_a_scalar_register():
     """, lb=1, inputs=[array([1.5], f32)], outputs=[f32[1]])
     tree = str(r.why(r.out, 0))
     assert.true("1.5 = ta[0]" in tree and "l.addi" not in tree)
+
+def test_a_condition_holds_at_the_header_of_a_block_without_a_body():
+    text = """
+        BSTART
+        addi    zero, 9, ->a2
+    fill:
+        MSET    [a0, a1, a2]
+        BSTART  COND, fill
+        subi    a2, 1, ->a2
+        setc.ne a2, zero
+    """
+    c = m.call(text, args=[m.mem.alloc(u8[16]), 1], pause=True)
+    c.break_at(when=lambda group: group.p == 0)
+    c.break_at(symbol="fill", when=lambda group: group == None and m.reg.a2 == 4)
+    assert.eq((c.cont().header.kind, m.reg.a2), ("MSET", 4))
+    assert.true(c.cont().done)

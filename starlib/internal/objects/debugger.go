@@ -43,7 +43,7 @@ assert.eq(r.step().group.reg("vt#1.sw"), [5, 6, 7])`,
 		{Call: Run.breakAt, Doc: bind.Doc{
 			Name: "break_at", Params: "(line=None, group=None, when=None, source=None, symbol=None, address=None)",
 			Text: "Makes `cont` stop before each instruction that passes all the filters, and returns the breakpoint. " +
-				"`line` counts from 1 in the assembly text, as in the listing; in a program it may be a header's. `when` is called with the group.\n\n" +
+				"`line` counts from 1 in the assembly text, as in the listing; in a program it may be a header's. `when` is called with the group, or with None at a header without a body that the breakpoint names.\n\n" +
 				"`source` is a line of the script such as `\"flash.star:24\"`, or a function and offset such as `\"main+0x1c\"`. `symbol` is a label or a function, which for C++ needs no parameters. " +
 				"Either may also come first, as in `break_at(\"main\")`.",
 			Example: `r = m.vpar("v.addi lc0.uh, 5, ->vt.w\nbstop", lb=130, pause=True)

@@ -22,7 +22,7 @@ func callMember() bind.Member[*Machine] {
 		Text: "Calls a function of a program by the calling convention, runs until it returns or exits, and returns the call. " +
 			"It keeps no run of a block that has ended, so millions of blocks take no more memory than one.\n\n" +
 			"`function` is a symbol, or a C++ name without its parameters. Without one, the program starts at its entry, `_start`, `main` or its first header. " +
-			"`args` are integers and regions; the first eight go in `a0` to `a7`, and the rest on the stack. " +
+			"`args` are integers and regions; the first eight go in `a0` to `a7`, and the rest on the stack. Give a `uint32_t` as `i32.from_bits(n)`, since compiled code expects its sign extended. " +
 			"`stack` is a region, or a number of bytes to map for the time of the call: 128 MB of zeros by default.\n\n" +
 			"`pause`, `trace` and `stats` are as for `vpar`, and hold for every block. What the program writes to its standard output is printed.",
 		Example: `p = asm("""
