@@ -66,7 +66,17 @@ def test_the_tree_follows_the_winner_of_a_long_maximum():
     x = arange(60, f32)
     x[2] = 99
     r = m.vpar("\n".join(lines + ["v.sw vu#1.fs, [to, lc0<<2]"]), lb=1, inputs=[x], outputs=[f32[1]])
-    assert.true("99.0 = ta[2]" in str(r.why(r.out, 0)))
+    winner = str(r.why(r.out, 0)).splitlines()[3]
+    assert.true("99.0 = ta[2]" in winner and "the winner starts here" in winner)
+
+def test_the_tree_shows_the_round_of_a_loop_that_won():
+    k = kernel()
+    x, out = k.input(f32), k.output(f32)
+    out[k.lc0] = k.loop(50, lambda i, least: k.min(least, x[i + k.lc0]), math.inf)
+    data = arange(50, f32)
+    data[17] = -4
+    r = m.vpar(k, lb=1, inputs=[data], outputs=[f32[1]])
+    assert.true("-4.0 = ta[17]" in str(r.why(r.out, 0)))
 
 def test_the_tree_leaves_out_a_move_to_a_scalar_register():
     r = m.vpar("""

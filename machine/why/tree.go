@@ -47,7 +47,7 @@ type tree struct {
 	// shown holds the branch of each line. A line that is left out has the
 	// branch of the nearest step that is not.
 	shown map[*line]*branch
-	// notes marks the steps at which a NaN or an infinity first appears.
+	// notes marks the steps at which a NaN, an infinity or the winner of a maximum first appears.
 	notes    map[node]string
 	branches int
 }
@@ -188,33 +188,49 @@ func (b *branch) lineIn(t *tree) *line {
 
 // grow adds the inputs of a branch and of all under it. It goes level by level,
 // so that a line which several steps read stands as near the top as it can.
-//
-// A compiler unrolls a maximum into hundreds of lines, and the tree has no room
-// for all. So the operands that lost wait until the winner has been followed.
 func (t *tree) grow(from *branch) {
-	t.growLevels(from, true)
-	t.growLevels(from, false)
-}
-
-func (t *tree) growLevels(from *branch, winnersOnly bool) {
 	for level := []*branch{from}; len(level) > 0; level = level[1:] {
 		b := level[0]
 		if b.node != noNode {
+			t.addWinner(b)
 			for _, in := range t.inputsToShow(b.node) {
-				if !winnersOnly || !t.lost(in.node, b.node) {
-					t.add(b, in, false)
-				}
+				t.add(b, in, false)
 			}
 		}
 		level = append(level, b.children...)
 	}
 }
 
-// lost reports whether a step is an operand that a maximum or a minimum passed over.
-func (t *tree) lost(operand, reader node) bool {
-	op := t.records[reader.record].in.Op
-	picksOne := op.Class == isa.Compute && slices.Contains([]string{"max", "min", "fmax", "fmin"}, op.Operation)
-	return picksOne && t.step(operand).Value != t.step(reader).Value
+// addWinner shows, directly under a maximum or a minimum, the step that made the
+// value which others of the kind have only passed on. Else a loop would show its
+// last round, and unrolled code would fill the tree with the operands that lost.
+func (t *tree) addWinner(b *branch) {
+	if t.branches >= maxRows { // It would not show, and each search may be long.
+		return
+	}
+	winner, picks := b.node, 0
+	for t.picksOne(winner) || picks > 0 && t.hidden(winner) {
+		if t.picksOne(winner) {
+			picks++
+		}
+		value := t.step(winner).Value
+		inputs := t.appendInputs(nil, winner)
+		i := slices.IndexFunc(inputs, func(in input) bool { return in.role != steering && t.step(in.node).Value == value })
+		if i < 0 { // The winner is a constant or an argument.
+			return
+		}
+		winner = inputs[i].node
+	}
+	if picks > 1 && t.shown[t.records[winner.record].line] == nil {
+		t.attach(b, input{node: winner}, false)
+		t.notes[winner] = "<- the winner starts here"
+	}
+}
+
+// picksOne reports whether a step is the maximum or the minimum of two operands.
+func (t *tree) picksOne(n node) bool {
+	op := t.records[n.record].in.Op
+	return op.Class == isa.Compute && slices.Contains([]string{"max", "min", "fmax", "fmin"}, op.Operation) && !t.masked(n)
 }
 
 // inputsToShow returns a step's inputs. Of a reduction's lanes, one that has
