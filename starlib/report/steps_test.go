@@ -241,9 +241,13 @@ func TestLanesThatAreOnStandOutInBothSchemes(t *testing.T) {
 	b.open(path)
 	for _, scheme := range []string{"dark", "light"} {
 		b.emulate(1400, scheme)
-		eval[bool](b, `new Promise(done => requestAnimationFrame(() => done(true)))`)
 		keys := eval[[][3]int](b, `[...document.querySelectorAll("#masks .key i")].map(key => getComputedStyle(key).backgroundColor.match(/\d+/g).map(Number))`)
-		if on, off := b.colourAt("#timeline", 0.5, 0.25), b.colourAt("#timeline", 0.5, 0.75); on != keys[0] || off != keys[2] || on == off {
+		// The browser tells the page of the new scheme in some later frame.
+		for frames := 0; frames < 300 && b.colourAt("#timeline", 0.5, 0.25) != keys[0]; frames++ {
+			eval[bool](b, `new Promise(done => requestAnimationFrame(() => done(true)))`)
+		}
+		on, off := b.colourAt("#timeline", 0.5, 0.25), b.colourAt("#timeline", 0.5, 0.75)
+		if on != keys[0] || off != keys[2] || on == off {
 			t.Errorf("in the %s scheme lanes are %v when on and %v when off, and the legend has %v", scheme, on, off, keys)
 		}
 	}
