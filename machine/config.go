@@ -37,10 +37,22 @@ type Order struct {
 }
 
 // Group returns the id of the group that runs at a position, out of n groups.
-func (o Order) Group(position, n int) int { return o.forEngine().Group(position, n) }
+// It is -1 if there is no such position.
+func (o Order) Group(position, n int) int {
+	if position < 0 || position >= n {
+		return -1
+	}
+	return o.forEngine().Group(position, n)
+}
 
-// Position returns when a group runs, out of n groups.
-func (o Order) Position(id, n int) int { return o.forEngine().Position(id, n) }
+// Position returns when a group runs, out of n groups. It is -1 if there is no
+// such group.
+func (o Order) Position(id, n int) int {
+	if id < 0 || id >= n {
+		return -1
+	}
+	return o.forEngine().Position(id, n)
+}
 
 func (o Order) forEngine() vector.Order {
 	return vector.Order{Kind: vector.OrderKind(o.Kind), Seed: o.Seed}

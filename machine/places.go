@@ -37,7 +37,7 @@ func demangled(symbol string) string {
 // The instruction of an [Event] that stands for a header will do too. The
 // program may be nil.
 func PlaceOf(p *isa.Program, in *isa.Instruction) fault.Place {
-	return withFunction(p, fault.Place{Line: in.Line, PC: in.Addr, Script: fault.ScriptLine(in.Script)})
+	return withFunction(p, fault.Place{Line: in.Line, PC: in.Addr, Script: in.Script})
 }
 
 func withFunction(p *isa.Program, place fault.Place) fault.Place {
@@ -213,7 +213,7 @@ func (r *Run) completeInBody(place fault.Place) fault.Place {
 		if (place.Line == 0 || place.Line == in.Line) && (place.PC == 0 || place.PC == in.Addr) {
 			place.Line, place.PC = in.Line, in.Addr
 			if place.Script == (fault.ScriptLine{}) {
-				place.Script = fault.ScriptLine(in.Script)
+				place.Script = in.Script
 			}
 			break
 		}

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/internal/exec"
 	"example.com/lxsh/machine/internal/legal"
@@ -61,7 +62,7 @@ func gridOf(h *legal.Header) vector.Grid {
 
 // slotsOf returns a block's tiles by their slots in local space. The last four
 // of a TLOAD's eight outputs have none.
-func slotsOf(b *exec.Block) (slots [memory.Slots]*memory.Tile) {
+func slotsOf(b *exec.Block) (slots [tilespace.Slots]*memory.Tile) {
 	for i, t := range b.InputTiles {
 		slots[i] = (*memory.Tile)(t)
 	}

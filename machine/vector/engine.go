@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"example.com/lxsh/internal/storage"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/floats"
@@ -29,7 +30,7 @@ type Block struct {
 	Addr, Next uint64
 
 	Global *storage.Global
-	Tiles  [memory.Slots]*memory.Tile
+	Tiles  [tilespace.Slots]*memory.Tile
 
 	Ignore fault.Set
 	// Traps is the float flags that raise an exception instead of being set.
@@ -149,8 +150,8 @@ func (e *Engine) begin() {
 	for i, bound := range b.Grid.Bounds {
 		e.scalars[slotLB+i] = uint64(bound)
 	}
-	for slot := range memory.Slots {
-		e.scalars[slotTile+slot] = memory.SlotBase(slot)
+	for slot := range tilespace.Slots {
+		e.scalars[slotTile+slot] = tilespace.SlotBase(slot)
 	}
 	copy(e.scalars[slotRI:], b.Args[:])
 	e.Seek(0, b.Grid.Groups)
@@ -302,6 +303,6 @@ func (e *Engine) completeSite(x *fault.Exception, s *step) *fault.Exception {
 }
 
 func (g *Group) site(s *step, lane int) fault.Site {
-	place := fault.Place{Line: s.in.Line, PC: s.in.Addr, Script: fault.ScriptLine(s.in.Script)}
+	place := fault.Place{Line: s.in.Line, PC: s.in.Addr, Script: s.in.Script}
 	return fault.Site{Group: g.id, Lane: lane, Place: place, Instruction: s.in.Text}
 }

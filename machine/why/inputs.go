@@ -4,8 +4,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 )
 
 // role says what an input gives to a step.
@@ -66,7 +67,7 @@ func (h *history) appendInputs(list []input, n node) []input {
 	in := r.in
 	switch {
 	case in.Op.Class == isa.Reduce:
-		for lane := range memory.Lanes(r.active) {
+		for lane := range lanemask.Lanes(r.active) {
 			list = h.appendOperand(list, r, 0, lane, computed)
 			if !in.Src[0].File.Vector() {
 				break
@@ -112,7 +113,7 @@ func (h *history) appendOperand(list []input, r *record, i, lane int, how role) 
 	}
 	// A compare into p has a step for each lane, and p as a number holds them all.
 	if compare := &h.records[writer]; r.operands[i].File == isa.P && compare.hasLanes() {
-		for lane := range memory.Lanes(compare.active) {
+		for lane := range lanemask.Lanes(compare.active) {
 			list = append(list, input{node: node{writer, uint8(lane)}, role: max(how, computed)})
 		}
 		return list
@@ -249,7 +250,7 @@ func (h *history) headerValue(r isa.Reg, lane int) uint64 {
 	case r.File == isa.RI:
 		return block.Args[r.Index].Value
 	case r.File.Tile():
-		return memory.SlotBase(memory.SlotOf(r))
+		return tilespace.SlotBase(tilespace.SlotOf(r))
 	case r.File == isa.Global:
 		for _, arg := range block.Args {
 			if arg.Reg == isa.GGPR(r.Index) {

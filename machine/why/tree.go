@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/lxsh/internal/plural"
+	"example.com/lxsh/internal/tilespace"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
@@ -143,8 +144,8 @@ func (t *tree) hidden(n node) bool {
 	}
 	// A value that goes to the stack and back was only spilled.
 	at := r.location(int(n.lane))
-	slot, _, _ := memory.Locate(at.addr)
-	onStack := at.space == memory.TileSpace && slot == memory.StackSlot && t.run.Binding().Stack
+	slot, _, _ := tilespace.Locate(at.addr)
+	onStack := at.space == memory.TileSpace && slot == tilespace.StackSlot && t.run.Binding().Stack
 	return onStack && r.copies() && len(r.reloadsOf(n.lane)) <= 1
 }
 

@@ -29,9 +29,9 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/lxsh/internal/lanemask"
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/memory"
 	"example.com/lxsh/machine/trace"
 )
 
@@ -171,7 +171,7 @@ func tracedHistory(r *machine.Run, record *trace.Record, group int) (*history, e
 			return nil, err
 		}
 		var addresses [isa.Lanes]uint64
-		for lane := range memory.Lanes(e.Access.Mask) {
+		for lane := range lanemask.Lanes(e.Access.Mask) {
 			addresses[lane] = e.Access.Address(lane)
 		}
 		if err := h.add(e.Instruction, e.P, e.PerLane, values, e.Access.Mask, &addresses); err != nil {

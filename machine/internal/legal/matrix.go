@@ -1,9 +1,9 @@
 package legal
 
 import (
+	"example.com/lxsh/internal/tilelayout"
 	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/isa"
-	"example.com/lxsh/machine/tilelayout"
 )
 
 // ScaleRun is how many values along k share a scale in the MX forms.
