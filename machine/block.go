@@ -12,33 +12,45 @@ import (
 
 // Block is a header given as values, and the body that it runs.
 type Block struct {
-	Kind  isa.BlockKind
-	Entry isa.Entry // see [isa.Program.Entry]; only a kind with a body has one
+	Kind isa.BlockKind
+	// Entry is where a kind with a body enters it: see [isa.Program.Entry].
+	Entry isa.Entry
 	// Bounds holds LB0 to LB2. Those left out are 1, but a tile move's LB2 is its LB0.
 	Bounds  []int64
 	DR, VS8 bool
 
-	Inputs  []Input   // ta..th
-	Outputs []Output  // to..to3
-	Args    []Binding // ri0 onward; without a body, as in [isa.Header]
-	Results []Binding // ro0 onward
+	// Inputs become ta to th, and Outputs to to to3.
+	Inputs  []Input
+	Outputs []Output
+	// Args become ri0 onward, and Results ro0 onward. In a block without a body,
+	// each argument has the meaning that [isa.Header] gives.
+	Args    []Binding
+	Results []Binding
 
-	Data    isa.DataAttributes // of a tile move or a matrix block
-	AccSize int64              // of a multiply's ACC, in bytes; 0 means the largest
-	Frame   isa.Frame          // of a kind that opens or closes one
+	// Data belongs to a tile move or a matrix block.
+	Data isa.DataAttributes
+	// AccSize is the size in bytes of a multiply's ACC. 0 means the largest.
+	AccSize int64
+	// Frame belongs to a kind that opens or closes a stack frame.
+	Frame isa.Frame
 
-	Observers []Observer // told of this block, after the machine's own
+	// Observers are told of this block, after the machine's own.
+	Observers []Observer
 	// Header is the program's header that the block was read from, in what
 	// [Run.Block] returns. Running a Block does not look at it.
 	Header *isa.Header
-	Tag    any // the host's own note
+	// Tag is free for the host's own note.
+	Tag any
 }
 
 // Input is an input tile: the one that Ref names, else Tile, else Data.
 type Input struct {
-	Ref  isa.TileRef  // released on commit, unless Reuse
-	Tile *memory.Tile // kept; copied if it is in none of the machine's queues
-	Data []byte       // copied into a tile for this block only; see [memory.BytesOf]
+	// Ref names a tile in a queue. The commit releases it, unless it says Reuse.
+	Ref isa.TileRef
+	// Tile is never released. It is copied if it is in none of the machine's queues.
+	Tile *memory.Tile
+	// Data is copied into a tile for this block only. See [memory.BytesOf].
+	Data []byte
 }
 
 // Output asks for a new tile, or with [isa.QueueS] for a stack.
@@ -48,7 +60,8 @@ type Output struct {
 	// and a store beyond them raises. If Exact, it is the tile's size.
 	Bytes int64
 	Exact bool
-	Tag   any // becomes the tile's
+	// Tag becomes the Tag of the tile.
+	Tag any
 }
 
 func (o Output) size() int64 {
@@ -94,7 +107,7 @@ func (b *Block) validate() error {
 		return errors.New("unknown kind of block")
 	case len(b.Bounds) > 3:
 		return fmt.Errorf("a block has at most 3 loop bounds, not %d", len(b.Bounds))
-	case b.Kind.HasBody() && (b.Entry.Body == nil || b.Entry.Start < 0 || b.Entry.Start >= len(b.Entry.Body.Instructions)):
+	case b.Kind.HasBody() && !b.Entry.IsValid():
 		return errors.New("the block has no body")
 	case !b.Kind.HasBody() && b.Entry.Body != nil:
 		return fmt.Errorf("%s takes no body", b.Kind)

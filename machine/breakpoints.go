@@ -16,13 +16,15 @@ const AnyGroup = -1
 // a program it also stops before a block whose header passes them. A filter
 // that is zero lets everything pass, except Group.
 type Breakpoint struct {
-	Line  int   // in the assembly text
-	Lines []int // any one of these lines
+	// Line is a line of the assembly text, and Lines lets any of several pass.
+	Line  int
+	Lines []int
 	// Symbol is a label or a function. A C++ function may be named without its
 	// parameters and template arguments, which chooses all that are called so.
 	Symbol  string
 	Address uint64
-	Group   int // or AnyGroup
+	// Group is the id of a group, or AnyGroup.
+	Group int
 	// When is asked last. A block without a body has no group: there it is asked
 	// with nil if the breakpoint names that one place, and otherwise does not hold.
 	When func(*Group) (bool, error)

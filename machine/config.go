@@ -33,7 +33,8 @@ const (
 // Order is by id.
 type Order struct {
 	Kind OrderKind
-	Seed uint64 // of a shuffle
+	// Seed chooses the order of a Shuffle.
+	Seed uint64
 }
 
 // Group returns the id of the group that runs at a position, out of n groups.
@@ -66,15 +67,18 @@ type Config struct {
 	// Traps names the float flags that raise: see [fault.ParseTraps].
 	Traps fault.Set
 
-	MaxSteps  uint64 // instructions in one group
-	MaxGroups int    // in one block
-	MaxBlocks int    // in one program or call
+	// MaxSteps limits the instructions of one group, MaxGroups the groups of one
+	// block, and MaxBlocks the blocks of one program or call.
+	MaxSteps  uint64
+	MaxGroups int
+	MaxBlocks int
 
 	// Threads is the most that a long VPAR block may use; 0 means all cores.
 	Threads int
 	Order   Order
 
-	Observers []Observer // told of every block
+	// Observers are told of every block.
+	Observers []Observer
 }
 
 // Validate says what is wrong with the options, if anything. A machine that was

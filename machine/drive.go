@@ -83,7 +83,7 @@ func (r *Run) step() (*Event, error) {
 	}
 	ev := r.audience.event
 	if x := r.executor.Step(ev); x != nil {
-		return nil, r.raise(x)
+		return nil, r.endWithException(x)
 	}
 	err := r.audience.tell(r, ev)
 	switch {
@@ -114,7 +114,7 @@ func (r *Run) runUnobserved(ctx context.Context) error {
 			return err
 		}
 		if x := r.executor.Advance(vector.Slice); x != nil {
-			return r.raise(x)
+			return r.endWithException(x)
 		}
 		if r.executor.Done() {
 			return r.commitIfDone()
@@ -169,7 +169,7 @@ func (r *Run) moveOn() (*Stop, error) {
 				wanted = min(wanted, guarded)
 			}
 			if x := r.body.advanceUntil(vector.Slice, wanted, marks); x != nil {
-				return nil, r.raise(x)
+				return nil, r.endWithException(x)
 			}
 			return nil, r.commitIfDone()
 		}

@@ -6,8 +6,11 @@ import "example.com/lxsh/machine/fault"
 // and the [fault.Exception] inside can be found with errors.As.
 type Exception struct {
 	*fault.Exception
-	Run   *Run   // the block that raised it
-	State *Group // as it stood at the fault; nil at a header, and in a block without a body
+	// Run is the block that raised the exception.
+	Run *Run
+	// State is the group as it stood at the fault. It is nil at a header, and in
+	// a block without a body.
+	State *Group
 }
 
 // Unwrap returns the rule's own exception.

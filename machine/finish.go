@@ -40,8 +40,8 @@ func (r *Run) commitIfDone() error {
 	return r.end(Committed, nil)
 }
 
-// raise ends the block with an exception. One that has no place yet is the header's.
-func (r *Run) raise(x *fault.Exception) error {
+// endWithException ends the block with an exception. One that has no place yet is the header's.
+func (r *Run) endWithException(x *fault.Exception) error {
 	r.shown()
 	x.Block = r.header.Kind.String()
 	if source := r.header.Source; x.Instruction == "" && source != nil {

@@ -19,15 +19,17 @@ const (
 	GroupWaiting GroupState = "waiting"
 	GroupRunning GroupState = "running"
 	GroupDone    GroupState = "done"
-	GroupFaulted GroupState = "faulted" // the block raised or was aborted in it
+	// GroupFaulted means that the block raised, or was aborted, in this group.
+	GroupFaulted GroupState = "faulted"
 )
 
 // Group is a live view of one group of a run. Registers are kept only for the
 // group that is running, or was the last to run.
 type Group struct {
-	run    *Run
-	id     int
-	frozen *Registers // an exception's, which stepping back leaves alone
+	run *Run
+	id  int
+	// frozen holds an exception's registers, which stepping back leaves alone.
+	frozen *Registers
 }
 
 // Groups returns the number of groups in the block.

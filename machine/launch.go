@@ -103,7 +103,7 @@ func (r *Run) launch(observers []Observer) error {
 		return r.end(Aborted, err)
 	}
 	if x != nil {
-		return r.raise(x)
+		return r.endWithException(x)
 	}
 	return r.commitIfDone()
 }

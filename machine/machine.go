@@ -23,8 +23,9 @@ type Machine struct {
 	// maxCallBlocks is MaxBlocks as it applies to a call.
 	maxCallBlocks int
 
-	state     exec.State
-	executors []exec.Executor // by family
+	state exec.State
+	// executors holds the executor of each family of blocks, by the family's number.
+	executors []exec.Executor
 	loaded    loadedData
 	output    output
 

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,6 +38,9 @@ func demangled(symbol string) string {
 // The instruction of an [Event] that stands for a header will do too. The
 // program may be nil.
 func PlaceOf(p *isa.Program, in *isa.Instruction) fault.Place {
+	if in == nil {
+		return fault.Place{}
+	}
 	return withFunction(p, fault.Place{Line: in.Line, PC: in.Addr, Script: in.Script})
 }
 
@@ -125,6 +129,9 @@ func listFunctions(symbols []string, name string) string {
 // compiler makes a C++ function of each body, whose name will do too. The label
 // may be "" if the program has one body.
 func FindBody(p *isa.Program, label string) (isa.Entry, error) {
+	if p == nil {
+		return isa.Entry{}, errors.New("there is no program")
+	}
 	entry, err := p.Entry(label)
 	if err == nil || label == "" || !p.Compiled {
 		return entry, err

@@ -229,7 +229,7 @@ func (p *ProgramRun) runScalarBlocks(ctx context.Context, e *scalarExecutor) err
 			}
 		}
 		if x := e.Advance(math.MaxUint64); x != nil {
-			return r.raise(x)
+			return r.endWithException(x)
 		}
 		if p.atEnd(&h.Control) || p.blocks >= p.maxBlocks || p.output.err != nil || !r.unseen {
 			return r.commitIfDone()

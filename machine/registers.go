@@ -25,7 +25,8 @@ type Registers struct{ group groupRegisters }
 // Slot is what one place in a register queue holds.
 type Slot struct {
 	Written bool
-	Size    int // of the register, in bytes
+	// Size is the register's width in bytes.
+	Size int
 	// Released says that a vector register was read without .reuse, and
 	// ReleasedOn on which line.
 	Released   bool
@@ -46,7 +47,8 @@ const KeptBridges = bridge.KeptDone
 
 // BridgeEntry is one row of a group's bridge table. It holds addresses, never data.
 type BridgeEntry struct {
-	Index int // from 0 in each group
+	// Index counts the entries from 0 in each group.
+	Index int
 	// Done says that a store bridge has completed the entry. Only then does it
 	// have a StoreLine and a Dst.
 	Done                bool

@@ -173,6 +173,9 @@ func (p *replica) runTo(ctx context.Context, position int) error {
 // That takes as long as the group did, unless the groups can depend on each
 // other or the block has not committed: then the groups before it run too.
 func (r *Run) Replay(ctx context.Context, group int, visit func(*Event) error) error {
+	if visit == nil {
+		return errNilFunction
+	}
 	if r.Group(group) == nil {
 		return fmt.Errorf("there is no group %d: the block has %d", group, r.Groups())
 	}
@@ -233,6 +236,9 @@ func (r *Run) LastWriter(ctx context.Context, s Span) (group int, found bool, er
 	}
 	if err != nil || r.Groups() == 0 {
 		return 0, false, err
+	}
+	if !s.fits() {
+		return 0, false, errors.New("the span reaches outside its region or tile")
 	}
 
 	from, to := 0, r.Groups()

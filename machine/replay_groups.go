@@ -2,17 +2,23 @@ package machine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"example.com/lxsh/machine/vector"
 )
 
+var errNilFunction = errors.New("a replay was given a nil function")
+
 // ReplayGroups runs a vector or memory block again, as far as it has come, and
 // changes nothing in the machine. Before each group it asks wanted, and gives
 // visit the events of the groups that are. The others run at full speed. Unlike
 // those of [Run.Replay], the events count their Step from the block's start.
 func (r *Run) ReplayGroups(ctx context.Context, wanted func(group int) bool, visit func(*Event) error) error {
+	if wanted == nil || visit == nil {
+		return errNilFunction
+	}
 	if err := r.Replayable(); err != nil || r.Groups() == 0 {
 		return err
 	}

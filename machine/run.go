@@ -2,6 +2,7 @@ package machine
 
 import (
 	"errors"
+	"fmt"
 
 	"example.com/lxsh/machine/event"
 	"example.com/lxsh/machine/internal/access"
@@ -16,13 +17,22 @@ type Status uint8
 
 // The statuses of a run.
 const (
-	Paused    Status = iota // or running
-	Committed               // ended, with all its effects
-	Faulted                 // ended by an exception
-	Aborted                 // ended by the host, its context or an observer
+	// Paused means that the block has started and not ended. It may be running.
+	Paused Status = iota
+	// Committed means that it has ended with all its effects.
+	Committed
+	// Faulted means that an exception ended it.
+	Faulted
+	// Aborted means that the host, its context or an observer ended it.
+	Aborted
 )
 
-func (s Status) String() string { return [...]string{"paused", "committed", "faulted", "aborted"}[s] }
+func (s Status) String() string {
+	if s > Aborted {
+		return fmt.Sprintf("Status(%d)", uint8(s))
+	}
+	return [...]string{"paused", "committed", "faulted", "aborted"}[s]
+}
 
 // The errors of using a machine or a run at the wrong time.
 var (
@@ -33,8 +43,9 @@ var (
 
 // Run is one execution of a block: live while it is paused, and its record afterwards.
 type Run struct {
-	m       *Machine
-	program *ProgramRun // nil for a block by itself
+	m *Machine
+	// program is nil for a block that runs by itself.
+	program *ProgramRun
 	output  *output
 
 	// header.go fills these. The block is filled in when it is first asked for,

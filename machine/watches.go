@@ -19,6 +19,18 @@ type Span struct {
 	Offset, Size int
 }
 
+// fits reports whether the span has bytes, and all lie in its region or tile.
+func (s Span) fits() bool {
+	size := 0
+	switch {
+	case s.Region != nil:
+		size = s.Region.Size()
+	case s.Tile != nil:
+		size = s.Tile.Size()
+	}
+	return s.Offset >= 0 && s.Size > 0 && s.Size <= size-s.Offset
+}
+
 // Watch stops a run after a store to any of its bytes.
 type Watch struct{ Spans []Span }
 
@@ -134,15 +146,11 @@ func (r *Run) Watch(w *Watch) error {
 		return errors.New("the watch is nil")
 	}
 	for _, span := range w.Spans {
-		size := 0
-		if _, _, ok := r.Locate(span); ok && span.Region != nil {
-			size = span.Region.Size()
-		} else if slices.Contains(r.header.OutputTiles, (*storage.Tile)(span.Tile)) {
-			size = span.Tile.Size()
-		} else {
+		_, _, known := r.Locate(span)
+		if !known || span.Region == nil && !slices.Contains(r.header.OutputTiles, (*storage.Tile)(span.Tile)) {
 			return errors.New("only this machine's memory and this block's output tiles can be watched: no store reaches anything else")
 		}
-		if span.Offset < 0 || span.Size < 1 || span.Size > size-span.Offset {
+		if !span.fits() {
 			return errors.New("a watched span is empty, or reaches outside its region or tile")
 		}
 	}

@@ -52,6 +52,9 @@ func (in *Interpreter) RunFile(ctx context.Context, name string) error {
 // RunSource runs the script that r holds. Errors carry name, and loads are
 // relative to it.
 func (in *Interpreter) RunSource(ctx context.Context, name string, r io.Reader) error {
+	if r == nil {
+		return fmt.Errorf("the script %s has no reader", name)
+	}
 	text, err := bind.ReadSource(name, r)
 	if err != nil {
 		return err

@@ -33,22 +33,37 @@ func KernelOf(v starlark.Value) (*builder.Kernel, bool) { return kernels.Unwrap(
 
 // NewMachine returns m as a value for the interpreter's scripts. The options'
 // observers, coverage and statistics see the blocks that scripts run on it.
+// Like the three methods that follow, it returns None for nil.
 func (in *Interpreter) NewMachine(m *machine.Machine) starlark.Value {
+	if m == nil {
+		return starlark.None
+	}
 	return objects.NewMachine(m, in.loader.options.session())
 }
 
 // NewRun returns a run that the host started, paused or ended, as a value for
 // the interpreter's scripts.
 func (in *Interpreter) NewRun(r *machine.Run) starlark.Value {
+	if r == nil {
+		return starlark.None
+	}
 	return objects.NewMachine(r.Machine(), in.loader.options.session()).Adopt(r)
 }
 
 // NewProgram returns p as a value for the interpreter's scripts, as asm would.
-func (*Interpreter) NewProgram(p *isa.Program) starlark.Value { return objects.NewProgram(p) }
+func (*Interpreter) NewProgram(p *isa.Program) starlark.Value {
+	if p == nil {
+		return starlark.None
+	}
+	return objects.NewProgram(p)
+}
 
 // NewKernel returns k as a value that the interpreter's scripts can run, print
 // and add to.
 func (in *Interpreter) NewKernel(k *builder.Kernel) starlark.Value {
+	if k == nil {
+		return starlark.None
+	}
 	return kernels.Wrap(k, in.running)
 }
 

@@ -153,4 +153,8 @@ func Loader(options Options) func(*starlark.Thread, string) (starlark.StringDict
 
 // SetContext makes ctx stop the builtins that a host's thread calls, such as a
 // running block, which the thread's own Cancel does not reach.
-func SetContext(thread *starlark.Thread, ctx context.Context) { bind.SetContext(thread, ctx) }
+func SetContext(thread *starlark.Thread, ctx context.Context) {
+	if thread != nil {
+		bind.SetContext(thread, ctx)
+	}
+}

@@ -15,6 +15,9 @@ import (
 // Print returns canonical text that assembles to the same program, with every
 // address as it was. Comments, constants and line numbers are not kept.
 func Print(p *isa.Program) string {
+	if p == nil {
+		return ""
+	}
 	w := printer{defined: map[string]bool{}, used: map[string]uint64{}}
 	// Only a text that gives addresses may branch to one.
 	if slices.ContainsFunc(p.Headers, func(h *isa.Header) bool { return h.Flow.HasTarget() && h.TargetLabel == "" }) {

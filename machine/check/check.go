@@ -29,6 +29,9 @@ func Program(p *isa.Program) []Finding { return ProgramAs(p, AnyBlock, fault.Set
 // ProgramAs is [Program] for a machine that ignores some rules, and with the
 // kind of block for bodies that no header names.
 func ProgramAs(p *isa.Program, kind isa.BlockKind, ignore fault.Set) []Finding {
+	if p == nil {
+		return nil
+	}
 	c := newProgramChecker(p, ignore)
 	c.followAll()
 	found := c.findings()
@@ -44,6 +47,9 @@ func ProgramAs(p *isa.Program, kind isa.BlockKind, ignore fault.Set) []Finding {
 // Headless checks a body as if under any header of a kind that suits it, on a
 // machine that ignores some rules.
 func Headless(e isa.Entry, kind isa.BlockKind, ignore fault.Set) []Finding {
+	if !e.IsValid() {
+		return nil
+	}
 	s := setting{sig: suitableSignature(e.Body, kind, ignore)}
 	return finish(e.Body.Program, walkBody(e, s, newBlankTiles()))
 }
@@ -51,6 +57,9 @@ func Headless(e isa.Entry, kind isa.BlockKind, ignore fault.Set) []Finding {
 // Instruction returns the exception that an instruction of a body raises under
 // every header, whatever the queues hold, or nil.
 func Instruction(in *isa.Instruction) *fault.Exception {
+	if in == nil {
+		return nil
+	}
 	anyHeader := legal.Signature{Kind: AnyBlock, Headless: true}
 	return anyHeader.Instruction(in)
 }

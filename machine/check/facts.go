@@ -8,11 +8,13 @@ type orderings uint8
 
 // Each way but the first stands next to its mirror image, which swapped relies on.
 const (
-	equal         orderings = 1 << iota
-	below                   // both as signed and as unsigned
-	above                   // both as signed and as unsigned
-	belowSigned             // and above as unsigned
-	belowUnsigned           // and above as signed
+	equal orderings = 1 << iota
+	// below and above hold both as signed and as unsigned.
+	below
+	above
+	// belowSigned is above as unsigned, and belowUnsigned is above as signed.
+	belowSigned
+	belowUnsigned
 
 	anyOrdering = belowUnsigned<<1 - 1
 )

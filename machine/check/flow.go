@@ -126,7 +126,8 @@ func startsFunction(h *isa.Header) bool {
 func (c *programChecker) follow(first int, isEntry bool) {
 	state := unknownState()
 	var frames []savedFrame
-	var returns []int // where the calls that are still open go on, the innermost last
+	// returns holds where the calls that are still open go on, the innermost last.
+	var returns []int
 
 	after := successors{next: []int{first}}
 	for len(after.next) == 1 && !after.undecided && c.mayRunExactly(after.next[0]) {

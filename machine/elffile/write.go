@@ -43,6 +43,9 @@ const maxCodeSpan = 64 << 20
 // takes a label. Its word cannot hold a whole address, so it becomes an l.addli,
 // which moves what follows by 4 bytes.
 func Write(p *isa.Program) ([]byte, error) {
+	if p == nil {
+		return nil, errors.New("there is no program to write")
+	}
 	p = withWholeAddresses(p)
 	words, refusal := encoding.Encode(p)
 	if refusal != nil {

@@ -40,7 +40,7 @@ type Counter struct {
 }
 
 // Add adds other to c.
-func (c *Counter) Add(other *Counter) {
+func (c *Counter) Add(other Counter) {
 	c.Runs += other.Runs
 	c.PerLaneRuns += other.PerLaneRuns
 	c.IdleRuns += other.IdleRuns
@@ -98,9 +98,12 @@ type Counts struct {
 }
 
 // Add adds the counts of other groups, which ran the same body.
-func (c *Counts) Add(other *Counts) {
+func (c *Counts) Add(other Counts) {
+	if missing := len(other.Instructions) - len(c.Instructions); missing > 0 {
+		c.Instructions = append(c.Instructions, make([]Counter, missing)...)
+	}
 	for i := range other.Instructions {
-		c.Instructions[i].Add(&other.Instructions[i])
+		c.Instructions[i].Add(other.Instructions[i])
 	}
 	c.VectorRegsPeak = max(c.VectorRegsPeak, other.VectorRegsPeak)
 	c.BridgesPeak = max(c.BridgesPeak, other.BridgesPeak)

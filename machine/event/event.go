@@ -9,7 +9,8 @@ import (
 
 // Touch is bytes that were read or written, by one lane or by a whole block.
 type Touch struct {
-	Lane    int // fault.None on the scalar lane, and for a whole block
+	// Lane is fault.None on the scalar lane, and for a whole block.
+	Lane    int
 	Space   memory.Space
 	Address uint64
 	Size    int
@@ -18,12 +19,16 @@ type Touch struct {
 // Event tells what one step did: one instruction in one group, or the whole of
 // a block that has no body.
 type Event struct {
-	Step        uint64 // how many instructions the block had run before it
-	Group       int
-	Lanes       int // that exist in the group
+	// Step is how many instructions the block had run before this one.
+	Step  uint64
+	Group int
+	// Lanes is how many lanes exist in the group.
+	Lanes       int
 	Instruction *isa.Instruction
-	P           uint64 // the mask before it
-	PerLane     bool   // it ran under the mask, not once on the scalar lane
+	// P is the mask before the step.
+	P uint64
+	// PerLane says that the step ran under the mask, and not once on the scalar lane.
+	PerLane bool
 
 	// Whole says that the step was a whole block, such as a TLOAD or a FENTRY.
 	// Instruction then stands for the header: it has the header's line, address
@@ -35,11 +40,14 @@ type Event struct {
 	// Values holds the bits written to the destination: one for each lane of
 	// a vector register, else one. For a handle that is its index, and for a
 	// reduction into a GGPR the group's own part.
-	Values        []uint64
-	Reads, Writes []Touch // an atomic is in both
+	Values []uint64
+	// Reads and Writes hold the accesses to memory. An atomic is in both.
+	Reads, Writes []Touch
 
-	LiveVectors int // afterwards: vector registers that can still be read
-	OpenBridges int // afterwards
+	// LiveVectors is how many vector registers can still be read after the step,
+	// and OpenBridges how many bridge entries are then open.
+	LiveVectors int
+	OpenBridges int
 }
 
 // Reset empties the event and keeps the storage of its slices.

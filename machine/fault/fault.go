@@ -42,25 +42,33 @@ func Rules() []Rule {
 	return all
 }
 
+// row returns the rule's row, which is empty for a number that is no rule.
+func (r Rule) row() *ruleInfo {
+	if r >= ruleCount {
+		return &rules[0]
+	}
+	return &rules[r]
+}
+
 // String returns the rule's id, such as "store-to-input-tile".
-func (r Rule) String() string { return rules[r].id }
+func (r Rule) String() string { return r.row().id }
 
 // Kind returns the kind of exception that the rule raises.
-func (r Rule) Kind() Kind { return rules[r].kind }
+func (r Rule) Kind() Kind { return r.row().kind }
 
 // Explanation says in a sentence what breaks the rule.
-func (r Rule) Explanation() string { return rules[r].explanation }
+func (r Rule) Explanation() string { return r.row().explanation }
 
 // Ignorable reports whether a machine can be told to run on past the rule.
 func (r Rule) Ignorable() bool { return r.WhenIgnored() != "" }
 
 // WhenIgnored says what a machine that ignores the rule does in place of
 // raising it. It is "" for a rule that cannot be ignored.
-func (r Rule) WhenIgnored() string { return rules[r].whenIgnored }
+func (r Rule) WhenIgnored() string { return r.row().whenIgnored }
 
 // Trap returns the code that hardware reports, if it has one.
 func (r Rule) Trap() (Trap, bool) {
-	if t := rules[r].trap; t != nil {
+	if t := r.row().trap; t != nil {
 		return *t, true
 	}
 	return Trap{}, false

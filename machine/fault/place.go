@@ -11,10 +11,14 @@ import (
 // Whoever raises an exception gives the line and the address. The machine adds
 // the symbol, and a script's host the script's line, with [Exception.Locate].
 type Place struct {
-	Line   int    // from 1 in the assembly text
-	PC     uint64 // the address of the instruction or header
-	Symbol string // the function that holds PC, named for people
-	Offset uint64 // of PC from the start of Symbol
+	// Line counts from 1 in the assembly text.
+	Line int
+	// PC is the address of the instruction or header.
+	PC uint64
+	// Symbol is the function that holds PC, named for people, and Offset is how far
+	// PC lies past its start.
+	Symbol string
+	Offset uint64
 	Script ScriptLine
 
 	// Program is the *isa.Program of a header's place. A tile or ACC remembers

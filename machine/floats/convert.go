@@ -27,10 +27,11 @@ func (f *Format) FromInt(e *Env, v uint64, signed bool) uint64 {
 	return f.pack(e, scaled(negative, v, 0))
 }
 
-// ToInt rounds a to an integer of the given width, at most 64, and extends that
+// ToInt rounds a to an integer of the given width, from 1 to 64, and extends that
 // to 64 bits by its sign. A value out of range is clamped and a NaN gives 0;
 // both raise Invalid alone.
 func (f *Format) ToInt(e *Env, a uint64, bits int, signed bool) uint64 {
+	bits = min(max(bits, 1), 64)
 	x := f.unpack(a)
 	if x.isNaN() {
 		e.Flags |= Invalid

@@ -100,7 +100,12 @@ func Classes() []Class {
 	return all
 }
 
-func (c Class) String() string { return classes[c].name }
+func (c Class) String() string {
+	if c >= classCount {
+		return nameOf(c)
+	}
+	return classes[c].name
+}
 
 // Has reports whether the instruction has any of the traits.
 func (op *Op) Has(traits Trait) bool { return classes[op.Class].traits&traits != 0 }

@@ -109,9 +109,13 @@ var elementTypeByName = func() map[string]*ElementType {
 // UINT32, and the like, mean S32 and U32, and FP8 means E4M3.
 func ParseElementType(name string) *ElementType { return elementTypeByName[strings.ToLower(name)] }
 
-// Element returns the type of each element that a source of type t holds.
+// Element returns the type of each element that a source of type t holds,
+// or nil if t is no type.
 func (t Type) Element() *ElementType {
 	t = t.Unpacked()
+	if t > FLB {
+		return nil
+	}
 	return elementTypes[slices.IndexFunc(elementTypes, func(e *ElementType) bool {
 		return e.Count == 1 && e.Format == t.Format() && e.Signed == t.Signed() && e.Size() == t.Size()
 	})]

@@ -84,6 +84,9 @@ func (in *Instruction) AnySigned() bool {
 // ReducedType returns the type as which a reduction reads its lanes. Those
 // that only gather bits never extend a sign.
 func (in *Instruction) ReducedType() Type {
+	if len(in.Src) == 0 {
+		return UD
+	}
 	t := in.Src[0].Type
 	if in.Op.Operation == or.name || in.Op.Operation == xor.name {
 		return Unsigned(t.Size())

@@ -19,7 +19,17 @@ const (
 )
 
 // Bytes returns the length of the encoding.
-func (f Form) Bytes() int { return [...]int{4, 8, 8, 2, 6}[f] }
+func (f Form) Bytes() int {
+	switch f {
+	case Vector, Long:
+		return 8
+	case Compressed:
+		return 2
+	case HalfLong:
+		return 6
+	}
+	return 4
+}
 
 // usualBlocks returns the blocks that allow an instruction of the form, unless
 // its row says otherwise. A body holds only 32- and 64-bit forms, and a scalar

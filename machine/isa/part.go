@@ -58,13 +58,19 @@ const (
 	DescriptorGGPRs = 3
 )
 
-// SplitParts returns the header's Parts if it was written split. Otherwise it
-// returns the fewest and shortest that say the same.
+// SplitParts returns a copy of the header's Parts if it was written split.
+// Otherwise it returns the fewest and shortest that say the same.
 func (h *Header) SplitParts() []Part {
-	if h.Parts != nil {
-		return slices.Clone(h.Parts)
+	parts := slices.Clone(h.Parts)
+	if parts == nil {
+		parts = h.shortestParts()
 	}
-	return h.shortestParts()
+	for i := range parts {
+		p := &parts[i]
+		p.Args, p.Results, p.Attributes = slices.Clone(p.Args), slices.Clone(p.Results), slices.Clone(p.Attributes)
+		p.Inputs, p.Outputs = slices.Clone(p.Inputs), slices.Clone(p.Outputs)
+	}
+	return parts
 }
 
 // Split returns the header as a BSTART and the fewest, shortest descriptors

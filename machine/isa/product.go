@@ -4,6 +4,8 @@ package isa
 // for floats, U32 if both are unsigned integers, and otherwise S32.
 func ProductType(a, b *ElementType) *ElementType {
 	switch {
+	case a == nil || b == nil:
+		return nil
 	case a.Format != nil:
 		return elementTypeByName["fp32"]
 	case a.Signed || b.Signed:

@@ -64,6 +64,11 @@ type Entry struct {
 	Start int // an index into Body.Instructions
 }
 
+// IsValid reports whether the entry names an instruction of a body.
+func (e Entry) IsValid() bool {
+	return e.Body != nil && e.Start >= 0 && e.Start < len(e.Body.Instructions)
+}
+
 // Entry returns the place of a label in one of the program's bodies, or for
 // "" the start of its only body.
 func (p *Program) Entry(label string) (Entry, error) {

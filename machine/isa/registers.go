@@ -116,7 +116,7 @@ type Reg struct {
 }
 
 func (r Reg) String() string {
-	name := fileNames[r.File]
+	name := nameOf(r.File, fileNames[:]...)
 	switch {
 	case r.File == Global:
 		return GGPR(r.Index).String()

@@ -40,7 +40,7 @@ const (
 var (
 	typeNames   = [...]string{"ud", "uw", "uh", "ub", "sd", "sw", "sh", "sb", "fd", "fs", "fh", "fb", "bf", "flb"}
 	typeSizes   = [16]uint8{8, 4, 2, 1, 8, 4, 2, 1, 8, 4, 2, 1, 2, 1}
-	typeFormats = [4 << countShift]*floats.Format{FD: floats.FP64, FS: floats.FP32, FH: floats.FP16, FB: floats.E4M3, BF: floats.BF16, FLB: floats.E5M2}
+	typeFormats = [1 << 8]*floats.Format{FD: floats.FP64, FS: floats.FP32, FH: floats.FP16, FB: floats.E4M3, BF: floats.BF16, FLB: floats.E5M2}
 )
 
 // ParseType finds a type by its lower-case suffix, such as "sw" or "bfx2".

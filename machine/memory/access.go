@@ -26,8 +26,10 @@ func (s Space) String() string {
 // Access is the bytes that the lanes of one instruction touch.
 type Access struct {
 	Space Space
-	Size  int    // the bytes of each lane
-	Mask  uint64 // the lanes that take part
+	// Size is how many bytes each lane touches.
+	Size int
+	// Mask has a bit for each lane that takes part.
+	Mask uint64
 
 	// Lane i's address is List[i] if Listed, else Base + Stride*i.
 	Listed       bool
@@ -41,12 +43,4 @@ func (a *Access) Address(lane int) uint64 {
 		return a.List[uint(lane)%isa.Lanes]
 	}
 	return a.Base + a.Stride*uint64(lane)
-}
-
-// Set makes a a copy of b, without copying a list that is not in use.
-func (a *Access) Set(b *Access) {
-	a.Space, a.Size, a.Mask, a.Listed, a.Base, a.Stride = b.Space, b.Size, b.Mask, b.Listed, b.Base, b.Stride
-	if b.Listed {
-		a.List = b.List
-	}
 }

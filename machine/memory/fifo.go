@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"errors"
 	"fmt"
 
 	"example.com/lxsh/internal/plural"
@@ -11,7 +12,8 @@ import (
 const MaxFIFOSlots = storage.MaxFIFOSlots
 
 // FIFO is a hardware queue of 64-bit words, named by an address. Blocks reach
-// it with qpush and qpop, and not with loads and stores.
+// it with qpush and qpop, and not with loads and stores. The zero FIFO, which
+// comes with an error, counts as freed.
 type FIFO storage.FIFO
 
 // NewFIFO sets up an empty FIFO.
@@ -28,21 +30,39 @@ func (g *Global) FIFOAt(addr uint64) (FIFO, bool) {
 }
 
 // Addr returns the address that names the FIFO.
-func (f FIFO) Addr() uint64 { return storage.FIFO(f).Region().Addr() }
+func (f FIFO) Addr() uint64 {
+	if f == (FIFO{}) {
+		return 0
+	}
+	return storage.FIFO(f).Region().Addr()
+}
 
 // Freed reports whether the FIFO went when its machine was reset.
-func (f FIFO) Freed() bool { return storage.FIFO(f).Region().Freed() }
+func (f FIFO) Freed() bool { return f == (FIFO{}) || storage.FIFO(f).Region().Freed() }
 
 // Slots returns how many words the FIFO can hold.
-func (f FIFO) Slots() int { return storage.FIFO(f).Slots() }
+func (f FIFO) Slots() int {
+	if f.Freed() {
+		return 0
+	}
+	return storage.FIFO(f).Slots()
+}
 
 // Words returns what the FIFO holds, oldest first.
-func (f FIFO) Words() []uint64 { return storage.FIFO(f).Words() }
+func (f FIFO) Words() []uint64 {
+	if f.Freed() {
+		return nil
+	}
+	return storage.FIFO(f).Words()
+}
 
 // Push appends words from outside a block: all of them, or none if they do not fit.
 func (f FIFO) Push(words ...uint64) error {
+	if f.Freed() {
+		return errors.New("the FIFO was freed")
+	}
 	held := f.Words()
-	if free := f.Slots() - len(held); len(words) > free && !f.Freed() {
+	if free := f.Slots() - len(held); len(words) > free {
 		return fmt.Errorf("the FIFO at %#x has room for %s more, not %d", f.Addr(), plural.Count(free, "word"), len(words))
 	}
 	return storage.FIFO(f).SetWords(append(held, words...))

@@ -42,6 +42,9 @@ func Diff(ctx context.Context, a, b Source) (Comparison, error) {
 func diff(ctx context.Context, a, b Source, limit int) (Comparison, error) {
 	d := differ{limit: limit}
 	for i, src := range []Source{a, b} {
+		if src.Reader == nil {
+			return Comparison{}, fmt.Errorf("the trace %q has no reader", src.Name)
+		}
 		r, err := newReader(ctx, src, d.parse)
 		if err != nil {
 			return Comparison{}, err

@@ -29,7 +29,7 @@ func (m *Meter) Observer(name RowNamer) machine.Observer {
 func (m *Meter) Stats() Stats {
 	m.addUp()
 	var s Stats
-	s.Add(&m.total)
+	s.Add(m.total)
 	for r, o := range m.open {
 		new(tally).addTo(&s, o.name, r)
 	}

@@ -81,8 +81,11 @@ func (r *Record) Whole() *machine.Event { return r.whole }
 // in a traced group.
 func (r *Record) Len() int { return r.events.len }
 
-// Event returns event i, which must exist.
+// Event returns event i, or nil if there is none.
 func (r *Record) Event(i int) *Event {
+	if i < 0 || i >= r.Len() {
+		return nil
+	}
 	e := new(Event)
 	r.read(i, e)
 	return e
@@ -108,8 +111,11 @@ func (r *Record) from(first int) iter.Seq[*Event] {
 	}
 }
 
-// Values returns the [machine.Event.Values] of event i, which must exist.
+// Values returns the [machine.Event.Values] of event i.
 func (r *Record) Values(i int) ([]uint64, error) {
+	if i < 0 || i >= r.Len() {
+		return nil, fmt.Errorf("the record has no event %d", i)
+	}
 	if i >= r.values.len {
 		return nil, fmt.Errorf("%w for values, so only the first %d events have theirs: trace only this group, as with trace=[%d], or stream the trace to a file",
 			ErrLimit, r.values.len, r.Event(i).Group)

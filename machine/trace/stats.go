@@ -85,7 +85,7 @@ func (s *Stats) Blocks() (n int) {
 }
 
 // Add adds the statistics of other blocks. Of a peak it keeps the higher.
-func (s *Stats) Add(other *Stats) {
+func (s *Stats) Add(other Stats) {
 	s.Count = s.Count.plus(other.Count)
 	s.Global, s.Tile = s.Global.plus(other.Global), s.Tile.plus(other.Tile)
 	s.Bridged += other.Bridged

@@ -110,7 +110,7 @@ func (s *Stats) sourceRows() [][]string {
 
 // SideBySide lays out two statistics under their names, with the second's ratio
 // to the first. It leaves out what is 0 in both.
-func SideBySide(names [2]string, a, b *Stats) string {
+func SideBySide(names [2]string, a, b Stats) string {
 	row := func(x, y figure) [][]string {
 		ratio := fmt.Sprintf("%.3gx", y.value/x.value)
 		switch {

@@ -82,9 +82,10 @@ func (r *Record) indexStores() {
 // LastWriter finds the last event that wrote any of size bytes at an address.
 // It returns the event's index and the lane: the highest, which wins, or
 // [fault.None] for the scalar lane. For a block without a body, only ok has a
-// meaning.
+// meaning. It is meant for elements, and looks at no more bytes than a tile holds.
 func (r *Record) LastWriter(space memory.Space, addr uint64, size int) (index, lane int, ok bool) {
 	r.indexStores()
+	size = min(size, memory.MaxTileSize)
 	eachChunk(space, addr, size, func(c chunk, bytes uint64) {
 		for _, store := range r.index.stores[c] {
 			if store.bytes&bytes != 0 {

@@ -89,7 +89,7 @@ func (t *tally) addCounts(r *machine.Run) {
 	switch {
 	case len(counts.Instructions) == 0:
 	case t.bodies[body] != nil:
-		t.bodies[body].Add(&counts)
+		t.bodies[body].Add(counts)
 	case t.bodies == nil:
 		t.bodies = map[*isa.Body]*event.Counts{body: &counts}
 	default:

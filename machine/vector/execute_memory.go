@@ -76,7 +76,7 @@ func (e *Engine) executeLoad(s *step, pending *fault.Exception) *fault.Exception
 	a := &e.access
 	if s.in.Op.Class == isa.LoadBridge {
 		e.noteReads(s)
-		e.openEntry(s).Src.Set(a)
+		copyAccess(&e.openEntry(s).Src, a)
 		return nil
 	}
 	for lane := range lanemask.Lanes(a.Mask) {
@@ -108,7 +108,7 @@ func (e *Engine) executeStoreBridge(s *step, pending *fault.Exception) *fault.Ex
 	if x := e.checkStore(s, mask&src.Mask, pending); x != nil {
 		return x
 	}
-	entry.Dst.Set(&e.access)
+	copyAccess(&entry.Dst, &e.access)
 	e.bridge.Complete(entry, s.in.Line)
 	e.writeLanesToMemory(s)
 	return nil
@@ -190,4 +190,13 @@ func (e *Engine) entryOf(s *step) *bridge.Entry {
 // pairsOtherSize reports whether s is a store bridge of another size than its open entry.
 func (e *Engine) pairsOtherSize(s *step) bool {
 	return s.in.Op.Class == isa.StoreBridge && e.entryOf(s).Src.Size != s.accessSize
+}
+
+// copyAccess makes to a copy of from, without copying a list that is not in use.
+func copyAccess(to, from *memory.Access) {
+	to.Space, to.Size, to.Mask = from.Space, from.Size, from.Mask
+	to.Listed, to.Base, to.Stride = from.Listed, from.Base, from.Stride
+	if from.Listed {
+		to.List = from.List
+	}
 }

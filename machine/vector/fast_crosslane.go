@@ -32,13 +32,13 @@ func selectFloatReducePath(s *step, single, double fastPath) {
 	case isa.FD:
 		s.fast = double
 	default:
-		s.fast = fastFold
+		s.fast = fastReduceNarrowFloats
 	}
 }
 
-// fastFold serves the narrow floats. Their sums round at every lane, so it
+// fastReduceNarrowFloats serves the narrow floats. Their sums round at every lane, so it
 // still calls the element function for each.
-func fastFold(e *Engine, s *step) bool {
+func fastReduceNarrowFloats(e *Engine, s *step) bool {
 	lanes, part := (*wideLanes)(e.packed(&s.src[0], 8, 0)), s.in.Op.Identity(s.in.Src[0].Type)
 	e.prepareEnv(s)
 	for lane := range lanemask.Lanes(e.P()) {

@@ -223,7 +223,7 @@ func fastLoadBridge(e *Engine, s *step) bool {
 	}
 	admitted := e.tryGather(a, nil)
 	if admitted {
-		e.openEntry(s).Src.Set(a)
+		copyAccess(&e.openEntry(s).Src, a)
 	}
 	return admitted
 }
@@ -239,7 +239,7 @@ func fastStoreBridge(e *Engine, s *step) bool {
 	}
 	stored := e.tryScatter(s, a, lanes)
 	if stored {
-		entry.Dst.Set(a)
+		copyAccess(&entry.Dst, a)
 		e.bridge.Complete(entry, s.in.Line)
 	}
 	return stored

@@ -63,7 +63,8 @@ const (
 // Order is the order in which groups run. The zero Order is by id.
 type Order struct {
 	Kind OrderKind
-	Seed uint64 // of a shuffle
+	// Seed chooses the order of a shuffle.
+	Seed uint64
 }
 
 // Group returns the id of the group that runs at a position, out of n.

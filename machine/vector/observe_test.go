@@ -39,7 +39,7 @@ func TestCountsOnOneThreadAndOnSeveral(t *testing.T) {
 	}
 	want := event.Counts{Instructions: make([]event.Counter, len(each))}
 	for range groups {
-		want.Add(&event.Counts{Instructions: each, VectorRegsPeak: 3})
+		want.Add(event.Counts{Instructions: each, VectorRegsPeak: 3})
 	}
 	for _, threads := range []int{1, 3} {
 		b := rig{text: text, kind: isa.VPAR, groups: groups}.block(t)

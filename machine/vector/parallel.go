@@ -117,7 +117,7 @@ func (e *Engine) Spread(ctx context.Context, threads int, progress *atomic.Int64
 	e.counts = event.Counts{Instructions: make([]event.Counter, len(e.counts.Instructions))}
 	for _, w := range workers {
 		e.steps += w.steps
-		e.counts.Add(&w.counts)
+		e.counts.Add(w.counts)
 	}
 	e.position, e.done = groups-1, true
 }

@@ -150,7 +150,12 @@ type Step struct {
 }
 
 // Step returns step i, which must exist.
-func (a *Answer) Step(i int) Step { return a.step(a.nodeOf(i)) }
+func (a *Answer) Step(i int) Step {
+	if i < 0 || i >= a.Len() {
+		return Step{}
+	}
+	return a.step(a.nodeOf(i))
+}
 
 func (a *Answer) step(n node) Step {
 	r := &a.records[n.record]
@@ -170,6 +175,9 @@ func (a *Answer) step(n node) Step {
 // Inputs returns the numbers of the steps that step i was computed from
 // directly, each once, in the order of its operands.
 func (a *Answer) Inputs(i int) []int {
+	if i < 0 || i >= a.Len() {
+		return nil
+	}
 	var numbers []int
 	for _, in := range a.appendInputs(nil, a.nodeOf(i)) {
 		if number := a.numberOf(in.node); !slices.Contains(numbers, number) {

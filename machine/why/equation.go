@@ -10,7 +10,12 @@ import (
 )
 
 // Equation spells what step i did, as "3.5 = v.fadd(1.5, 2.0)" or "to[7] = 3.5".
-func (a *Answer) Equation(i int) string { return a.equation(a.nodeOf(i)) }
+func (a *Answer) Equation(i int) string {
+	if i < 0 || i >= a.Len() {
+		return ""
+	}
+	return a.equation(a.nodeOf(i))
+}
 
 func (a *Answer) equation(n node) string {
 	r, s := &a.records[n.record], a.step(n)

@@ -54,7 +54,7 @@ type Program struct {
 // raised an exception. The machine has no trap instruction, so a kernel faults on
 // purpose by storing outside its tiles.
 func (p *Program) Cause(e *fault.Exception) (Origin, bool) {
-	if e.Rule != fault.LocalStoreOutOfRange || e.Line < 1 || e.Line > len(p.Origins) {
+	if e == nil || e.Rule != fault.LocalStoreOutOfRange || e.Line < 1 || e.Line > len(p.Origins) {
 		return Origin{}, false
 	}
 	origin := p.Origins[e.Line-1]

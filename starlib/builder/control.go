@@ -85,6 +85,9 @@ func (k *Kernel) Loop(count Value, init []Value, body LoopBody) ([]Value, error)
 // stop. Start and step are i32, and a negative step counts down. Any of the three
 // may differ by lane. A lane whose step is 0 faults.
 func (k *Kernel) LoopRange(start, stop, step Value, init []Value, body LoopBody) ([]Value, error) {
+	if body == nil {
+		return nil, errors.New("a loop needs a body")
+	}
 	r, err := k.newRange(start, stop, step)
 	err = cmp.Or(err, k.usable(init...))
 	if err != nil {
@@ -214,6 +217,9 @@ func nextCarries(next, carries []Value) ([]*node, error) {
 // nil, for the rest. If both return values, it returns those of each lane's arm.
 // Like the result of Select, one that has no type in either arm has none yet.
 func (k *Kernel) When(cond Value, then, otherwise func() ([]Value, error)) ([]Value, error) {
+	if then == nil {
+		return nil, errors.New("a mask needs a function for the lanes where it holds")
+	}
 	c, err := k.condition(cond)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ func (k *Kernel) divide(result func(a, b *node) *node, x, y Value) Value {
 		return failed(errors.New(byZero))
 	}
 	zero := compare("eq", n[1], integer(n[1].typ, 0))
-	return k.doubting(k.made(result(n[0], n[1]), x, y), zero, byZero)
+	return k.faultingWhen(k.made(result(n[0], n[1]), x, y), zero, byZero)
 }
 
 func quotient(a, b *node) *node {

@@ -14,7 +14,7 @@
 // Recording makes a tree of statements over immutable expressions, called nodes.
 // It folds constants, and knows the range of each integer (node.go, span.go). It
 // also follows which values may come from an operation without an answer
-// (doubt.go).
+// (pending_fault.go).
 //
 // Lowering turns the statements into instructions, for one [Target] (lower.go and
 // lower_control.go). A value that is the same in every lane goes to the scalar

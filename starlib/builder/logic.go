@@ -73,7 +73,7 @@ func (k *Kernel) shift(result func(a, count *node) *node, symbol string, x, coun
 	if below.is(1) && !k.scope.idle {
 		return failed(errors.New(negative))
 	}
-	return k.doubting(k.made(result(n[0], n[1]), x, count), below, negative)
+	return k.faultingWhen(k.made(result(n[0], n[1]), x, count), below, negative)
 }
 
 // The machine shifts by the low 6 bits of the count. A count of 63 clears any
@@ -165,7 +165,7 @@ func (k *Kernel) Select(cond, x, y Value) Value {
 		k.record(let{c})
 		v = k.looseChoice(x, y, func(a, b *node) *node { return choose(c, a, b) })
 	}
-	v.doubt = k.join(cond.doubt, k.chooseDoubt(c, x.doubt, y.doubt))
+	v.pendingFault = k.join(cond.pendingFault, k.choosePendingFault(c, x.pendingFault, y.pendingFault))
 	return v
 }
 

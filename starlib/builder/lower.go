@@ -37,8 +37,8 @@ type lowering struct {
 	values map[*node]operand
 	known  map[instKey]*inst
 
-	memory memoryState
-	doubts doubtState
+	memory        memoryState
+	pendingFaults faultState
 }
 
 // frame is what lowering knows of a region.
@@ -78,10 +78,10 @@ func lower(k *Kernel, target Target, s strategy, v *varying) (root *region, caus
 		strategy: s, kernel: k, target: target, varying: v, frame: top,
 		frames: map[*region]*frame{top.region: top}, homes: map[*scope]*frame{},
 		values: map[*node]operand{}, known: map[instKey]*inst{},
-		memory: newMemoryState(), doubts: newDoubtState(),
+		memory: newMemoryState(), pendingFaults: newPendingFaultState(),
 	}
 	l.statements(k.root)
-	return top.region, l.doubts.causes
+	return top.region, l.pendingFaults.causes
 }
 
 func (l *lowering) statements(s *scope) {

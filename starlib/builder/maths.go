@@ -190,7 +190,7 @@ func (w working) sineOfMagnitude(name string, x Value, shift int64) Value {
 	if err := w.usable(result, tooLarge); err != nil {
 		return failed(err)
 	}
-	return w.doubting(result, tooLarge.n, fmt.Sprintf("the argument of %s is past 100,000, where it cannot be reduced accurately", name))
+	return w.faultingWhen(result, tooLarge.n, fmt.Sprintf("the argument of %s is past 100,000, where it cannot be reduced accurately", name))
 }
 
 // halfPi returns three numbers of the working type whose sum is pi/2, to three

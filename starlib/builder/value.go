@@ -30,8 +30,8 @@ type Value struct {
 	// inexact means that a loose value is f32 by default.
 	inexact bool
 
-	doubt *doubt
-	err   error
+	pendingFault *pendingFault
+	err          error
 }
 
 func failed(err error) Value { return Value{err: err} }
@@ -195,7 +195,7 @@ func (k *Kernel) made(n *node, from ...Value) Value {
 	}
 	v := Value{k: k, scope: k.scope, n: n}
 	for _, source := range from {
-		v.doubt = k.join(v.doubt, source.doubt)
+		v.pendingFault = k.join(v.pendingFault, source.pendingFault)
 	}
 	return v
 }

@@ -75,6 +75,8 @@ func (t Type) fromWide(v uint64, signed bool) (uint64, bool) {
 // FromBig returns the element for v, and whether v fits.
 func (t Type) FromBig(v *big.Int) (bits uint64, ok bool) {
 	switch {
+	case v == nil:
+		return 0, false
 	case v.IsInt64():
 		return t.FromInt64(v.Int64())
 	case v.IsUint64():

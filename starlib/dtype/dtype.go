@@ -75,6 +75,14 @@ var types = [...]row{
 	E5M2: newRow("e5m2", "e5m2"),
 }
 
+// row returns the type's row. A number that is no type has that of the zero Type.
+func (t Type) row() *row {
+	if int(t) >= len(types) {
+		return &types[0]
+	}
+	return &types[t]
+}
+
 // Of returns the Type of arrays that hold the machine's element type. There is
 // none for packed types and the rarer float formats, whose arrays hold bits.
 func Of(e *isa.ElementType) (t Type, ok bool) {
@@ -88,7 +96,7 @@ func Of(e *isa.ElementType) (t Type, ok bool) {
 
 // Element returns the machine's element type, which has the spellings for a
 // header, a conversion and a source operand.
-func (t Type) Element() *isa.ElementType { return types[t].element }
+func (t Type) Element() *isa.ElementType { return t.row().element }
 
 // All lists every type.
 func All() []Type {
@@ -100,23 +108,23 @@ func All() []Type {
 }
 
 // String returns the name that scripts use, such as "f32".
-func (t Type) String() string { return types[t].name }
+func (t Type) String() string { return t.row().name }
 
 // Size returns the bytes in one element.
-func (t Type) Size() int { return types[t].size }
+func (t Type) Size() int { return t.row().size }
 
 // Signed reports whether t is a signed integer type.
-func (t Type) Signed() bool { return types[t].element.Signed }
+func (t Type) Signed() bool { return t.row().element.Signed }
 
 // IsFloat reports whether t is a float type.
-func (t Type) IsFloat() bool { return types[t].format != nil }
+func (t Type) IsFloat() bool { return t.row().format != nil }
 
 // Format returns the machine's format for a float type, else nil.
-func (t Type) Format() *floats.Format { return types[t].format }
+func (t Type) Format() *floats.Format { return t.row().format }
 
 // Precision returns the bits in a float type's significand, the implicit one
 // included, else 0.
-func (t Type) Precision() int { return types[t].precision }
+func (t Type) Precision() int { return t.row().precision }
 
 // Mask returns the bits that an element occupies.
 func (t Type) Mask() uint64 { return ^uint64(0) >> (64 - 8*t.Size()) }
@@ -129,7 +137,7 @@ func (t Type) Limits() (least int64, greatest uint64) {
 	return 0, t.Mask()
 }
 
-// Load returns the element at the start of b.
+// Load returns the element at the start of b, which must hold one.
 func (t Type) Load(b []byte) uint64 {
 	switch t.Size() {
 	case 1:
@@ -142,7 +150,7 @@ func (t Type) Load(b []byte) uint64 {
 	return binary.LittleEndian.Uint64(b)
 }
 
-// Store puts an element at the start of b.
+// Store puts an element at the start of b, which must have room for it.
 func (t Type) Store(b []byte, bits uint64) {
 	switch t.Size() {
 	case 1:

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/json"
+	"errors"
 	"html/template"
 	"io"
 	"io/fs"
@@ -113,6 +114,9 @@ func joinAssets(pattern string) string {
 // write leaves the escaping of users' text to the template, which encodes the
 // data as JSON. The script puts text into the document only as text nodes.
 func (p *page) write(w io.Writer) error {
+	if w == nil {
+		return errors.New("there is nowhere to write the page")
+	}
 	return pageTemplate().Execute(w, struct {
 		Data   *page
 		Style  template.CSS

@@ -13,6 +13,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -61,6 +62,9 @@ func Write(w io.Writer, s Subject) error { return WriteContext(context.Backgroun
 // WriteContext is [Write] with a context, which can stop a block that is being
 // run again.
 func WriteContext(ctx context.Context, w io.Writer, s Subject) error {
+	if s.Run == nil {
+		return errors.New("the subject has no run")
+	}
 	c, err := captureOf(ctx, s)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ type layoutView struct {
 }
 
 func arrayShape(a Array, smallestAccess int) shape {
-	if a.Elem == 0 {
+	if a.Elem.Size() == 0 {
 		return shape{unit: smallestAccess}
 	}
 	s := shape{unit: a.Elem.Size(), elem: a.Elem.Element()}

@@ -46,7 +46,10 @@ func (h *Header) validateCounts() error {
 
 func (h *Header) validateTypes() error {
 	data := &h.Data
-	named := func(t *isa.ElementType) bool { return t != nil && t.HeaderName != "" }
+	// Only the table's own rows will do, not a copy or one that a host made up.
+	named := func(t *isa.ElementType) bool {
+		return t != nil && t.HeaderName != "" && isa.ParseElementType(t.Name) == t
+	}
 	if !named(data.Type) {
 		return fmt.Errorf("%s needs an element type", h.Kind)
 	}

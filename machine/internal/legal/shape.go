@@ -81,15 +81,15 @@ func checkWholeCopy(from, to int64) *fault.Exception {
 // planIndexed plans MGATHER or MSCATTER, whose tiles' sizes give the width of an offset.
 func (h *Header) planIndexed(t *isa.ElementType, dataSize, offsetsSize int64) (Move, *fault.Exception) {
 	m := Move{Rows: int(h.Bounds[1]), Cols: int(h.Bounds[0])}
-	room := dataSize / int64(t.Size())
-	if h.Bounds[0]*h.Bounds[1] > room {
-		return m, fault.New(fault.TileShape, "%s moves %d x %d elements, and its tile of %s holds %d %s", h.Kind, m.Rows, m.Cols, isa.SizeText(dataSize), room, t)
+	capacity := dataSize / int64(t.Size())
+	if h.Bounds[0]*h.Bounds[1] > capacity {
+		return m, fault.New(fault.TileShape, "%s moves %d x %d elements, and its tile of %s holds %d %s", h.Kind, m.Rows, m.Cols, isa.SizeText(dataSize), capacity, t)
 	}
-	m.OffsetSize = int(offsetsSize / room)
+	m.OffsetSize = int(offsetsSize / capacity)
 	if m.OffsetSize != 2 && m.OffsetSize != 4 && m.OffsetSize != 8 {
 		return m, fault.New(fault.TileShape, "the data tile of %s has room for %d %s, so the offset tile of %s gives each offset %g bytes, and not 2, 4 or 8",
-			isa.SizeText(dataSize), room, t, isa.SizeText(offsetsSize), float64(offsetsSize)/float64(room)).
-			WithHint("the sizes of the two tiles tell the width: offsets of 4 bytes need a tile of %s", isa.SizeText(4*room))
+			isa.SizeText(dataSize), capacity, t, isa.SizeText(offsetsSize), float64(offsetsSize)/float64(capacity)).
+			WithHint("the sizes of the two tiles tell the width: offsets of 4 bytes need a tile of %s", isa.SizeText(4*capacity))
 	}
 	return m, nil
 }

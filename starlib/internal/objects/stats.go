@@ -58,8 +58,8 @@ func (s stats) Binary(op syntax.Token, y starlark.Value, _ starlark.Side) (starl
 		return nil, nil // Starlark words the error.
 	}
 	total := new(trace.Stats)
-	total.Add(s.Stats)
-	total.Add(other.Stats)
+	total.Add(*s.Stats)
+	total.Add(*other.Stats)
 	return stats{Stats: total}, nil
 }
 
@@ -153,7 +153,7 @@ compare(count(64), count(65), names=("even", "odd"))`,
 		if len(titles) != 2 {
 			return nil, c.Errorf("names: got %d, want two", len(titles))
 		}
-		text := trace.SideBySide([2]string(titles), a.Stats, b.Stats)
+		text := trace.SideBySide([2]string(titles), *a.Stats, *b.Stats)
 		return starlark.Call(c.Thread, starlark.Universe["print"], starlark.Tuple{str(text)}, nil)
 	}}
 }

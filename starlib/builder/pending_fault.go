@@ -10,16 +10,16 @@ import (
 // A lane that meets one must fault, unless a Select or the mask of an access
 // discards the result.
 //
-// So each Value has a doubt, which says in which lanes it stems from such an
+// So each Value has a pending fault, which says in which lanes it stems from such an
 // operation. At first an operation is checked where it stands. Once its result
 // reaches an arm of a Select, it is deferred: it gives a code instead, which is 0
 // in the lanes that are fine and else the operation's number. The code travels
 // beside the value through every Select, and is checked where the value has an
-// effect. Each operation adds at most two doubts, so the work is linear.
+// effect. Each operation adds at most two pending faults, so the work is linear.
 
-// doubt is one of three things: an operation, the doubts of two operands joined,
-// or a choice between the doubts of two arms. The nil doubt is none.
-type doubt struct {
+// pendingFault is one of three things: an operation, the pending faults of two operands joined,
+// or a choice between the pending faults of two arms. The nil pending fault is none.
+type pendingFault struct {
 	// An operation has no answer in the lanes where the condition when holds.
 	when   *node
 	reason string
@@ -27,48 +27,48 @@ type doubt struct {
 
 	// A choice is first where cond holds, and second elsewhere. A join has no cond.
 	cond          *node
-	first, second *doubt
+	first, second *pendingFault
 
-	// deferred means that every operation in the doubt is deferred.
+	// deferred means that every operation in the pending fault is deferred.
 	deferred bool
 }
 
-// track is the statement that stands where a doubt is made, and check the one that
+// track is the statement that stands where a pending fault is made, and check the one that
 // stands where its value has an effect.
 type (
-	track struct{ *doubt }
-	check struct{ *doubt }
+	track struct{ *pendingFault }
+	check struct{ *pendingFault }
 )
 
-func (k *Kernel) newDoubt(d doubt) *doubt {
+func (k *Kernel) newPendingFault(d pendingFault) *pendingFault {
 	k.record(track{&d})
 	return &d
 }
 
-// join returns the doubt about a value that is computed from two others.
-func (k *Kernel) join(a, b *doubt) *doubt {
+// join returns the pending fault about a value that is computed from two others.
+func (k *Kernel) join(a, b *pendingFault) *pendingFault {
 	switch {
 	case a == nil || a == b:
 		return b
 	case b == nil:
 		return a
 	}
-	return k.newDoubt(doubt{first: a, second: b})
+	return k.newPendingFault(pendingFault{first: a, second: b})
 }
 
-// doubting returns v as the result of an operation that has no answer in some lanes.
-func (k *Kernel) doubting(v Value, when *node, reason string) Value {
+// faultingWhen returns v as the result of an operation that has no answer in some lanes.
+func (k *Kernel) faultingWhen(v Value, when *node, reason string) Value {
 	if !when.is(0) {
-		v.doubt = k.join(v.doubt, k.newDoubt(doubt{when: when, reason: reason, pos: k.where()}))
+		v.pendingFault = k.join(v.pendingFault, k.newPendingFault(pendingFault{when: when, reason: reason, pos: k.where()}))
 	}
 	return v
 }
 
 // faultIf makes the lanes where a condition holds fault, whatever follows.
-func (k *Kernel) faultIf(when *node, reason string) { k.doubting(Value{}, when, reason) }
+func (k *Kernel) faultIf(when *node, reason string) { k.faultingWhen(Value{}, when, reason) }
 
-// chooseDoubt returns the doubt about a Select between two values.
-func (k *Kernel) chooseDoubt(cond *node, x, y *doubt) *doubt {
+// choosePendingFault returns the pending fault about a Select between two values.
+func (k *Kernel) choosePendingFault(cond *node, x, y *pendingFault) *pendingFault {
 	if x == y {
 		return x
 	}
@@ -79,23 +79,23 @@ func (k *Kernel) chooseDoubt(cond *node, x, y *doubt) *doubt {
 	if x == y {
 		return x
 	}
-	return k.newDoubt(doubt{cond: cond, first: x, second: y})
+	return k.newPendingFault(pendingFault{cond: cond, first: x, second: y})
 }
 
-// excuseMaskedLanes defers the doubts about the operands of a masked access, so
+// excuseMaskedLanes defers the pending faults about the operands of a masked access, so
 // that they are checked under its mask, where they have their effect.
 func (k *Kernel) excuseMaskedLanes(mask Value, operands ...Value) {
 	if mask.k == nil { // A plain number stands for no mask at all.
 		return
 	}
 	for _, v := range operands {
-		v.doubt.postpone()
+		v.pendingFault.postpone()
 	}
 	k.compiled = nil
 }
 
-// postpone defers every operation in a doubt.
-func (d *doubt) postpone() {
+// postpone defers every operation in a pending fault.
+func (d *pendingFault) postpone() {
 	if d != nil && !d.deferred {
 		d.deferred = true
 		d.first.postpone()
@@ -103,9 +103,9 @@ func (d *doubt) postpone() {
 	}
 }
 
-// given returns what is left of a doubt in the lanes where a condition is known to
+// given returns what is left of a pending fault in the lanes where a condition is known to
 // hold or to fail. It sees only the usual guard, such as b != 0 around a // b.
-func (d *doubt) given(cond *node, holds bool) *doubt {
+func (d *pendingFault) given(cond *node, holds bool) *pendingFault {
 	switch {
 	case d == nil:
 		return nil
@@ -119,7 +119,7 @@ func (d *doubt) given(cond *node, holds bool) *doubt {
 
 var oppositeComparison = map[string]string{"cmp.eq": "cmp.ne", "cmp.lt": "cmp.ge"}
 
-func (d *doubt) rulesOut(cond *node, holds bool) bool {
+func (d *pendingFault) rulesOut(cond *node, holds bool) bool {
 	if d.when == nil || oppositeComparison[d.when.op] == "" || len(cond.args) != 2 {
 		return false
 	}
@@ -135,8 +135,8 @@ func (k *Kernel) settle(values ...Value) { k.settleIn(k.scope, values...) }
 
 func (k *Kernel) settleIn(s *scope, values ...Value) {
 	for _, v := range values {
-		if v.doubt != nil {
-			k.recordIn(s, check{v.doubt})
+		if v.pendingFault != nil {
+			k.recordIn(s, check{v.pendingFault})
 		}
 	}
 }
@@ -144,24 +144,24 @@ func (k *Kernel) settleIn(s *scope, values ...Value) {
 // severalCauses is the Trap of a line that faults for one of several operations.
 const severalCauses = "an operation has no answer"
 
-// doubtState is what lowering knows of the doubts so far.
-type doubtState struct {
-	codes map[*doubt]doubtCode
+// faultState is what lowering knows of the pending faults so far.
+type faultState struct {
+	codes map[*pendingFault]faultCode
 	// causes lists the deferred operations. The first has the code 1.
 	causes []Origin
 	// checked has the region where each flag or code is known to be 0.
 	checked map[operand]*frame
 }
 
-// doubtCode is a doubt's code, which is nil if no operation in it is deferred.
-type doubtCode struct {
+// faultCode is a pending fault's code, which is nil if no operation in it is deferred.
+type faultCode struct {
 	n *node
 	// cause is the operation that the code stands for, if there is only one.
 	cause Origin
 }
 
-func newDoubtState() doubtState {
-	return doubtState{codes: map[*doubt]doubtCode{}, checked: map[operand]*frame{}}
+func newPendingFaultState() faultState {
+	return faultState{codes: map[*pendingFault]faultCode{}, checked: map[operand]*frame{}}
 }
 
 func (d track) lower(l *lowering) {
@@ -170,26 +170,26 @@ func (d track) lower(l *lowering) {
 		l.trap(d.when, cause)
 		return
 	}
-	code := l.combinedCode(d.doubt)
+	code := l.combinedCode(d.pendingFault)
 	if d.when != nil {
-		l.doubts.causes = append(l.doubts.causes, cause)
-		number := integer(dtype.U32, int64(len(l.doubts.causes)))
-		code = doubtCode{arith("mul", convert(d.when, dtype.U32), number), cause}
+		l.pendingFaults.causes = append(l.pendingFaults.causes, cause)
+		number := integer(dtype.U32, int64(len(l.pendingFaults.causes)))
+		code = faultCode{arith("mul", convert(d.when, dtype.U32), number), cause}
 	}
 	if code.n != nil {
 		l.value(code.n)
-		l.doubts.codes[d.doubt] = code
+		l.pendingFaults.codes[d.pendingFault] = code
 	}
 }
 
 // combinedCode returns the code of a join or of a choice.
-func (l *lowering) combinedCode(d *doubt) doubtCode {
-	first, second := l.doubts.codes[d.first], l.doubts.codes[d.second]
+func (l *lowering) combinedCode(d *pendingFault) faultCode {
+	first, second := l.pendingFaults.codes[d.first], l.pendingFaults.codes[d.second]
 	cause := Origin{Trap: severalCauses}
 	none := integer(dtype.U32, 0)
 	switch {
 	case first.n == nil && second.n == nil:
-		return doubtCode{}
+		return faultCode{}
 	case first.n == nil:
 		first.n, cause = none, second.cause
 	case second.n == nil:
@@ -197,16 +197,16 @@ func (l *lowering) combinedCode(d *doubt) doubtCode {
 	}
 	switch {
 	case d.cond != nil:
-		return doubtCode{choose(d.cond, first.n, second.n), cause}
+		return faultCode{choose(d.cond, first.n, second.n), cause}
 	case second.n == none:
 		return first
 	}
 	// The first operand's fault may be why the second has one, so it is blamed.
-	return doubtCode{choose(first.n, first.n, second.n), cause}
+	return faultCode{choose(first.n, first.n, second.n), cause}
 }
 
 func (d check) lower(l *lowering) {
-	if code := l.doubts.codes[d.doubt]; code.n != nil {
+	if code := l.pendingFaults.codes[d.pendingFault]; code.n != nil {
 		l.trap(code.n, code.cause)
 	}
 }
@@ -215,10 +215,10 @@ func (d check) lower(l *lowering) {
 // instruction, so they store to the address flag, where no tile lies.
 func (l *lowering) trap(flag *node, cause Origin) {
 	o := l.extended(flag)
-	if f := l.doubts.checked[o]; flag.is(0) || f != nil && !f.closed {
+	if f := l.pendingFaults.checked[o]; flag.is(0) || f != nil && !f.closed {
 		return
 	}
-	l.doubts.checked[o] = l.frame
+	l.pendingFaults.checked[o] = l.frame
 	l.noteRaise()
 	narrow := setMask(backend.SetsSomeLanes, "v.cmp.nei", "%s, 0", o)
 	// In machine code a store heeds the mask only if it has a per-lane operand.
