@@ -42,7 +42,8 @@ func (r *Run) readBlock(b Block) {
 	for i := range b.Inputs {
 		b.Inputs[i].Data = nil // The caller may use these bytes again.
 	}
-	r.block, r.hasBlock = &b, true
+	b.Observers = slices.Clone(b.Observers)
+	r.given = &b
 }
 
 // readBindings returns a copy of the list with every value filled in, and its
@@ -89,30 +90,39 @@ func (r *Run) readHeader(source *isa.Header) {
 	}
 }
 
-// Block returns the block as its header was read: with all three bounds and
-// the value of every binding. Changing it does not change the run.
+// Kind returns the kind of the block.
+func (r *Run) Kind() isa.BlockKind { return r.header.Kind }
+
+// Entry returns where the block enters its body. It is zero for a kind that has none.
+func (r *Run) Entry() isa.Entry { return r.header.Entry }
+
+// Header returns the program's header that the block was read from, or nil if
+// the host gave the block as values.
+func (r *Run) Header() *isa.Header { return r.header.Source }
+
+// Block returns a copy of the block as its header was read: with all three
+// bounds and the value of every binding.
 func (r *Run) Block() *Block {
-	if r.hasBlock {
-		return r.block
+	if r.given != nil {
+		b := *r.given
+		b.Bounds, b.Inputs, b.Outputs = slices.Clone(b.Bounds), slices.Clone(b.Inputs), slices.Clone(b.Outputs)
+		b.Args, b.Results, b.Observers = slices.Clone(b.Args), slices.Clone(b.Results), slices.Clone(b.Observers)
+		return &b
 	}
-	if r.block == nil {
-		r.block = new(Block)
-	}
-	h, b := &r.header, r.block
-	*b = Block{
-		Kind: h.Kind, Entry: h.Entry, Bounds: append(b.Bounds[:0], h.Bounds[:]...), DR: h.DR, VS8: h.VS8,
-		Inputs: append(b.Inputs[:0], r.inputs...), Outputs: b.Outputs[:0],
-		Args: appendBindings(b.Args[:0], h.Args, h.ArgValues), Results: appendBindings(b.Results[:0], h.Results, h.ResultValues),
+	h := &r.header
+	b := &Block{
+		Kind: h.Kind, Entry: h.Entry, Bounds: slices.Clone(h.Bounds[:]), DR: h.DR, VS8: h.VS8, Inputs: slices.Clone(r.inputs),
+		Args: bindingsOf(h.Args, h.ArgValues), Results: bindingsOf(h.Results, h.ResultValues),
 		Data: h.Data, AccSize: h.AccSize, Frame: h.Frame, Header: h.Source,
 	}
 	for _, o := range h.Outputs {
 		b.Outputs = append(b.Outputs, Output{Queue: o.Queue, Bytes: o.Size, Exact: true})
 	}
-	r.hasBlock = true
 	return b
 }
 
-func appendBindings(list []Binding, regs []isa.GGPR, values []uint64) []Binding {
+func bindingsOf(regs []isa.GGPR, values []uint64) []Binding {
+	var list []Binding
 	for i, reg := range regs {
 		list = append(list, Binding{Reg: reg, Value: values[i]})
 	}

@@ -182,7 +182,7 @@ func (r *Run) makeOutputs() {
 			h.OutputTiles = append(h.OutputTiles, r.program.tiles.take(int(o.Size)))
 			continue
 		}
-		asked := r.block.Outputs[i]
+		asked := r.given.Outputs[i]
 		tile := storage.NewTile(int(o.Size), int(asked.Bytes))
 		tile.Tag = asked.Tag
 		h.OutputTiles = append(h.OutputTiles, tile)

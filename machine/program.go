@@ -153,7 +153,7 @@ func (p *ProgramRun) nextRun() *Run {
 		r = &Run{m: p.m, program: p, output: &p.output}
 	} else {
 		r.grid, r.order, r.record, r.debugger.offered = vector.Grid{}, vector.Order{}, record{}, false
-		r.header.OutputTiles, r.hasBlock = r.header.OutputTiles[:0], false
+		r.header.OutputTiles = r.header.OutputTiles[:0]
 	}
 	r.unseen = p.call != nil && p.continuing
 	p.current = r

@@ -48,14 +48,12 @@ type Run struct {
 	program *ProgramRun
 	output  *output
 
-	// header.go fills these. The block is filled in when it is first asked for,
-	// unless the host gave it, and hasBlock says that it has been. The presets are the arguments that set a GGPR
-	// when the block commits.
-	header   exec.Block
-	inputs   []Input
-	presets  []Binding
-	block    *Block
-	hasBlock bool
+	// header.go fills these. The presets are the arguments that set a GGPR when
+	// the block commits, and given is nil unless the host gave the block as values.
+	header  exec.Block
+	inputs  []Input
+	presets []Binding
+	given   *Block
 
 	// The grid and the order are those of a block with a body.
 	grid  vector.Grid

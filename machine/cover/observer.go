@@ -44,7 +44,7 @@ func (*observer) Wants(r *machine.Run) machine.Interest {
 }
 
 func (o *observer) Begin(r *machine.Run) error {
-	if kind := r.Block().Kind; !o.kinds[kind] {
+	if kind := r.Kind(); !o.kinds[kind] {
 		o.kinds[kind] = true
 		o.profile.mu.Lock()
 		defer o.profile.mu.Unlock()
@@ -58,7 +58,7 @@ func (*observer) Rewind(*machine.Run) error { return nil }
 
 func (o *observer) Instruction(r *machine.Run, ev *machine.Event) error {
 	if !ev.Whole {
-		body := r.Block().Entry.Body
+		body := r.Entry().Body
 		o.reached(body, indexIn(body, ev.Instruction), ev.PerLane && ev.P == 0)
 	}
 	return nil
@@ -70,19 +70,19 @@ func indexIn(body *isa.Body, in *isa.Instruction) int {
 }
 
 func (o *observer) End(r *machine.Run) error {
-	b := r.Block()
-	if body := b.Entry.Body; body != nil {
+	body, header := r.Entry().Body, r.Header()
+	if body != nil {
 		o.linesOf(body) // The lines count even if the block has no groups.
 		for i, c := range r.Counts().Instructions {
 			if c.Runs > 0 {
 				o.reached(body, i, c.IdleRuns == c.Runs)
 			}
 		}
-	} else if b.Header != nil && r.Status() != machine.Aborted {
-		if o.headers[b.Header] == nil {
+	} else if header != nil && r.Status() != machine.Aborted {
+		if o.headers[header] == nil {
 			o.learn(r.Program().Program())
 		}
-		o.tell(o.headers[b.Header], ran, nil)
+		o.tell(o.headers[header], ran, nil)
 	}
 
 	x, faulted := errors.AsType[*machine.Exception](r.Err())
@@ -90,7 +90,7 @@ func (o *observer) End(r *machine.Run) error {
 		return nil
 	}
 	if x.State != nil {
-		o.reached(b.Entry.Body, indexIn(b.Entry.Body, x.State.Next()), false)
+		o.reached(body, indexIn(body, x.State.Next()), false)
 	}
 	o.profile.mu.Lock()
 	defer o.profile.mu.Unlock()

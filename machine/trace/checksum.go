@@ -13,7 +13,7 @@ import (
 // The format fixes which bytes those are for each kind, so that another model
 // can write the same number.
 func checksum(r *machine.Run, ev *machine.Event) uint32 {
-	switch kind := r.Block().Kind; {
+	switch kind := r.Kind(); {
 	case len(r.Outputs()) > 0:
 		return checksumOfTiles(r.Outputs())
 	case kind.Reaches(isa.FillsACC):

@@ -28,7 +28,7 @@ type wholeCount struct {
 // wantedForStats returns what a block must report for its statistics. One
 // without a body has no counters, but its one event costs little.
 func wantedForStats(r *machine.Run) machine.Interest {
-	return machine.Interest{Events: !r.Block().Kind.HasBody(), Count: event.CountMemory}
+	return machine.Interest{Events: !r.Kind().HasBody(), Count: event.CountMemory}
 }
 
 // begin counts a block whose header has been read.
@@ -36,7 +36,7 @@ func (t *tally) begin(r *machine.Run) {
 	if t.kinds == nil {
 		t.kinds = map[isa.BlockKind]int{}
 	}
-	t.kinds[r.Block().Kind]++
+	t.kinds[r.Kind()]++
 
 	inputs, outputs := r.Inputs(), r.Outputs()
 	if len(inputs)+len(outputs) == 0 {
@@ -68,7 +68,8 @@ func (t *tally) addWhole(r *machine.Run, ev *machine.Event) {
 	for _, touch := range ev.Writes {
 		count.add(touch, Traffic{Written: touch.Size})
 	}
-	if b := r.Block(); b.Kind.Reaches(isa.FillsACC) {
+	if r.Kind().Reaches(isa.FillsACC) {
+		b := r.Block()
 		// If A is packed, the third bound counts pairs.
 		t.multiplyAdds += int(b.Bounds[0]*b.Bounds[1]*b.Bounds[2]) * b.Data.Type.Count
 	}
@@ -85,7 +86,7 @@ func (c *wholeCount) add(touch machine.Touch, moved Traffic) {
 
 // addCounts adds the counters of a block that will not run on.
 func (t *tally) addCounts(r *machine.Run) {
-	counts, body := r.Counts(), r.Block().Entry.Body
+	counts, body := r.Counts(), r.Entry().Body
 	switch {
 	case len(counts.Instructions) == 0:
 	case t.bodies[body] != nil:
@@ -111,7 +112,7 @@ func (t *tally) addTo(s *Stats, name RowNamer, unfinished ...*machine.Run) {
 	}
 	for _, r := range unfinished {
 		counts := r.Counts()
-		s.addBody(r.Block().Entry.Body, &counts, name)
+		s.addBody(r.Entry().Body, &counts, name)
 	}
 	for line, c := range t.wholes {
 		s.Global, s.Tile = s.Global.plus(c.global), s.Tile.plus(c.tile)

@@ -221,7 +221,7 @@ func (w *Writer) end(r *machine.Run) error {
 	if r.Status() == machine.Committed {
 		results := r.Results()
 		l.words("results", len(results), ^uint64(0), func(i int) uint64 { return results[i] })
-		if !r.Block().Kind.HasBody() {
+		if !r.Kind().HasBody() {
 			l.word("crc32", uint64(b.checksum))
 		}
 	} else if x, ok := errors.AsType[*fault.Exception](r.Err()); ok && r.Status() == machine.Faulted {

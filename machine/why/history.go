@@ -21,6 +21,7 @@ const maxHistoryBytes = 256 << 20
 // tied to the instruction that wrote it.
 type history struct {
 	run       *machine.Run
+	block     *machine.Block
 	group     int
 	fromTrace bool
 
@@ -142,7 +143,7 @@ func (l *lanes) at(lane int) uint64 {
 }
 
 func newHistory(r *machine.Run, group int) *history {
-	h := &history{run: r, group: group, lines: map[*isa.Instruction]*line{}, mask: none, stored: map[word]*[wordSize]node{}}
+	h := &history{run: r, block: r.Block(), group: group, lines: map[*isa.Instruction]*line{}, mask: none, stored: map[word]*[wordSize]node{}}
 	for file := range h.queues {
 		h.queues[file] = [isa.QueueDepth]int32{none, none, none, none}
 	}

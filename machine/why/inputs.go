@@ -241,7 +241,7 @@ func (h *history) operandValue(r *record, i, lane int) uint64 {
 
 // headerValue returns a register that the header fills, as a lane sees it.
 func (h *history) headerValue(r isa.Reg, lane int) uint64 {
-	block := h.run.Block()
+	block := h.block
 	switch {
 	case r.File == isa.LC:
 		return uint64(h.run.Group(h.group).LC(lane)[r.Index])

@@ -293,7 +293,7 @@ func (t *tree) text(name fault.Namer) string {
 	if slices.ContainsFunc(t.usedLines, func(l *usedLine) bool { return l.in.Op.Class == isa.Atomic }) {
 		lines = append(lines, "(an atomic also builds on what other groups left there, which is not followed)")
 	}
-	if t.fromTrace && !t.run.Block().Kind.Parallel() {
+	if t.fromTrace && !t.run.Kind().Parallel() {
 		lines = append(lines, "(from the trace: a later group that was not traced may have written it again)")
 	}
 	return strings.Join(lines, "\n")

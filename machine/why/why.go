@@ -150,7 +150,7 @@ func checkKind(r *machine.Run) error {
 	if r == nil {
 		return errors.New("the run is nil")
 	}
-	if kind := r.Block().Kind; kind.Family() != isa.VectorFamily {
+	if kind := r.Kind(); kind.Family() != isa.VectorFamily {
 		return fmt.Errorf("only vector and memory blocks can be followed, and this one is %s: in a program, stop at the block that computes the value, and ask that", kind)
 	}
 	return nil

@@ -94,7 +94,7 @@ func outputSlot(r *machine.Run, t *memory.Tile) int {
 // body has no such names, so its tiles are numbered.
 func tileName(r *machine.Run, slot int) string {
 	switch {
-	case r.Block().Kind.HasBody():
+	case r.Kind().HasBody():
 		return tilespace.SlotName(slot, r.Binding().Stack)
 	case slot < tilespace.FirstOutput:
 		return fmt.Sprintf("input %d", slot+1)

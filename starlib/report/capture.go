@@ -66,7 +66,7 @@ type step struct {
 }
 
 func newCapture(s Subject) *capture {
-	c := &capture{Subject: s, body: s.Run.Block().Entry.Body, important: map[int]bool{}}
+	c := &capture{Subject: s, body: s.Run.Entry().Body, important: map[int]bool{}}
 	if c.body != nil {
 		c.counters = make([]event.Counter, len(c.body.Instructions))
 		c.indices = make(map[uint64]int, len(c.body.Instructions))

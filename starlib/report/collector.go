@@ -145,10 +145,10 @@ func (c *Collector) Blocks() int { return c.count }
 func (c *Collector) isFocus(number int) bool { return c.Focus != nil && c.Focus.Block == number }
 
 // choose decides whether the block that starts now is listed, and has detail.
-func (c *Collector) choose(b *machine.Block) (listed, detailed bool) {
+func (c *Collector) choose(r *machine.Run) (listed, detailed bool) {
 	isNew := false
-	if !isPlain(b) && len(c.listed) < maxListed {
-		place := blockPlace{b.Header, b.Entry.Body, b.Kind}
+	if !isPlain(r.Kind()) && len(c.listed) < maxListed {
+		place := blockPlace{r.Header(), r.Entry().Body, r.Kind()}
 		c.runs[place]++
 		isNew = c.runs[place] <= runsOfEach
 	}
@@ -162,8 +162,8 @@ func (c *Collector) choose(b *machine.Block) (listed, detailed bool) {
 
 // isPlain reports whether a block is of the kinds that have no tiles and make up
 // most of a compiled program.
-func isPlain(b *machine.Block) bool {
-	return b.Kind.Family() == isa.ScalarFamily || b.Kind.Family() == isa.FrameFamily
+func isPlain(kind isa.BlockKind) bool {
+	return kind.Family() == isa.ScalarFamily || kind.Family() == isa.FrameFamily
 }
 
 // canAfford reports whether another block may have detail. Only one that is
@@ -230,7 +230,7 @@ func (c *Collector) connect(e *entry) {
 			e.view.Inputs[i].From = &maker
 		}
 	}
-	if e.run.Block().Kind.Reaches(isa.ReadsACC) && e.accFrom >= 0 {
+	if e.run.Kind().Reaches(isa.ReadsACC) && e.accFrom >= 0 {
 		e.view.Inputs[len(e.view.Inputs)-1].From = new(e.accFrom)
 	}
 	for _, t := range e.run.Outputs() {

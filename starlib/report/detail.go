@@ -73,7 +73,7 @@ func (p *page) addDetail(c *capture, allowance int) blobID {
 	sizeBefore := p.size
 	d := &detailView{
 		Complete: c.isComplete(), LateMemory: !c.justEnded && len(c.spaces.regions) > 0,
-		Scalar:    c.Run.Block().Kind.Family() == isa.ScalarFamily,
+		Scalar:    c.Run.Kind().Family() == isa.ScalarFamily,
 		Constants: viewConstants(c), Slots: slotNames(c.Run), Kept: []keptGroup{}, LeftOut: []string{},
 	}
 	if c.Record != nil {

@@ -130,7 +130,7 @@ func newDraft(r *machine.Run, s *space, columns int) *draftMap {
 	}
 
 	whole := wholeRegion
-	if isPlain(b) {
+	if isPlain(b.Kind) {
 		whole = wholeScalarRegion
 	}
 	first, end := 0, d.Elements
@@ -204,7 +204,7 @@ func (p plane) pack(first, count int) []byte {
 
 // accSpaces returns the accumulator, if it still holds what the block left there.
 func accSpaces(r *machine.Run) []*space {
-	if !r.Block().Kind.Reaches(isa.FillsACC) || r.Status() != machine.Committed || r.Machine().Last() != r {
+	if !r.Kind().Reaches(isa.FillsACC) || r.Status() != machine.Committed || r.Machine().Last() != r {
 		return nil
 	}
 	acc, full := r.Machine().ACC()

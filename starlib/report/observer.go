@@ -18,8 +18,7 @@ type observer struct {
 
 // Wants numbers a block, and asks for the events of one that is to have detail.
 func (o *observer) Wants(r *machine.Run) machine.Interest {
-	b := r.Block()
-	listed, detailed := o.choose(b)
+	listed, detailed := o.choose(r)
 	var e *entry
 	if listed {
 		e = new(entry)
@@ -34,9 +33,9 @@ func (o *observer) Wants(r *machine.Run) machine.Interest {
 	}
 	o.latest = e
 	o.count++
-	o.kinds[b.Kind]++
-	if !listed && isPlain(b) {
-		e.header = b.Header
+	o.kinds[r.Kind()]++
+	if !listed && isPlain(r.Kind()) {
+		e.header = r.Header()
 	}
 	if !detailed {
 		return machine.Interest{Transient: e.header != nil}
@@ -52,11 +51,11 @@ func (o *observer) Begin(r *machine.Run) error {
 		return nil
 	}
 	err := e.counter.Begin(r)
-	if r.Block().Kind.HasBody() {
+	if r.Kind().HasBody() {
 		e.capture = newCapture(e.subject())
 		e.capture.live = true
 	}
-	if r.Block().Kind.Family() == isa.ScalarFamily {
+	if r.Kind().Family() == isa.ScalarFamily {
 		for reg := range isa.GGPR(isa.GGPRCount) {
 			e.capture.ggprs = append(e.capture.ggprs, r.Machine().Reg(reg))
 		}
@@ -96,7 +95,7 @@ func (o *observer) End(r *machine.Run) error {
 	if e == nil {
 		return nil
 	}
-	if r.Status() == machine.Committed && r.Block().Kind.Reaches(isa.FillsACC) {
+	if r.Status() == machine.Committed && r.Kind().Reaches(isa.FillsACC) {
 		o.acc = accMaker{r.Machine(), e.number}
 	}
 	if e.header != nil && r.Status() == machine.Committed {

@@ -78,7 +78,7 @@ func columnsOf(s *space, all []*space, b *machine.Block) int {
 		return all[alike].columns
 	case b.Kind.HasBody() && lb0 > 1 && lb0 < elements && int64(elements) == b.Bounds[0]*b.Bounds[1]*b.Bounds[2]:
 		return lb0
-	case isPlain(b):
+	case isPlain(b.Kind):
 		return 8
 	case elements <= 64:
 		return min(max(elements, 1), 8)

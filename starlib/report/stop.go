@@ -49,7 +49,7 @@ func viewStop(c *capture) *stopView {
 	regs, _ := g.Registers() // The current group has some.
 	next := regs.Next()
 	v := &stopView{
-		Group: g.ID(), Counters: countersOf(g), Instruction: r.Block().Entry.Body.At(next.Addr), Mask: word(regs.P()),
+		Group: g.ID(), Counters: countersOf(g), Instruction: r.Entry().Body.At(next.Addr), Mask: word(regs.P()),
 		Registers: []registerView{}, Bridges: []bridgeView{},
 	}
 	if c.isIn(g.ID()) {

@@ -37,7 +37,7 @@ func GroupState(source *positions.Source, g *machine.Group) string {
 	if g.State() == machine.GroupDone {
 		return wrap.Table(rows)
 	}
-	return place(source, g.Run().Block().Entry.Body, regs.Next()) + "\n" + wrap.Table(rows)
+	return place(source, g.Run().Entry().Body, regs.Next()) + "\n" + wrap.Table(rows)
 }
 
 // ggprRows returns the GGPRs that the block writes, which the machine's own do
@@ -47,12 +47,12 @@ func ggprRows(g *machine.Group) (rows [][]string) {
 	for i, v := range r.Results() {
 		rows = append(rows, []string{fmt.Sprintf("ro%d", i), fmt.Sprintf("%s, for %s", Word(v), r.Block().Results[i].Reg)})
 	}
-	for _, in := range r.Block().Entry.Body.Instructions {
+	for _, in := range r.Entry().Body.Instructions {
 		name := in.Dest.Reg.String()
 		if in.Dest.File != isa.Global || slices.ContainsFunc(rows, func(row []string) bool { return row[0] == name }) {
 			continue
 		}
-		if values, err := g.Read(name); err == nil && r.Block().Kind.Family() == isa.ScalarFamily {
+		if values, err := g.Read(name); err == nil && r.Kind().Family() == isa.ScalarFamily {
 			rows = append(rows, []string{name, ggprText(values[0], in.ResultType())})
 		}
 	}
@@ -93,7 +93,7 @@ func LiveVectors(g *machine.Group) (live []Register) {
 
 // Standing says in a few words where a block stands.
 func Standing(r *machine.Run) string {
-	kind, g := r.Block().Kind, r.Current()
+	kind, g := r.Kind(), r.Current()
 	switch {
 	case r.Status() == machine.Committed && !kind.HasBody():
 		return fmt.Sprintf("%s committed", kind)

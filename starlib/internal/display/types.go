@@ -29,7 +29,7 @@ const unknownType = isa.UD
 
 // displayed reads a register that has been written, as its likely type.
 func displayed(g *machine.Group, regs *machine.Registers, reg isa.Reg) Register {
-	body := g.Run().Block().Entry.Body
+	body := g.Run().Entry().Body
 	code, next := body.Instructions, body.At(regs.Next().Addr)
 	t := likelyType(reg, regs.Slot(reg).Size, append(pastUses(code, next, reg), readAs(code[next:], reg))...)
 	r, _ := ReadRegister(g, isa.Operand{Reg: reg, Type: t}.String()) // The type fits the register.

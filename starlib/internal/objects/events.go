@@ -209,7 +209,7 @@ func (e event) rows(core *trace.Event) [][]string {
 	}
 	text := "not kept"
 	if values, err := e.record.Values(e.inRecord); err == nil {
-		text = display.Written(block.Block().Entry.Body, in, values, core.Lanes)
+		text = display.Written(block.Entry().Body, in, values, core.Lanes)
 	}
 	return append(rows, []string{"  " + in.Dest.String(), text})
 }

@@ -152,7 +152,7 @@ func membersOfRun(names ...string) []bind.Member[functionCall] {
 // callers returns the call stack of a block, given that of its program. A compiler
 // makes a function of a vector block's body, so there the header is its caller.
 func (l *launch) callers(block *machine.Run, calls []fault.Place) []fault.Place {
-	h := block.Block().Header
+	h := block.Header()
 	if h == nil || !l.source.Program.Compiled || h.Kind.Family() != isa.VectorFamily || block.Current() == nil {
 		return calls
 	}

@@ -28,7 +28,7 @@ func (header) AttrNames() []string                        { return headerClass.A
 var headerClass = bind.Class[header]{
 	Doc: bind.Doc{Name: "header", Text: "A block's kind, bounds and bindings, with the values that they had when it started."},
 	Members: []bind.Member[header]{
-		field("kind", "Such as `\"VPAR\"`, `\"STD\"` or `\"TLOAD\"`.", func(h header) starlark.Value { return str(h.block.Block().Kind.String()) }),
+		field("kind", "Such as `\"VPAR\"`, `\"STD\"` or `\"TLOAD\"`.", func(h header) starlark.Value { return str(h.block.Kind().String()) }),
 		field("lb", "The three loop bounds.", func(h header) starlark.Value {
 			lb := h.block.Block().Bounds
 			return starlark.Tuple{starlark.MakeInt64(lb[0]), starlark.MakeInt64(lb[1]), starlark.MakeInt64(lb[2])}
@@ -45,7 +45,7 @@ var headerClass = bind.Class[header]{
 			return bind.FrozenList(h.block.Block().Results, func(b machine.Binding) starlark.Value { return str(b.Reg.String()) })
 		}),
 		field("line", "Its line in a program, or None.", func(h header) starlark.Value {
-			if written := h.block.Block().Header; written != nil {
+			if written := h.block.Header(); written != nil {
 				return integer(written.Line)
 			}
 			return starlark.None
@@ -55,7 +55,7 @@ var headerClass = bind.Class[header]{
 }
 
 func (h header) label() string {
-	if written := h.block.Block().Header; written != nil {
+	if written := h.block.Header(); written != nil {
 		return h.launch.source.Label(written.Line)
 	}
 	return h.launch.source.Label(0)

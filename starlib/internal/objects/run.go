@@ -98,7 +98,7 @@ func (r Run) label() string {
 	if g := block.Current(); g != nil && g.Next() != nil {
 		return r.source.Label(g.Next().Line)
 	}
-	if h := block.Block().Header; h != nil {
+	if h := block.Header(); h != nil {
 		return r.source.Label(h.Line)
 	}
 	return r.source.Label(0)
@@ -123,7 +123,7 @@ func (r Run) String() string {
 	if x, ok := errors.AsType[*fault.Exception](block.Err()); ok {
 		lines = append(lines, wrap.Fill("", x.Locate(nil, r.source.Name).Summary(), 80))
 	}
-	switch g, h := block.Current(), block.Block().Header; {
+	switch g, h := block.Current(), block.Header(); {
 	case block.Status() == machine.Committed:
 		lines = append(lines, r.outcome(block)...)
 	case g != nil:

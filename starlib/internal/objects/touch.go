@@ -39,7 +39,7 @@ var touchClass = bind.Class[touch]{
 
 func (t touch) String() string {
 	who := "scalar lane"
-	if kind := t.block.Block().Kind; !kind.HasBody() {
+	if kind := t.block.Kind(); !kind.HasBody() {
 		who = kind.String()
 	} else if t.Lane != fault.None {
 		who = fmt.Sprintf("lane %d", t.Lane)

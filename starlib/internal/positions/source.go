@@ -93,7 +93,7 @@ func OfBlock(r *machine.Run) *Source {
 	s := &Source{}
 	if p := r.Program(); p != nil {
 		s.Program = p.Program()
-	} else if b := r.Block().Entry.Body; b != nil {
+	} else if b := r.Entry().Body; b != nil {
 		s.Program = b.Program
 	}
 	return s
