@@ -234,21 +234,26 @@ func (e *Engine) AdvanceUntil(n uint64, position int, marks []bool) *fault.Excep
 }
 
 // runUnobserved is the instruction loop. It is runStep over and over, written
-// out because the call would cost a tenth of a quick instruction.
+// out because the call would cost a tenth of a quick instruction. It moves the
+// occupancy on before a fast path, which never reads it, so that nothing need
+// be kept across the call.
 func (e *Engine) runUnobserved() *fault.Exception {
 	steps := e.code.steps
 	for e.steps < e.stopStep {
 		s := &steps[e.pc]
 		e.pc++
 		e.steps++
-		ran := false
-		if e.steps <= e.stepLimit && e.occupancy.allows(&s.queues) {
-			ran = s.fast(e, s)
-		}
-		if !ran {
-			if x := e.executeOrStay(s); x != nil {
-				return x
+		before := e.occupancy
+		if e.steps <= e.stepLimit && before.allows(&s.queues) {
+			e.occupancy = before.after(&s.queues)
+			ran := s.fast(e, s)
+			if ran {
+				continue
 			}
+			e.occupancy = before
+		}
+		if x := e.executeOrStay(s); x != nil {
+			return x
 		}
 		e.occupancy = e.occupancy.after(&s.queues)
 	}

@@ -43,9 +43,18 @@ func fastFloat(e *Engine, s *step) bool {
 	// This is packed written out, which spares the commonest instructions a call for each source.
 	var lanes [sourceCount]simd.Ptr
 	for k := range s.src[:s.sources] {
-		lanes[k] = e.asStored(&s.src[k], s.size)
-		if lanes[k] == nil {
-			lanes[k] = e.repack(&s.src[k], s.size, k)
+		o := &s.src[k]
+		if int(o.vectorSize) != s.size {
+			lanes[k] = e.repack(o, s.size, k)
+			continue
+		}
+		switch r := e.readVector(o); {
+		case r.lanes != nil:
+			lanes[k] = r.lanes
+		case r.stride == 0 && r.on == allLanes: // It is affine, with one value in every lane.
+			lanes[k] = e.broadcast(r.base, s.size, k)
+		default:
+			lanes[k] = e.repack(o, s.size, k)
 		}
 	}
 	dst := e.destination(s)

@@ -122,7 +122,13 @@ func fastUniformLoad(e *Engine, s *step) bool {
 	if e.P() == 0 {
 		return false
 	}
-	return e.loadUniform(s, e.scalarAddress(s))
+	addr := e.scalarAddress(s)
+	// The usual case, an element of an input tile that is not extended, is spared two calls.
+	if b := e.mem.Constant(addr, s.accessSize); b != nil && s.space == memory.TileSpace && s.size <= s.accessSize {
+		e.pushAffine(s, storage.Get(b, s.accessSize), 0, e.P())
+		return true
+	}
+	return e.loadUniform(s, addr)
 }
 
 // loadUniform loads one element into all active lanes.

@@ -47,10 +47,15 @@ func (g *Group) asStored(o *source, size int) simd.Ptr {
 	if int(o.vectorSize) != size {
 		return nil
 	}
+	return g.readVector(o).lanes
+}
+
+// readVector is readRegister for a source in a vector queue, and needs no bounds check.
+func (g *Group) readVector(o *source) *vectorRegister {
 	queue := o.queue % counterQueue
 	r := &g.vectors[queue][(g.pushes[queue]-uint64(o.depth))%ringSize]
 	r.lastReadLine = o.line
-	return r.lanes
+	return r
 }
 
 // broadcast is a register with one value in every lane.
