@@ -15,9 +15,9 @@ import (
 	"example.com/lxsh/machine/vector"
 )
 
-// MaxProgramBytes bounds what the runs of one program keep for the host: their
+// maxProgramBytes bounds what the runs of one program keep for the host: their
 // output tiles, and a few kilobytes for the rest of each.
-const MaxProgramBytes = 1 << 30
+const maxProgramBytes = 1 << 30
 
 // runBytes is about what a run keeps beside its output tiles.
 const runBytes = 4 << 10
@@ -126,8 +126,8 @@ func (p *ProgramRun) atEnd(control *exec.Control) bool {
 // or the program ends.
 func (p *ProgramRun) launch() error {
 	for !p.atEnd(&p.control) {
-		if p.keptBytes > MaxProgramBytes {
-			return p.finish(fmt.Errorf("the results of the program's %d blocks so far take more than the limit of %d MiB", len(p.runs), MaxProgramBytes>>20))
+		if p.keptBytes > maxProgramBytes {
+			return p.finish(fmt.Errorf("the results of the program's %d blocks so far take more than the limit of %d MiB", len(p.runs), maxProgramBytes>>20))
 		}
 		r := p.nextRun()
 		r.readHeader(p.program.Headers[p.control.Next])

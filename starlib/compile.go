@@ -85,8 +85,8 @@ func parse(name string, src any) (*syntax.File, error) {
 				at, clauses = node.Lbrack, len(node.Clauses)
 			}
 			depth++
-			if depth+clauses > MaxNesting && err == nil {
-				err = syntax.Error{Pos: at, Msg: fmt.Sprintf("nested deeper than the limit of %d levels", MaxNesting)}
+			if depth+clauses > maxNesting && err == nil {
+				err = syntax.Error{Pos: at, Msg: fmt.Sprintf("nested deeper than the limit of %d levels", maxNesting)}
 			}
 			return err == nil
 		})

@@ -125,7 +125,7 @@ func TestPythonHabitsGetAHint(t *testing.T) {
 }
 
 func TestTheClausesOfAComprehensionCountAsNesting(t *testing.T) {
-	_, err := run(t, Options{}, "[1 for x in [1]"+strings.Repeat(" if x", MaxNesting)+"]")
+	_, err := run(t, Options{}, "[1 for x in [1]"+strings.Repeat(" if x", maxNesting)+"]")
 	if want := "main.star:1:1: nested deeper than the limit of 10000 levels"; !strings.HasPrefix(fmt.Sprint(err), want) {
 		t.Errorf("got %v, want %s", err, want)
 	}

@@ -136,7 +136,7 @@ func (in *Interpreter) run(ctx context.Context, body func(*starlark.Thread) erro
 func enforceLimits(ctx context.Context, thread *starlark.Thread) {
 	const framesPerStep = 4 // a function, and the builtins that it was called through
 	var passed error
-	thread.SetMaxExecutionSteps(MaxCallDepth / framesPerStep)
+	thread.SetMaxExecutionSteps(maxCallDepth / framesPerStep)
 	thread.OnMaxSteps = func(thread *starlark.Thread) {
 		if passed != nil { // assert.fails caught the error, and the script goes on.
 			thread.Uncancel()
@@ -144,9 +144,9 @@ func enforceLimits(ctx context.Context, thread *starlark.Thread) {
 				thread.Cancel(context.Cause(ctx).Error())
 			}
 		}
-		room := MaxCallDepth - thread.CallStackDepth()
+		room := maxCallDepth - thread.CallStackDepth()
 		if room < 0 {
-			passed = fmt.Errorf("recursion is deeper than the limit of %d calls", MaxCallDepth)
+			passed = fmt.Errorf("recursion is deeper than the limit of %d calls", maxCallDepth)
 		} else {
 			passed = budget.Check()
 		}

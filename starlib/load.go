@@ -44,8 +44,8 @@ func (l *loader) load(thread *starlark.Thread, name string) (starlark.StringDict
 	if i := slices.IndexFunc(l.running, func(n string) bool { return l.identity(n) == id }); i >= 0 {
 		return nil, fmt.Errorf("load cycle: %s -> %s", strings.Join(l.running[i:], " -> "), name)
 	}
-	if len(l.running) > MaxLoadDepth {
-		return nil, fmt.Errorf("loads are nested deeper than the limit of %d", MaxLoadDepth)
+	if len(l.running) > maxLoadDepth {
+		return nil, fmt.Errorf("loads are nested deeper than the limit of %d", maxLoadDepth)
 	}
 	text, err := l.read(name)
 	if err != nil {

@@ -30,9 +30,9 @@ import (
 // The limits on a script. Past one, it fails with an error that names it.
 const (
 	MaxSource    = bind.MaxSource // bytes in one file
-	MaxNesting   = 10_000         // levels of syntax, such as the terms of one sum
-	MaxLoadDepth = 100            // modules that are loading one another
-	MaxCallDepth = 10_000         // calls that have not returned
+	maxNesting   = 10_000         // levels of syntax, such as the terms of one sum
+	maxLoadDepth = 100            // modules that are loading one another
+	maxCallDepth = 10_000         // calls that have not returned
 )
 
 // Options says what scripts can see and do. The zero value is ready to use.

@@ -26,8 +26,8 @@ import (
 // The limits on one text.
 const (
 	MaxSource       = 16 << 20 // bytes
-	MaxInstructions = 1 << 20  // headers and descriptors included
-	MaxLabels       = 1 << 20
+	maxInstructions = 1 << 20  // headers and descriptors included
+	maxLabels       = 1 << 20
 )
 
 // Assemble assembles a text in UTF-8 or, after a byte-order mark, UTF-16. The

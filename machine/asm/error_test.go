@@ -248,9 +248,9 @@ func TestMessagesStayShort(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for text, want := range map[string]string{
-		strings.Repeat("\n", asm.MaxSource+1):            "limit of 16 MB",
-		strings.Repeat("bstop\n", asm.MaxInstructions+1): "limit of 1048576 instructions",
-		strings.Repeat("1:", asm.MaxLabels+1):            "limit of 1048576 labels",
+		strings.Repeat("\n", asm.MaxSource+1): "limit of 16 MB",
+		strings.Repeat("bstop\n", 1<<20+1):    "limit of 1048576 instructions",
+		strings.Repeat("1:", 1<<20+1):         "limit of 1048576 labels",
 	} {
 		if list := errorsOf(t, text); len(list) != 1 || !strings.Contains(list[0].Message, want) {
 			t.Errorf("want %q, got %v", want, list)

@@ -92,9 +92,8 @@ inc:    BSTART   RET
 	equal(t, "the link", []any{link.Text, link.Addr, link.LabelAddr}, []any{"c.setret .back, ->ra", uint64(8), uint64(12)})
 	equal(t, "a distance", p.Headers[2].Body.Instructions[0].LabelAddr, uint64(12))
 	equal(t, "headers by address", []int{p.HeaderAt(12), p.HeaderAt(14), p.HeaderAt(32)}, []int{2, isa.NoHeader, 5})
-	local, _ := p.SymbolAt(16)
 	function, _ := p.FunctionAt(16)
-	equal(t, "symbols by address", []string{local.Name, function.Name}, []string{".back", "twice"})
+	equal(t, "a function by address", function.Name, "twice")
 }
 
 func TestAListingMayLackTargetsAndEncodings(t *testing.T) {

@@ -88,7 +88,7 @@ type splitter struct {
 
 func (a *assembler) split() {
 	a.code = a.blankComments()
-	a.statements = make([]statement, 0, min(strings.Count(a.code, "\n"), len(a.code)/16, MaxInstructions)+2)
+	a.statements = make([]statement, 0, min(strings.Count(a.code, "\n"), len(a.code)/16, maxInstructions)+2)
 	if a.fromMachineCode() {
 		a.marked = make(marks, 0, cap(a.statements))
 	}
@@ -141,8 +141,8 @@ func (s *splitter) readLine(p *parser) {
 		p.expected("an instruction")
 	case s.sectionName != textSection:
 		p.failAt(at, "this instruction is in the section %s, which holds no code: write .text before it", clip(s.sectionName))
-	case len(s.statements) >= MaxInstructions:
-		s.overLimit(p, at, MaxInstructions, "instructions")
+	case len(s.statements) >= maxInstructions:
+		s.overLimit(p, at, maxInstructions, "instructions")
 	default:
 		s.addStatement(p, word, at)
 	}
@@ -189,8 +189,8 @@ func (s *splitter) overLimit(p *parser, at, limit int, what string) {
 // addLabel defines a label at the next statement or the next byte of data.
 func (s *splitter) addLabel(p *parser, name, symbol string, at int) {
 	s.labelCount++
-	if s.labelCount > MaxLabels {
-		s.overLimit(p, at, MaxLabels, "labels")
+	if s.labelCount > maxLabels {
+		s.overLimit(p, at, maxLabels, "labels")
 	}
 	l := &label{name: name, symbol: symbol, position: position{p.line, at}}
 	switch {

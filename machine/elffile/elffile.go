@@ -18,11 +18,11 @@ import (
 
 const machineLinx elf.Machine = 261
 
-// MaxSize is the limit on a file, and MaxMemory that on all its segments
+// maxFileSize is the limit on a file, and maxMemory that on all its segments
 // together, in bytes.
 const (
-	MaxSize   = 1 << 30
-	MaxMemory = 1 << 32
+	maxFileSize = 1 << 30
+	maxMemory   = 1 << 32
 )
 
 // Is reports whether data starts as an ELF file does, for whatever machine.
@@ -43,14 +43,14 @@ func ReadBytes(path string) ([]byte, error) {
 	if err != nil {
 		return nil, safefile.Cause(err)
 	}
-	if info.Size() > MaxSize {
+	if info.Size() > maxFileSize {
 		return nil, errTooLarge
 	}
 	data, err := os.ReadFile(path)
 	return data, safefile.Cause(err)
 }
 
-var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MB", MaxSize>>20)
+var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MB", maxFileSize>>20)
 
 // WriteBytes puts what [Write] returned in a file. If that fails, an old file
 // of that name stays whole.

@@ -90,7 +90,7 @@ func checkHeader(data []byte) error {
 	if !Is(data) {
 		return notELF(data)
 	}
-	if len(data) > MaxSize {
+	if len(data) > maxFileSize {
 		return errTooLarge
 	}
 	var h elf.Header64
@@ -169,8 +169,8 @@ func (f *file) readSegments(opened *elf.File, data []byte) error {
 			return err
 		case p.Filesz > p.Memsz:
 			return damaged("its %s has %d bytes in the file and only %d in memory", name, p.Filesz, p.Memsz)
-		case p.Memsz > MaxMemory-total:
-			return fmt.Errorf("the ELF file's segments ask for more than the limit of %d GB of memory", MaxMemory>>30)
+		case p.Memsz > maxMemory-total:
+			return fmt.Errorf("the ELF file's segments ask for more than the limit of %d GB of memory", maxMemory>>30)
 		case p.Vaddr+p.Memsz < p.Vaddr:
 			return damaged("its %s runs past the highest address", name)
 		case p.Vaddr < end:

@@ -118,8 +118,8 @@ func ParseTraps(flags ...string) (Set, error) {
 	byName := map[string]Rule{}
 	for _, r := range Rules() {
 		if r.Kind() == Float {
-			known = append(known, r.Flag())
-			byName[r.Flag()], byName[r.String()] = r, r
+			known = append(known, r.flag())
+			byName[r.flag()], byName[r.String()] = r, r
 		}
 	}
 	var set Set
@@ -133,9 +133,9 @@ func ParseTraps(flags ...string) (Set, error) {
 	return set, nil
 }
 
-// Flag returns the name by which [ParseTraps] knows a rule of the kind [Float],
+// flag returns the name by which [ParseTraps] knows a rule of the kind [Float],
 // such as "divide_by_zero", or "" for any other rule.
-func (r Rule) Flag() string {
+func (r Rule) flag() string {
 	if r.Kind() != Float {
 		return ""
 	}

@@ -26,7 +26,7 @@ type Env struct {
 // Env returns the environment in which the instruction runs under a value of CSTATE.
 func (in *Instruction) Env(cstate uint64) Env {
 	env := Env{Env: floats.Env{Sat: in.Sat}, In: in}
-	switch round := cmp.Or(in.Op.Rounding, in.Round); {
+	switch round := cmp.Or(in.Op.fixedRounding, in.Round); {
 	case round != RNone:
 		env.Mode = round.Mode()
 	case in.To != nil && in.To.Format == nil:

@@ -153,8 +153,8 @@ type Op struct {
 	// Suffixes is set in the 32-bit float instructions, whose mnemonic gives the
 	// type of the sources, as in fadd.fs or scvtf.sw2fs. It holds those allowed.
 	Suffixes TypeSet
-	// Rounding is the mode of an instruction that always rounds one way.
-	Rounding Rounding
+	// fixedRounding is the mode of an instruction that always rounds one way.
+	fixedRounding Rounding
 	// Packed is the row that stands in for this one when the sources are of
 	// packed types. It is nil if they cannot be.
 	Packed *Op

@@ -22,9 +22,9 @@ func (s Symbol) Local() bool { return strings.HasPrefix(s.Name, ".") }
 type addressIndex struct {
 	headerAt  map[uint64]int
 	addressOf map[string]uint64
-	// Both lists rise by address. Of the symbols at one address, the last is
-	// the best to show: it is not local if any is not.
-	all, nonLocal []Symbol
+	// nonLocal rises by address. Of the symbols at one address, the last is the
+	// one to show.
+	nonLocal []Symbol
 }
 
 func (p *Program) addresses() *addressIndex {
@@ -42,19 +42,13 @@ func (p *Program) buildIndex() {
 	// Going backward lets the first of several symbols with one name, or at one
 	// address, win.
 	x.addressOf = make(map[string]uint64, len(p.Symbols))
-	var local []Symbol
 	for _, s := range slices.Backward(p.Symbols) {
 		x.addressOf[s.Name] = s.Addr
-		if s.Local() {
-			local = append(local, s)
-		} else {
+		if !s.Local() {
 			x.nonLocal = append(x.nonLocal, s)
 		}
 	}
-	byAddress := func(a, b Symbol) int { return cmp.Compare(a.Addr, b.Addr) }
-	x.all = append(local, x.nonLocal...)
-	slices.SortStableFunc(x.all, byAddress)
-	slices.SortStableFunc(x.nonLocal, byAddress)
+	slices.SortStableFunc(x.nonLocal, func(a, b Symbol) int { return cmp.Compare(a.Addr, b.Addr) })
 }
 
 // HeaderAt returns the index of the header that starts at an address. For the
@@ -72,16 +66,10 @@ func (p *Program) AddressOf(name string) (addr uint64, ok bool) {
 	return addr, ok
 }
 
-// SymbolAt returns the nearest symbol at or below an address. The address lies
-// addr - Symbol.Addr bytes past it.
-func (p *Program) SymbolAt(addr uint64) (Symbol, bool) { return nearest(p.addresses().all, addr) }
-
-// FunctionAt is as SymbolAt, but passes over local symbols.
+// FunctionAt returns the nearest symbol at or below an address that is not
+// local. The address lies addr - Symbol.Addr bytes past it.
 func (p *Program) FunctionAt(addr uint64) (Symbol, bool) {
-	return nearest(p.addresses().nonLocal, addr)
-}
-
-func nearest(symbols []Symbol, addr uint64) (Symbol, bool) {
+	symbols := p.addresses().nonLocal
 	above := sort.Search(len(symbols), func(i int) bool { return symbols[i].Addr > addr })
 	if above == 0 {
 		return Symbol{}, false

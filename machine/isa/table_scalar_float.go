@@ -47,6 +47,6 @@ func scalarFloatOps() []Op {
 func scalarConversion(name, twin string, from TypeSet, mode Rounding, doc string) Op {
 	op := row(name, operation{twin, convert}, doc, scalarA).checked(ConvertedTypes)
 	op.Conversion = &Conversion{FromFloat: twin != "icvtf", ToFloat: twin != "fcvti"}
-	op.Suffixes, op.Rounding = from, mode
+	op.Suffixes, op.fixedRounding = from, mode
 	return op
 }

@@ -8,9 +8,6 @@ import (
 	"example.com/lxsh/internal/storage"
 )
 
-// MaxFIFOSlots is the most words that a FIFO can hold.
-const MaxFIFOSlots = storage.MaxFIFOSlots
-
 // FIFO is a hardware queue of 64-bit words, named by an address. Blocks reach
 // it with qpush and qpop, and not with loads and stores. The zero FIFO, which
 // comes with an error, counts as freed.

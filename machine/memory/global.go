@@ -6,11 +6,8 @@ import (
 	"example.com/lxsh/internal/storage"
 )
 
-// The limits of one machine's global memory.
-const (
-	MaxRegionSize = storage.MaxRegionSize
-	MaxMapped     = storage.MaxMapped
-)
+// MaxRegionSize is the most bytes that one region may have.
+const MaxRegionSize = storage.MaxRegionSize
 
 // Global is a machine's global memory: sparse, and mapped in regions.
 type Global storage.Global

@@ -7,9 +7,9 @@
 package dtype
 
 import (
-	"encoding/binary"
 	"math"
 
+	"example.com/lxsh/internal/storage"
 	"example.com/lxsh/machine/floats"
 	"example.com/lxsh/machine/isa"
 )
@@ -138,28 +138,7 @@ func (t Type) Limits() (least int64, greatest uint64) {
 }
 
 // Load returns the element at the start of b, which must hold one.
-func (t Type) Load(b []byte) uint64 {
-	switch t.Size() {
-	case 1:
-		return uint64(b[0])
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(b))
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(b))
-	}
-	return binary.LittleEndian.Uint64(b)
-}
+func (t Type) Load(b []byte) uint64 { return storage.Get(b, t.Size()) }
 
 // Store puts an element at the start of b, which must have room for it.
-func (t Type) Store(b []byte, bits uint64) {
-	switch t.Size() {
-	case 1:
-		b[0] = byte(bits)
-	case 2:
-		binary.LittleEndian.PutUint16(b, uint16(bits))
-	case 4:
-		binary.LittleEndian.PutUint32(b, uint32(bits))
-	default:
-		binary.LittleEndian.PutUint64(b, bits)
-	}
-}
+func (t Type) Store(b []byte, bits uint64) { storage.Put(b, t.Size(), bits) }
