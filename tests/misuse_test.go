@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"example.com/lxsh/machine"
+	"example.com/lxsh/machine/fault"
 	"example.com/lxsh/machine/trace"
 )
 
@@ -337,8 +338,9 @@ func oddPointers(v reflect.Value) (odd []oddValue) {
 // TestResultsAreTheHostsOwn zeroes every slice and map that a getter returns,
 // and asks again.
 func TestResultsAreTheHostsOwn(t *testing.T) {
+	t.Chdir(t.TempDir())
 	for _, c := range callables() {
-		if c.fn.Type().NumIn() > 1 || c.fn.Type().NumOut() == 0 || c.fn.Type().IsVariadic() {
+		if isObserverMethod(c.name) || c.fn.Type().NumOut() == 0 || c.fn.Type().IsVariadic() {
 			continue
 		}
 		for stageName, stage := range stages {
@@ -350,6 +352,9 @@ func TestResultsAreTheHostsOwn(t *testing.T) {
 				continue
 			}
 			first := c.fn.Call(args)[0]
+			if first.Type() == reflect.TypeFor[*fault.Exception]() {
+				continue // An exception's methods return the exception itself, to be chained.
+			}
 			before := contents(first, false)
 			if contents(c.fn.Call(args)[0], false) != before {
 				continue // This is no getter.

@@ -189,10 +189,13 @@ func (l *lowering) multiple(stride *node) *node {
 	lf := l.frame.loop
 	counter := convert(lf.counter, stride.typ)
 	_, isShift := stride.log2()
-	if !l.step || isShift || stride.is(0) || stride.typ.Size() > 4 || l.value(stride).PerLane {
+	if !l.step || isShift || stride.is(0) || stride.typ.Size() > 4 {
 		return arith("mul", counter, stride)
 	}
 	key := l.value(stride)
+	if key.PerLane {
+		return arith("mul", counter, stride)
+	}
 	if lf.multiples[key] == nil {
 		n := leaf(opGiven, stride.typ)
 		n.span = counter.span.times(stride.span).wrapped(n.typ)

@@ -65,7 +65,8 @@ func (l *lowering) address(b Buffer, index *node) address {
 	} else {
 		addToBase(p.outer)
 	}
-	switch l.placeOffset(l.value(base), p) {
+	baseValue := l.value(base)
+	switch l.placeOffset(baseValue, p) {
 	case inBase:
 		addToBase(part{n: integer(dtype.I64, p.constant)})
 	case inOffset:

@@ -157,7 +157,11 @@ func (p *page) addSteps(d *detailView, c *capture, allowance int) {
 	}
 	for {
 		data, _ := packLogs(c, others)
-		if len(data) <= allowance || p.deflate(data).cost() <= allowance || !shrink(&others, c.important) {
+		if len(data) <= allowance || p.deflate(data).cost() <= allowance {
+			break
+		}
+		shrank := shrink(&others, c.important)
+		if !shrank {
 			break
 		}
 	}
