@@ -29,9 +29,14 @@ func fastAtomic[T uint32 | uint64](e *Engine, s *step) bool {
 		return false
 	}
 	old := (*[isa.Lanes]T)(simd.Ptr(&e.scratch[resultScratch]))
-	if s.in.Op.Operation == "add" {
+	switch operation := s.in.Op.Operation; operation {
+	case "add":
 		addEach(data, offsets, a.Mask, (*[isa.Lanes]T)(e.packed(&s.src[0], a.Size, 0)), old)
-	} else {
+	case "max", "min":
+		// Inverting the sign bit orders signed words as unsigned, and inverting all bits reverses the order.
+		invert := choose(s.in.AnySigned(), ^(^T(0)>>1), 0) ^ choose(operation == "min", ^T(0), 0)
+		maxEach(data, offsets, a.Mask, (*[isa.Lanes]T)(e.packed(&s.src[0], a.Size, 0)), old, invert)
+	default:
 		updateEach(data, offsets, a.Mask, (*[isa.Lanes]uint64)(e.packed(&s.src[0], 8, 0)), old, s)
 	}
 	if s.in.Dest.File.Vector() {
@@ -62,6 +67,16 @@ func addEach[T uint32 | uint64](data []byte, offsets []uint32, mask uint64, valu
 		lane, word := lowestLane(mask), wordAt[T](data, off)
 		old[lane] = *word
 		*word += values[lane]
+		mask &= mask - 1
+	}
+}
+
+// maxEach is updateEach for the greater of two words, once some bits of both are inverted.
+func maxEach[T uint32 | uint64](data []byte, offsets []uint32, mask uint64, values, old *[isa.Lanes]T, invert T) {
+	for _, off := range offsets {
+		lane, word := lowestLane(mask), wordAt[T](data, off)
+		old[lane] = *word
+		*word = max(*word^invert, values[lane]^invert) ^ invert
 		mask &= mask - 1
 	}
 }
