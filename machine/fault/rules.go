@@ -115,7 +115,7 @@ var rules = [ruleCount]ruleInfo{
 	TooManyOutputTiles: {"too-many-output-tiles", IllegalParameter, trapParameter, "A header lists more than 4 output tiles; a stack counts as one.", ""},
 	TooManyInputGGPRs:  {"too-many-input-ggprs", IllegalParameter, trapParameter, "A header lists more than 12 input GGPRs.", ""},
 	TooManyOutputGGPRs: {"too-many-output-ggprs", IllegalParameter, trapParameter, "A header lists more than 4 output GGPRs.", ""},
-	InputGGPRRepeated:  {"input-ggpr-repeated", IllegalParameter, trapParameter, "A GGPR stands twice among the inputs of a vector or memory block.", "each mention takes its own `ri`, and the GGPR's own name means the first"},
+	InputGGPRRepeated:  {"input-ggpr-repeated", IllegalParameter, trapParameter, "A GGPR stands twice among a header's inputs.", "each mention takes its own `ri`, and the GGPR's own name means the first"},
 	OutputGGPRRepeated: {"output-ggpr-repeated", IllegalParameter, &Trap{4, 3}, "A GGPR stands twice among a header's outputs.", ""},
 	LoopBoundRange:     {"loop-bound-range", IllegalParameter, trapParameter, "A loop bound lies outside 0..65535.", ""},
 	TileSize:           {"tile-size", IllegalParameter, trapParameter, "A tile's size is not a power of two from 256 B to 256 KB, or the stacks of all groups exceed 512 KB.", "tiles of 32, 64 and 128 bytes are allowed"},

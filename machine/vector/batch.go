@@ -37,8 +37,8 @@ type batching struct {
 	rows [maxBatchedSteps][]byte
 	// claimedAt has the address of each store's bytes.
 	claimedAt [maxBatchedSteps]uint64
-	// room is where computed rows lie. It is kept from block to block.
-	room [maxBatchedSteps]*[maxBatchGroups * maxRegisterBytes]byte
+	// buffers hold the computed rows. They are kept from block to block.
+	buffers [maxBatchedSteps]*[maxBatchGroups * maxRegisterBytes]byte
 }
 
 // prepareBatches decides whether the block that is starting runs in batches.
@@ -151,11 +151,11 @@ func (e *Engine) computeRows(b *batchStep, groups int, flags *floats.Flags) bool
 			sources[k], strides[k] = simd.Ptr(&e.rows[input.producer][0]), isa.Lanes*input.size
 		}
 	}
-	if e.room[b.pc] == nil {
-		e.room[b.pc] = new([maxBatchGroups * maxRegisterBytes]byte)
+	if e.buffers[b.pc] == nil {
+		e.buffers[b.pc] = new([maxBatchGroups * maxRegisterBytes]byte)
 	}
 	rowBytes := isa.Lanes * b.size
-	rows := e.room[b.pc][:groups*rowBytes]
+	rows := e.buffers[b.pc][:groups*rowBytes]
 	for g := range groups {
 		x, y, z := unsafe.Add(sources[0], g*strides[0]), unsafe.Add(sources[1], g*strides[1]), unsafe.Add(sources[2], g*strides[2])
 		raised, ok := b.loop(&e.loopScratch, simd.Ptr(&rows[g*rowBytes]), x, y, z, allLanes, *flags)

@@ -134,14 +134,16 @@ func (b tab) settle() {
 // eval returns the value of a script, in which each %s is an argument as JSON.
 func eval[T any](b tab, script string, args ...any) T {
 	b.t.Helper()
-	for i, arg := range args {
+	var texts []any
+	for _, arg := range args {
 		text, err := json.Marshal(arg)
 		check(b.t, err)
-		args[i] = text
+		texts = append(texts, text)
 	}
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(script, args...), chromedp.EvalAwaitPromise))
+	script = fmt.Sprintf(script, texts...)
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
 	if err != nil {
-		b.t.Fatalf("%v, in "+script, append([]any{err}, args...)...)
+		b.t.Fatalf("%v, in %s", err, script)
 	}
 	return value
 }

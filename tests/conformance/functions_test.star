@@ -104,13 +104,8 @@ def test_a_fill_may_name_one_register_twice():
     m.call("MSET [a0, a1, a1]", args = [data, 3])
     assert.eq(data, [3, 3, 3, 0])
 
-def test_a_tile_move_may_name_one_register_twice():
-    # The base and the stride are both 0x1000, so the rows start at 0x1000 and 0x2000.
-    m.mem.alloc(array([7], u32), addr = 0x1000)
-    m.mem.alloc(array([9], u32), addr = 0x2000)
-    m.reg.a0 = 0x1000
-    m.run("TLOAD <LB0:1, LB1:2, U32>, [a0, a0], ->T<256B>")
-    assert.eq(m.tiles["T#1"].view(u32)[:2], [7, 9])
+def test_a_tile_move_may_not_name_one_register_twice():
+    assert.raises(lambda: m.run("TLOAD <LB0:1, LB1:2, U32>, [a0, a0], ->T<256B>"), rule = "input-ggpr-repeated")
 
 def test_every_block_heeds_unwritten_memory():
     m.reg.a1, m.reg.a0, m.reg.a2 = m.mem.alloc(u64[2], written = False), m.mem.alloc(u64[2]), 8

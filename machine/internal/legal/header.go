@@ -61,9 +61,8 @@ func (h *Header) Check() *fault.Exception {
 	if e := h.checkCounts(); e != nil {
 		return e
 	}
-	// Only a vector block binds its input GGPRs to ri registers. Elsewhere each is
-	// an operand with a meaning of its own, such as a base or a count.
-	mayRepeat := h.Kind.Family() != isa.VectorFamily || h.Ignore.Has(fault.InputGGPRRepeated)
+	// The operands of MCOPY and MSET are fields of one instruction, not a list of inputs.
+	mayRepeat := h.Kind.Family() == isa.FrameFamily || h.Ignore.Has(fault.InputGGPRRepeated)
 	if r, ok := repeated(h.Args); ok && !mayRepeat {
 		return fault.New(fault.InputGGPRRepeated, "%s stands twice among the input GGPRs", r).OrIgnore()
 	}

@@ -195,7 +195,7 @@ func (b *block) headerRule(count int) fault.Rule {
 		return fault.TooManyInputGGPRs
 	case len(b.Results) > 4:
 		return fault.TooManyOutputGGPRs
-	case b.isVector() && repeats(b.Args) && !ignored(fault.InputGGPRRepeated):
+	case b.Kind != isa.MCOPY && b.Kind != isa.MSET && repeats(b.Args) && !ignored(fault.InputGGPRRepeated):
 		return fault.InputGGPRRepeated
 	case repeats(b.Results):
 		return fault.OutputGGPRRepeated
