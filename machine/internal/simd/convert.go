@@ -19,7 +19,10 @@ func (n Number) Size() int { return (n.Bits + 7) / 8 }
 
 // Scratch is room for the steps of a loop. It belongs to the caller, so that
 // loops allocate nothing and threads can share them.
-type Scratch struct{ source, wide, result [lanes]uint64 }
+type Scratch struct {
+	source [lanes]uint64
+	vector vectorScratch
+}
 
 // Converter converts lanes from one type to another, where at least one of the
 // two is a float. Nothing changes it once it is made.
@@ -50,7 +53,7 @@ func (c *Converter) Convert(dst, src Ptr, mask uint64, known floats.Flags, scrat
 		active = Ptr(&scratch.source)
 		Keep(active, src, mask, c.from.Size())
 	}
-	raised, ok := c.vector.convert(dst, active, known, scratch)
+	raised, ok := c.vector.convert(dst, active, known, &scratch.vector)
 	if !ok {
 		return c.convertGo(dst, src, mask)
 	}

@@ -14,6 +14,9 @@ import (
 // for all float formats or one for all integers. Those two read the type and
 // the mode from a table of constants.
 
+// vectorScratch holds lanes between the steps of a conversion.
+type vectorScratch struct{ wide, result [lanes]uint64 }
+
 // vectorConverter is a [Converter]'s plan for the assembly.
 type vectorConverter struct {
 	from, to Number
@@ -72,7 +75,7 @@ func newVectorConverter(from, to Number, env floats.Env) *vectorConverter {
 
 // convert converts all lanes. It declines a NaN, a 64-bit integer that fp64 may
 // not hold, and a result that may or may not have underflowed.
-func (c *vectorConverter) convert(dst, src Ptr, known floats.Flags, scratch *Scratch) (raised floats.Flags, ok bool) {
+func (c *vectorConverter) convert(dst, src Ptr, known floats.Flags, scratch *vectorScratch) (raised floats.Flags, ok bool) {
 	if c.halve != nil {
 		raised, ok = c.halve(dst, src)
 		if ok {
@@ -129,7 +132,7 @@ func (c *vectorConverter) hasNaN(wide Ptr) bool {
 
 // widen returns the lanes of src as fp32 or fp64: src itself if they are that
 // already, and else dst.
-func (c *vectorConverter) widen(dst, src Ptr, scratch *Scratch) (wide Ptr, ok bool) {
+func (c *vectorConverter) widen(dst, src Ptr, scratch *vectorScratch) (wide Ptr, ok bool) {
 	from, spare := c.from, Ptr(&scratch.result)
 	switch {
 	case from.Format == floats.FP64, from.Format == floats.FP32 && !c.double:

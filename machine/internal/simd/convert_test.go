@@ -141,7 +141,7 @@ func TestOrdinaryDataIsNotDeclined(t *testing.T) {
 				return from.Format.FromFloat64(new(floats.Env), rng.Float64()*100)
 			})
 			checkConverter(t, c, src, allLanes, 0)
-			_, ok := c.vector.convert(blank(to.Size()).ptr(), src.ptr(), floats.Underflow, new(Scratch))
+			_, ok := c.vector.convert(blank(to.Size()).ptr(), src.ptr(), floats.Underflow, new(vectorScratch))
 			if !ok {
 				t.Errorf("%s to %s declined", from.name(), to.name())
 			}

@@ -282,7 +282,28 @@ func TestCompareFloat(t *testing.T) {
 
 func TestFormatWithoutLoops(t *testing.T) {
 	a := blank(1)
-	if _, ok := CompareFloat(Equal, floats.E4M3, a.ptr(), a.ptr()); ok || Float(FAdd, floats.E4M3) != nil {
-		t.Error("e4m3 claims a loop")
+	if _, ok := CompareFloat(Equal, floats.E3M2, a.ptr(), a.ptr()); ok || Float(FAdd, floats.E3M2) != nil {
+		t.Error("e3m2 claims a loop")
+	}
+}
+
+func TestCompareEveryPairOf8BitFloats(t *testing.T) {
+	for _, f := range []*floats.Format{floats.E4M3, floats.E5M2} {
+		for first := 0; first < 1<<16; first += lanes {
+			a := newRegister(1, func(int) uint64 { return uint64(first >> 8) })
+			b := newRegister(1, func(i int) uint64 { return uint64(first&0xFF + i) })
+			var equal, less uint64
+			hasNaN := false
+			for i := range lanes {
+				x, y := f.Float64(a.get(i)), f.Float64(b.get(i))
+				equal, less, hasNaN = equal|bit(x == y)<<i, less|bit(x < y)<<i, hasNaN || math.IsNaN(x) || math.IsNaN(y)
+			}
+			for rel, want := range map[Relation]uint64{Equal: equal, Less: less} {
+				got, ok := CompareFloat(rel, f, a.ptr(), b.ptr())
+				if ok && (hasNaN || got != want) {
+					t.Fatalf("%s, relation %d, from pair %#x: got %#x, want %#x, NaN %t", f.Name, rel, first, got, want, hasNaN)
+				}
+			}
+		}
 	}
 }

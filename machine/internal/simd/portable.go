@@ -33,8 +33,10 @@ func extremes(src Ptr, size int, signed bool) (lo, hi uint64) { return extremesG
 // vectorConverter stands for assembly that this build does not have.
 type vectorConverter struct{}
 
+type vectorScratch struct{}
+
 func newVectorConverter(_, _ Number, _ floats.Env) *vectorConverter { return nil }
 
-func (*vectorConverter) convert(_, _ Ptr, _ floats.Flags, _ *Scratch) (raised floats.Flags, ok bool) {
+func (*vectorConverter) convert(_, _ Ptr, _ floats.Flags, _ *vectorScratch) (raised floats.Flags, ok bool) {
 	return 0, false
 }
