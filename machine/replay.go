@@ -159,7 +159,7 @@ func (p *replica) runTo(ctx context.Context, position int) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if x := p.AdvanceTo(min(vector.Slice, p.stepLimit-p.Steps()), position); x != nil {
+		if x := p.AdvanceUntil(min(vector.Slice, p.stepLimit-p.Steps()), position, nil); x != nil {
 			return fmt.Errorf("the block raises when it is run again: %s", x.Error())
 		}
 	}

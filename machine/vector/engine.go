@@ -197,14 +197,9 @@ func (e *Engine) Jump(index int) { e.pc = index }
 // raises has no effect, and the engine stays before it.
 func (e *Engine) Advance(n uint64) *fault.Exception { return e.AdvanceUntil(n, noPosition, nil) }
 
-// AdvanceTo is Advance that also stops once the group at a position is the
-// running one.
-func (e *Engine) AdvanceTo(n uint64, position int) *fault.Exception {
-	return e.AdvanceUntil(n, position, nil)
-}
-
-// AdvanceUntil is AdvanceTo, with a negative position for none, that also
-// stops before any instruction but the first whose index in the body is marked.
+// AdvanceUntil is Advance that also stops once the group at a position is the
+// running one, and before any instruction but the first whose index in the body
+// is marked. A negative position, or nil marks, stand for none.
 func (e *Engine) AdvanceUntil(n uint64, position int, marks []bool) *fault.Exception {
 	end := e.steps + min(n, math.MaxInt64)
 	e.stopPosition = position

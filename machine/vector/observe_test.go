@@ -88,7 +88,7 @@ func TestAGroupThatIsWaitedForHasItsOwnFlags(t *testing.T) {
 	if e.ID() != 1 || !e.FlagsInherited() {
 		t.Errorf("group %d does not say that it may show the flags of group 0", e.ID())
 	}
-	if x := e.AdvanceTo(toTheEnd, 2); x != nil || e.ID() != 2 || e.Steps() != 6 {
+	if x := e.AdvanceUntil(toTheEnd, 2, nil); x != nil || e.ID() != 2 || e.Steps() != 6 {
 		t.Fatalf("stopped in group %d at step %d: %v", e.ID(), e.Steps(), x)
 	}
 	advance(t, e, 2)
