@@ -44,7 +44,8 @@ type batching struct {
 // prepareBatches decides whether the block that is starting runs in batches.
 func (e *Engine) prepareBatches() {
 	b, plan := &e.block, e.code.batch
-	e.batches = plan != nil && b.Entry == 0 && e.countsOn && !b.Pausable && uint64(len(plan)) < b.MaxSteps
+	enoughGroups := b.Grid.Groups > minBatchGroups // The last group is in no batch.
+	e.batches = plan != nil && enoughGroups && b.Entry == 0 && e.countsOn && !b.Pausable && uint64(len(plan)) < b.MaxSteps
 	if e.batches {
 		e.acrossRows = rowsFollowOn(plan, &b.Grid)
 		longest := b.Grid.Bounds[0] / isa.Lanes * choose(e.acrossRows, b.Grid.Bounds[1], 1)
