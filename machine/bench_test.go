@@ -94,14 +94,19 @@ func kernels(m *machine.Machine) map[string]machine.Block {
 	}
 }
 
-// measure runs a block again and again. Besides the mean it reports the best
-// run, which a busy host disturbs least.
+// measure times a block.
 func measure(b *testing.B, m *machine.Machine, block machine.Block, units int, unit string) {
 	b.ReportAllocs()
+	reportBest(b, units, unit, func() { must(m.Run(context.Background(), block)) })
+}
+
+// reportBest calls run again and again. Besides the mean it reports the best
+// run, which a busy host disturbs least.
+func reportBest(b *testing.B, units int, unit string, run func()) {
 	best := time.Hour
 	for b.Loop() {
 		start := time.Now()
-		must(m.Run(context.Background(), block))
+		run()
 		best = min(best, time.Since(start))
 	}
 	b.ReportMetric(float64(best)/float64(units), "best-ns/"+unit)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"testing"
-	"time"
 
 	"example.com/lxsh/machine"
 	"example.com/lxsh/machine/asm"
@@ -24,13 +23,7 @@ func measureHeader(b *testing.B, setup, header string, units int, unit string) {
 		must(m.RunProgram(b.Context(), must(asm.Assemble("", setup))))
 	}
 	p := must(asm.Assemble("", header))
-	best := time.Hour
-	for b.Loop() {
-		start := time.Now()
-		must(m.RunProgram(b.Context(), p))
-		best = min(best, time.Since(start))
-	}
-	b.ReportMetric(float64(best)/float64(units), "best-"+unit)
+	reportBest(b, units, unit, func() { must(m.RunProgram(b.Context(), p)) })
 }
 
 // BenchmarkTileMove moves 256 x 256 elements. Compare it with the kernels
@@ -45,9 +38,9 @@ func BenchmarkTileMove(b *testing.B) {
 				in, out = "NORM", "NORM"
 			}
 			load := fmt.Sprintf("TLOAD.%s %s, [a0], ->T<%s>", in, shape, size)
-			b.Run(elem+"/TLOAD."+in, func(b *testing.B) { measureHeader(b, "", load, elements, "ns/element") })
+			b.Run(elem+"/TLOAD."+in, func(b *testing.B) { measureHeader(b, "", load, elements, "element") })
 			b.Run(elem+"/TSTORE."+out, func(b *testing.B) {
-				measureHeader(b, load, fmt.Sprintf("TSTORE.%s %s, T#1.reuse, [a0]", out, shape), elements, "ns/element")
+				measureHeader(b, load, fmt.Sprintf("TSTORE.%s %s, T#1.reuse, [a0]", out, shape), elements, "element")
 			})
 		}
 	}
@@ -65,7 +58,7 @@ func BenchmarkTileOperation(b *testing.B) {
 		{"MGATHER", offsets, "MGATHER <LB0:256, LB1:256, U32>, T#1.reuse, [a0], ->U<256KB>"},
 		{"MSCATTER", offsets, "MSCATTER <LB0:256, LB1:256, U32>, T#1.reuse, T#1.reuse, [a0]"},
 	} {
-		b.Run(c[0], func(b *testing.B) { measureHeader(b, c[1], c[2], elements, "ns/element") })
+		b.Run(c[0], func(b *testing.B) { measureHeader(b, c[1], c[2], elements, "element") })
 	}
 }
 
@@ -86,7 +79,7 @@ func BenchmarkMultiply(b *testing.B) {
 			multiply := fmt.Sprintf(`
 				TMATMUL <LB0:%[1]d, LB1:%[1]d, LB2:%[1]d, %[2]s>, U#2.reuse, U#1.reuse, ->ACC<64KB>
 				ACCCVT NZ2ND, <%[3]s>, ACC, ->T<%[4]dB>`, side, elem, acc, 4*side*side)
-			b.Run(fmt.Sprintf("%s/%d", elem, side), func(b *testing.B) { measureHeader(b, operands, multiply, side*side*side, "ns/multiply-add") })
+			b.Run(fmt.Sprintf("%s/%d", elem, side), func(b *testing.B) { measureHeader(b, operands, multiply, side*side*side, "multiply-add") })
 		}
 	}
 }
